@@ -1,0 +1,1 @@
+"""Markdown notes on each code repo, stored elsewhere and read only on request."""

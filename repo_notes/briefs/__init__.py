@@ -1,0 +1,1 @@
+"""Playbooks and the facts they need."""

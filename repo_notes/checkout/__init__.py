@@ -1,0 +1,1 @@
+"""The code repo, which is only ever read."""

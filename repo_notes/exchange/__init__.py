@@ -1,0 +1,1 @@
+"""Notes going to and coming from other places."""

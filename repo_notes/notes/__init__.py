@@ -1,0 +1,1 @@
+"""Pure text: nothing here touches a file or runs git."""

@@ -1,0 +1,53 @@
+"""What differs between the kinds of note."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+SUMMARY = "summary.md"
+MEMORY = "memory.md"
+ARCHIVE = "archive"
+WORKSTREAMS = "workstreams"
+PERSONAL = "_personal"
+STALE_DAYS = 90
+
+
+class Kind(NamedTuple):
+    name: str
+    pattern: str
+    max_lines: int | None = None  # overflow moves to the archive
+    max_words: int | None = None  # overflow is refused, as are too many bullets
+    max_bullets: int | None = None
+    is_history: bool = False  # records what was: never drifts or goes stale
+    cites_code: bool = True
+
+
+KINDS = (
+    Kind("archived", r"archive/.*", is_history=True, cites_code=False),
+    Kind("summary", r"summary\.md", max_lines=60),
+    Kind("package", r"packages/[^/]+", max_lines=60),
+    Kind("implementation", r"workstreams/[^/]+/implementation\.md", max_lines=150),
+    Kind("checklist", r"workstreams/[^/]+/checklist\.md"),
+    Kind("bugs", r"workstreams/[^/]+/bugs\.md"),
+    Kind("domain", r"domains/[^/]+"),
+    Kind("session", r"sessions/.+", max_words=299, is_history=True, cites_code=False),
+    Kind("order", r"orders/[^/]+"),
+    Kind("page", r"pages/.+"),
+    Kind("memory", r"memory\.md", max_bullets=20),
+    Kind("note", r".*"),
+)
+# One pattern, because a load may classify 10,000 paths.
+_ANY_KIND = re.compile("|".join(f"({kind.pattern})" for kind in KINDS), re.I | re.S)
+
+
+def kind_of(path: str) -> Kind:
+    """The kind of the note at `path`, which is relative to its repo's notes folder."""
+    match = _ANY_KIND.fullmatch(path)
+    assert match and match.lastindex
+    return KINDS[match.lastindex - 1]
+
+
+def workstream_of(path: str) -> str | None:
+    parts = path.split("/")
+    return parts[1] if len(parts) > 2 and parts[0].lower() == WORKSTREAMS else None

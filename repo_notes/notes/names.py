@@ -1,0 +1,57 @@
+"""When two spellings are one name, and how a title becomes a file name."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Container, Iterable
+from itertools import count
+
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def without_suffix(path: str) -> str:
+    return path.rpartition(".")[0] if is_markdown(path) else path
+
+
+def stem(path: str) -> str:
+    return without_suffix(path.rpartition("/")[2])
+
+
+def fold(name: str) -> str:
+    """The same for names that differ only in case, spacing or Unicode form."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return "-".join(plain.replace("_", " ").replace("-", " ").split())
+
+
+def slug(title: str) -> str:
+    """A file name for `title`, in its own script; empty when it has no letter or digit."""
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in fold(title))
+    return "-".join("".join(kept).split())[:60].rstrip("-")
+
+
+def first_free(numbered: Callable[[str], str], taken: Container[str]) -> str:
+    """`numbered("")`, or else `numbered("-2")` and so on, whose folded form is not taken."""
+    names = (numbered(f"-{number}" if number > 1 else "") for number in count(1))
+    return next(name for name in names if fold(name) not in taken)
+
+
+def same_text(text: str) -> str:
+    """The same for two list items that a reader would call the same."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"\s+", " ", plain).strip().rstrip(".")
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    listed = list(names)
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more

@@ -1,0 +1,1 @@
+"""Finding the right text, and judging whether it still holds."""

@@ -1,0 +1,1 @@
+"""From a change set or hand edits to one checked commit."""

@@ -1,0 +1,48 @@
+"""Where this machine keeps the tool's own files."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def claude_dir() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+
+
+def config_file() -> Path:
+    return claude_dir() / "repo-notes.json"
+
+
+def cache_dir() -> Path:
+    """Safe to delete at any time."""
+    import platformdirs  # the reminder runs on the standard library alone
+
+    return platformdirs.user_cache_path("repo-notes", appauthor=False)
+
+
+def state_dir() -> Path:
+    """Drafts, and when each workstream was last loaded here."""
+    import platformdirs
+
+    return platformdirs.user_state_path("repo-notes", appauthor=False)
+
+
+def private_dir(path: Path) -> Path:
+    """`path`, made if need be, and closed to other users."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Write all of `data` or nothing, keeping a symlink and the file's mode."""
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    staged = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        staged.write_bytes(data)
+        if target.exists():
+            staged.chmod(target.stat().st_mode)
+        staged.replace(target)
+    finally:
+        staged.unlink(missing_ok=True)

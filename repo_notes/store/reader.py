@@ -1,0 +1,102 @@
+"""The one way from a file in a notes folder to a note."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from repo_notes.errors import NotesError
+from repo_notes.notes.kinds import ARCHIVE
+from repo_notes.notes.names import is_markdown
+from repo_notes.notes.note import Note, parse_note
+
+MAX_NOTE_BYTES = 2 * 1024 * 1024
+
+
+class Unreadable(NotesError):
+    """One note cannot be used. It is named and left alone, and the others still work."""
+
+
+class Listing(NamedTuple):
+    files: dict[str, os.stat_result]
+    skipped: list[str]  # a sentence for each entry that was passed over
+
+
+def list_notes(folder: Path, *, archived: bool = False) -> Listing:
+    """The live notes in `folder`, or else the archived ones, by their path within it."""
+    listing = Listing({}, [])
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        try:
+            with os.scandir(folder / prefix) as entries:
+                for entry in entries:
+                    path = prefix + entry.name
+                    if entry.name[0] == "." or (
+                        not prefix and (path.lower() == ARCHIVE) != archived
+                    ):
+                        continue
+                    if entry.is_symlink():
+                        listing.skipped.append(_symlink_message(path))
+                    elif entry.is_dir():
+                        pending.append(f"{path}/")
+                    elif is_markdown(path) and entry.is_file():
+                        _add(listing, path, entry)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            listing.skipped.append(f"{prefix or folder} cannot be read: {error.strerror}.")
+    return listing
+
+
+def _add(listing: Listing, path: str, entry: os.DirEntry[str]) -> None:
+    try:
+        path.encode()
+        listing.files[path] = entry.stat()
+    except UnicodeEncodeError:
+        listing.skipped.append(f"{path!a} has a name that is not UTF-8. Rename it.")
+    except FileNotFoundError:
+        pass  # moved since the folder was listed
+
+
+def refuse_symlinks(folder: Path, path: str) -> None:
+    """A link could lead out of the root, so nothing is read or written through one."""
+    parts = path.split("/")
+    for depth in range(1, len(parts) + 1):
+        if os.path.islink(os.path.join(folder, *parts[:depth])):
+            raise Unreadable(_symlink_message("/".join(parts[:depth])))
+
+
+def read_text(folder: Path, path: str) -> str | None:
+    """The file's exact text, or None when there is no such file."""
+    refuse_symlinks(folder, path)
+    try:
+        with open(folder / path, "rb") as file:
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_NOTE_BYTES) + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}.") from None
+    return decode_note(path, data)
+
+
+def decode_note(path: str, data: bytes) -> str:
+    if len(data) > MAX_NOTE_BYTES:
+        raise Unreadable(f"{path} is over the limit of 2 MiB a note. Split it.")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise Unreadable(f"{path} is not UTF-8. Save it as UTF-8.") from None
+
+
+def read_note(folder: Path, path: str) -> Note | None:
+    """The note as it may be shown or cached, with any secret masked."""
+    from repo_notes.notes.secrets import mask_secrets  # a warm load compiles none of its patterns
+
+    text = read_text(folder, path)
+    return None if text is None else parse_note(path, mask_secrets(text))
+
+
+def _symlink_message(path: str) -> str:
+    return f"{path} is a symlink, so it is not read. Put the file itself there."
