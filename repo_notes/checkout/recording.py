@@ -1,0 +1,71 @@
+"""What a save records about the code that its notes cite."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from repo_notes.checkout.paths import clean_path
+from repo_notes.checkout.places import UNCHECKED, USED_IN, Query, locate, path_of, tied_lines
+from repo_notes.checkout.repo import Checkout
+from repo_notes.checkout.trees import Tree
+from repo_notes.notes.citations import Target, read_citations
+from repo_notes.notes.outline import Outline
+
+
+class Recording(NamedTuple):
+    outline: Outline
+    cites: dict[str, str]  # as recorded before
+    kept_lines: frozenset[str]  # the lines that this save did not rewrite
+
+
+class Recorded(NamedTuple):
+    cites: dict[str, str]
+    unknown: list[str]  # on a new line, and like code, but not in the checkout
+    unchecked: list[str]
+
+
+def record_citations(
+    checkout: Checkout, notes: Mapping[str, Recording], at: str | None = None
+) -> dict[str, Recorded]:
+    """Find each note's citations in the work tree, or in the commit `at`."""
+    tree = Tree(checkout, at, patience=max(1, len(notes) / 5))
+    queries = {}
+    for path, note in notes.items():
+        citations = read_citations(note.outline)
+        queries[path] = Query(citations, citations, note.cites)
+    found = locate(tree, queries)
+    return {path: _recorded(tree, note, queries[path], found[path]) for path, note in notes.items()}
+
+
+def _recorded(tree: Tree, note: Recording, query: Query, found: dict[str, str]) -> Recorded:
+    kept = {number for number, line in enumerate(note.outline.lines) if line in note.kept_lines}
+    on_kept_line = {citation.text for citation in query.citations if citation.line in kept}
+    cites: dict[str, str] = {}
+    for citation in query.citations:
+        cite = citation.text
+        before, now = note.cites.get(cite, ""), found.get(cite, "")
+        if now == UNCHECKED and (path_of(before) or not citation.is_claim):
+            now = before
+        elif path_of(before) and cite in on_kept_line:
+            now = before if not now or kept.intersection(tied_lines(query, cite, now)) else now
+        elif now.startswith(USED_IN) and citation.target.has_extension:
+            now = now if citation.target.is_pair else ""  # a file that the code only speaks of
+        if now:
+            cites.setdefault(cite, now)
+    unknown = [
+        citation.text
+        for citation in query.citations
+        if citation.is_claim
+        and citation.line not in kept
+        and citation.text not in found
+        and not any(cite.endswith(f" {citation.text}") for cite in cites)  # a path with a space
+        and not (citation.target.path and _is_ignored_file(tree, citation.target))
+    ]
+    unchecked = [cite for cite in cites if found.get(cite) == UNCHECKED]
+    return Recorded(cites, list(dict.fromkeys(unknown)), unchecked)
+
+
+def _is_ignored_file(tree: Tree, target: Target) -> bool:
+    """Build output and local settings are real, but differ from one machine to the next."""
+    return not target.is_pair and tree.is_on_disk(clean_path(target.path))

@@ -1,0 +1,140 @@
+"""The files of a work tree or of a commit, read without ever leaving the checkout."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from repo_notes.checkout.repo import Checkout
+from repo_notes.git import GitTimeout, git_bytes
+
+MAX_BYTES = 8 << 20
+# What stays behind in a folder that git has emptied, and what a plain folder cannot ignore.
+LITTER = frozenset(
+    (".git", ".DS_Store", "__pycache__", "node_modules", ".venv", "venv", ".tox", ".mypy_cache")
+)
+_LARGE_INDEX = 1 << 20  # about 10,000 files
+_OPEN = os.O_RDONLY | sum(getattr(os, f"O_{f}", 0) for f in ("NOFOLLOW", "NONBLOCK", "BINARY"))
+
+
+class Tree:
+    """The work tree, uncommitted files included, or the commit `at`. Its lookups share a deadline."""
+
+    def __init__(self, checkout: Checkout, at: str | None = None, patience: float = 1) -> None:
+        self.checkout = checkout
+        self.at = at
+        self._top = f"{checkout.top}{os.sep}"
+        self._texts: dict[str, bytes] = {}
+        self._plain_folders = {"": True}
+        self._deadline = time.monotonic() + patience * _seconds_allowed(checkout)
+
+    @property
+    def time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        if self.time_left <= 0:
+            raise GitTimeout("The code took too long to search. Try again.")
+        return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left)
+
+    @cached_property
+    def listing(self) -> dict[str, bool]:
+        """Each file that git does not ignore, and whether only git holds it."""
+        if not self.checkout.is_git:
+            return dict.fromkeys(self.walk(""), False)
+        if self.at:
+            listed = git_bytes(self.checkout.top, "ls-tree", "-rz", "--name-only", self.at, "--")
+            return dict.fromkeys(os.fsdecode(listed).split("\0")[:-1], True)
+        listed = git_bytes(self.checkout.top, "ls-files", "-ztco", "--exclude-standard")
+        entries = os.fsdecode(listed).split("\0")[:-1]
+        return {entry[2:].rstrip("/"): entry[0] == "S" for entry in entries}  # S: sparse
+
+    def has(self, path: str) -> bool:
+        """Whether a listed file is still there."""
+        return self.listing[path] or self.is_on_disk(path)
+
+    def is_on_disk(self, path: str) -> bool:
+        """Whether a file is there, or for `path/`, a folder that holds one. Starts no git."""
+        if self.at or not self._is_inside(path):
+            return False
+        return any(self.walk(path)) if path.endswith("/") else os.path.lexists(self._top + path)
+
+    def walk(self, folder: str) -> Iterator[str]:
+        for parent, folders, files in os.walk(self._top + folder):
+            folders[:] = sorted(set(folders) - LITTER)
+            prefix = os.path.join(parent, "")[len(self._top) :].replace(os.sep, "/")
+            yield from (prefix + name for name in sorted(files) if name not in LITTER)
+
+    def text_on_disk(self, path: str) -> bytes:
+        """A file's bytes, read once; empty when it is not there. Starts no git."""
+        if path not in self._texts:
+            self._texts[path] = b"" if self.at else self._read(path)
+        return self._texts[path]
+
+    def text(self, path: str) -> bytes:
+        """A listed file's bytes, read once."""
+        if self.listing[path] and not self._texts.get(path):
+            self._texts.update(self.texts([path]))
+        return self.text_on_disk(path)
+
+    def texts(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """The bytes of listed files, in order. Raises `GitTimeout` at the deadline."""
+        for start in range(0, len(paths), 500):
+            batch = paths[start : start + 500]
+            held = [path for path in batch if self.listing[path]]
+            blobs = dict(zip(held, self.objects([f"{self.at or 'HEAD'}:{p}" for p in held])))
+            for path in batch:
+                if self.time_left <= 0:
+                    raise GitTimeout("The code took too long to search. Try again.")
+                yield path, (blobs[path] or b"") if path in blobs else self._read(path)
+
+    def objects(self, names: Sequence[str]) -> list[bytes | None]:
+        """The content of each git object, such as `commit:path`; None where there is none."""
+        asked = b"".join(os.fsencode(name).replace(b"\n", b"?") + b"\n" for name in names)
+        output = self.git("cat-file", "--batch=%(objectsize)", stdin=asked) if names else b""
+        contents: list[bytes | None] = []
+        start = 0
+        for _ in names:
+            end = output.index(b"\n", start) + 1
+            size = int(output[start:end]) if output[start : end - 1].isdigit() else -1
+            contents.append(output[end : end + size] if size >= 0 else None)
+            start = end + size + 1
+        return contents
+
+    def _read(self, path: str) -> bytes:
+        if not self._is_inside(path):
+            return b""
+        try:
+            file = os.open(self._top + path, _OPEN)
+        except OSError:
+            return b""
+        try:
+            text = os.read(file, 1 << 16)
+            is_long = len(text) == 1 << 16 and b"\0" not in text
+            return text + os.read(file, MAX_BYTES) if is_long else text
+        except OSError:
+            return b""
+        finally:
+            os.close(file)
+
+    def _is_inside(self, path: str) -> bool:
+        """A note's value may lead out of the checkout, by `..` or through a linked folder."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._plain_folders:
+            is_plain = is_relative(folder) and not os.path.islink(self._top + folder)
+            self._plain_folders[folder] = is_plain and self._is_inside(folder)
+        return self._plain_folders[folder] and name != ".." and "\\" not in name and path[:1] != "/"
+
+
+def is_relative(path: str) -> bool:
+    """Whether `path` is spelled as git spells the files of a checkout."""
+    parts = path.removesuffix("/").replace("\\", "/").split("/")
+    return len(parts) < 100 and {"", ".", "..", ".git"}.isdisjoint(parts)
+
+
+def _seconds_allowed(checkout: Checkout) -> float:
+    """A large checkout is cut short. A small one is slow only on a busy machine, so it may finish."""
+    index = checkout.common_dir and checkout.common_dir / "index"
+    return 1.4 if index and index.exists() and index.stat().st_size > _LARGE_INDEX else 8
