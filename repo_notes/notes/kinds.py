@@ -11,6 +11,7 @@ ARCHIVE = "archive"
 WORKSTREAMS = "workstreams"
 PERSONAL = "_personal"
 STALE_DAYS = 90
+CLASH_MARK = "<!-- clash: both versions are kept below. Keep one, then delete this line. -->"
 
 
 class Kind(NamedTuple):
@@ -51,3 +52,7 @@ def kind_of(path: str) -> Kind:
 def workstream_of(path: str) -> str | None:
     parts = path.split("/")
     return parts[1] if len(parts) > 2 and parts[0].lower() == WORKSTREAMS else None
+
+
+def is_kind(path: str, *names: str) -> bool:
+    return kind_of(path).name in names

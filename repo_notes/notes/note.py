@@ -13,7 +13,7 @@ from repo_notes.notes.outline import Outline
 
 _TEXT_KEYS = (
     "updated", "description", "scope", "verified", "name", "title",
-    "status", "cadence", "last_run", "next_run",
+    "status", "cadence", "last_run", "next_run", "logged",
 )  # fmt: skip
 
 

@@ -1,0 +1,73 @@
+"""What a root's commits say about its notes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from repo_notes.git import as_text, split_z
+from repo_notes.notes.kinds import STALE_DAYS, kind_of
+from repo_notes.notes.note import Note
+from repo_notes.store.root import is_repo, root_git, root_head, uncommitted
+
+_FEW_PATHS = 50
+
+
+class Commit(NamedTuple):
+    id: str
+    day: date
+    subject: str
+    trailers: dict[str, str]
+    paths: list[str]  # from the top of the root
+
+
+def commits(root: Path, paths: Iterable[str], most: int | None = None) -> list[Commit]:
+    """The commits that touched these paths, newest first, without merges."""
+    if not is_repo(root) or not root_head(root):
+        return []
+    limit = [f"-n{most}"] if most else []
+    shape = ("--format=%x00%x01%H %at %s%x00%b%x02", "-z", "--name-only", "--no-renames", "--root")
+    log = root_git(
+        root, "log", *shape, "--no-merges", "--full-history", "--date-order", *limit, "--", *paths
+    )
+    return [_commit(record) for record in as_text(log).split("\0\x01")[1:]]
+
+
+def _commit(record: str) -> Commit:
+    header, body, names = record.split("\0", 2)
+    commit_id, moment, subject = header.split(" ", 2)
+    trailers = dict(re.findall(r"^([A-Z][\w-]*): (.*)$", body, re.M))
+    paths = split_z(names.removeprefix("\n"))
+    return Commit(commit_id, date.fromtimestamp(int(moment)), subject, trailers, paths)
+
+
+def note_dates(folder: Path, notes: Iterable[Note]) -> dict[str, date]:
+    """Each note's `updated`, or where that is unusable, the day of its last change."""
+    stated = {note.path: note.updated for note in notes}
+    undated = [f"{folder.name}/{path}" for path, day in stated.items() if day is None]
+    committed: dict[str, date] = {}
+    if undated and is_repo(folder.parent):
+        # A clone gives every file today's time, so git knows better, unless the file was edited.
+        asked = undated if len(undated) <= _FEW_PATHS else [folder.name]
+        history = reversed(commits(folder.parent, asked))
+        committed = {path: commit.day for commit in history for path in commit.paths}
+        for path in uncommitted(folder.parent, *asked) if committed else ():
+            committed.pop(path, None)
+    return {
+        path: day or committed.get(f"{folder.name}/{path}") or _modified(folder / path)
+        for path, day in stated.items()
+    }
+
+
+def is_stale(path: str, updated: date) -> bool:
+    return (date.today() - updated).days > STALE_DAYS and not kind_of(path).is_history
+
+
+def _modified(file: Path) -> date:
+    try:
+        return date.fromtimestamp(file.stat().st_mtime)
+    except FileNotFoundError:
+        return date.today()

@@ -1,0 +1,75 @@
+"""A notes root as a git repo."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from repo_notes.git import as_text, git_bytes, split_z
+
+# The user's own git set-up must neither hide a note nor change its bytes.
+_SETTINGS = (
+    "-c", f"core.excludesFile={os.devnull}",
+    "-c", f"core.attributesFile={os.devnull}",
+    "-c", "core.autocrlf=false",
+    "-c", "core.safecrlf=false",
+)  # fmt: skip
+
+
+def root_git(root: Path, *args: str, **options: Any) -> bytes:
+    """Run git on this root, and never on a repo that happens to lie above it."""
+    return git_bytes(root, "--git-dir=.git", "--work-tree=.", *_SETTINGS, *args, **options)
+
+
+def root_head(root: Path) -> str | None:
+    return as_text(root_git(root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1))) or None
+
+
+def is_repo(root: Path) -> bool:
+    return (root / ".git").exists()
+
+
+def git_dir(root: Path) -> Path:
+    if (root / ".git").is_file():
+        return Path(as_text(root_git(root, "rev-parse", "--absolute-git-dir")))
+    return root / ".git"
+
+
+def create_root(root: Path, clone_of: str | None = None) -> None:
+    """Make `root` a git repo that only this user can enter. Safe to repeat."""
+    root.parent.mkdir(parents=True, exist_ok=True)
+    root.mkdir(mode=0o700, exist_ok=True)
+    if clone_of:
+        clone = ("clone", "-q", "--template=", "--origin=origin", "-c", "core.autocrlf=false")
+        git_bytes(
+            Path.cwd(), *_SETTINGS, *clone, "--", clone_of, str(root), network=True, timeout=300
+        )
+    elif not (git_dir(root) / "objects").exists():
+        git_bytes(root, "-c", "init.defaultBranch=main", "init", "-q", "--template=")
+    root.chmod(0o700)
+
+
+def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:
+    """What `commit` holds at each of these paths; a path that it lacks is left out."""
+    wanted = [path for path in paths if "\n" not in path]
+    if not commit or not wanted:
+        return {}
+    asked = "".join(f"{commit}:{path}\n" for path in wanted).encode()
+    output, at, blobs = root_git(root, "cat-file", "--batch", stdin=asked), 0, {}
+    for path in wanted:
+        header = output[at : output.index(b"\n", at)]
+        at += len(header) + 1
+        if not header.endswith(b" missing"):
+            _, kind, size = header.split()
+            if kind == b"blob":
+                blobs[path] = output[at : at + int(size)]
+            at += int(size) + 1
+    return blobs
+
+
+def uncommitted(root: Path, *folders: str) -> list[str]:
+    """The paths in these folders whose file differs from the last commit, or may."""
+    status = root_git(root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", *folders)
+    return list(dict.fromkeys(entry[3:] for entry in split_z(as_text(status))))
