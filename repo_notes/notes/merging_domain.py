@@ -121,5 +121,5 @@ def _with_placeholder(body: str) -> str:
     outline = parse_outline(body)
     if _rules(outline):
         return _edited(outline, _placeholders(outline))
-    is_bare = outline.find_headings(RULES) and not outline.under(RULES)
+    is_bare = len(outline.find_headings(RULES)) == 1 and not outline.under(RULES)
     return append(body, NONE_YET, RULES) if is_bare else body
