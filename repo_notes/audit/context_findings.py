@@ -1,0 +1,109 @@
+"""What is costly or wrong among the files that Claude Code loads, and what to do about each."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from repo_notes.audit.context_instructions import IMPORT, INSTRUCTIONS, RULE
+from repo_notes.audit.context_memory import AGENT_MEMORY, AUTO_MEMORY
+from repo_notes.audit.context_model import NEVER, START, Entry, Launch
+from repo_notes.audit.context_skills import BUILT_IN, OVER_BUDGET, Budget
+from repo_notes.audit.context_text import read_file
+from repo_notes.checkout.paths import Paths, clean_path
+from repo_notes.checkout.trees import Tree
+from repo_notes.git import GitError
+from repo_notes.notes.citations import read_citations
+from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.names import plural, some
+
+_AIM_LINES, _MAX_LINES = 60, 150
+
+
+class Finding(NamedTuple):
+    path: Path | None
+    problem: str
+    advice: str
+
+
+def findings(launch: Launch, entries: list[Entry], budget: Budget) -> Iterator[Finding]:
+    for entry in entries:
+        if entry.kind == INSTRUCTIONS and entry.when == START and entry.lines > _AIM_LINES:
+            yield _too_long(entry)
+        if entry.advice:
+            problem = f"does not load: {entry.why}" if entry.when == NEVER else entry.why
+            yield Finding(entry.path, problem, entry.advice)
+    if dropped := sum(entry.why == OVER_BUDGET for entry in entries):
+        yield Finding(
+            None,
+            f"Skill descriptions need {budget.wanted:,} characters ({BUILT_IN:,} of them built in) "
+            f"and the budget is {budget.allowed:,}, so {plural(dropped, 'description')} left out",
+            "Shorten them, or put `disable-model-invocation: true` in skills that you only type.",
+        )
+    try:
+        yield from _dead_paths(launch, entries)
+    except GitError:
+        problem = "Cited paths were not checked, because git could not read the history in time"
+        yield Finding(None, problem, "Try again, or import the files and run: repo-notes status")
+
+
+def _too_long(entry: Entry) -> Finding:
+    limit = (
+        f"the limit of {_MAX_LINES}" if entry.lines > _MAX_LINES else f"the {_AIM_LINES} advised"
+    )
+    return Finding(
+        entry.path,
+        f"{entry.lines:,} lines in every request, over {limit}",
+        f"Keep the {_AIM_LINES} lines that every task needs. To hold the rest as notes, "
+        "run `repo-notes import` on this file, then trim it.",
+    )
+
+
+class _Past(Tree):
+    """The files that this branch once deleted."""
+
+    @cached_property
+    def listing(self) -> dict[str, bool]:
+        shape = ("--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D")
+        deleted = os.fsdecode(self.git("log", *shape, "HEAD", "--"))
+        return dict.fromkeys(filter(None, deleted.split("\0")), True)
+
+
+def _dead_paths(launch: Launch, entries: list[Entry]) -> Iterator[Finding]:
+    """Only a path that the repo once had: one that it never had may be an example, or elsewhere."""
+    checkout = launch.checkout
+    kinds = (INSTRUCTIONS, RULE, IMPORT, AUTO_MEMORY, AGENT_MEMORY)
+    about_repo = (
+        entry.path
+        for entry in entries
+        if entry.when != NEVER
+        and entry.kind in kinds
+        and entry.path.suffix == ".md"
+        and (entry.kind == AUTO_MEMORY or entry.path.is_relative_to(checkout.top))
+    )
+    suspects = {path: _not_on_disk(path, checkout.top) for path in about_repo}
+    if not (any(suspects.values()) and checkout.head):
+        return
+    past, present = Paths(_Past(checkout)), Paths(Tree(checkout))
+    cited = {cite for lines in suspects.values() for cite in lines}
+    dead = {cite for cite in cited if any(past.find(cite)) and not any(present.find(cite))}
+    for path, lines in suspects.items():
+        if gone := [f"{cite} (line {line})" for cite, line in lines.items() if cite in dead]:
+            problem = f"cites what the repo no longer has: {some(gone, 20)}"
+            yield Finding(path, problem, "Correct or remove those lines.")
+
+
+def _not_on_disk(file: Path, top: Path) -> dict[str, int]:
+    """Each cited path that is not simply there, and the first line that cites it."""
+    text = read_file(file)
+    citations = read_citations(parse_outline(text.whole)) if text else []
+    found: dict[str, int] = {}
+    for citation in citations:
+        path = citation.target.path.removeprefix("@")
+        is_path = "/" in path or citation.target.has_extension
+        if is_path and not any(os.path.lexists(at / clean_path(path)) for at in (top, file.parent)):
+            found.setdefault(path, citation.line + 1)
+    return found
