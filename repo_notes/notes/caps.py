@@ -24,14 +24,12 @@ def pointer_line(link: str) -> str:
     return f"_Older lines are in [the archive]({link})._"
 
 
-def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut | None:
-    """None when `body` fits. Old blocks go before new ones, and each from the top down.
+def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut:
+    """Old blocks go before new ones, and each from the top down.
 
     From the top, because a later line may correct an earlier one.
     """
     outline = parse_outline(body)
-    if len(outline.lines) <= cap:
-        return None
     if len(trimmed(outline.lines)) <= cap:
         return Cut(join_lines(trimmed(outline.lines)), "")
     for block in outline.blocks:

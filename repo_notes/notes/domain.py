@@ -36,8 +36,7 @@ class Hypothesis(NamedTuple):
 
     @property
     def claim(self) -> str:
-        """The text without the reason that a contradiction added."""
-        return self.text.partition(_CONTRADICTED)[0]
+        return without_reason(self.text)
 
     @property
     def confirmations(self) -> int:
@@ -59,6 +58,10 @@ class Hypothesis(NamedTuple):
 
 def contradicted(claim: str, why: str) -> str:
     return f"{claim}{_CONTRADICTED}{why})"
+
+
+def without_reason(text: str) -> str:
+    return text.partition(_CONTRADICTED)[0]
 
 
 def bullets(outline: Outline, heading: str) -> dict[Block, str]:

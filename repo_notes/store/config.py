@@ -46,7 +46,9 @@ class Config(NamedTuple):
     def repos(self) -> dict[Path, Path]:
         """Each tracked checkout, and its notes folder."""
         pairs = self.settings.get("repos", {}).items()
-        return {expand(path): self.root / os.path.expanduser(target) for path, target in pairs}
+        root = self.root
+        folders = {expand(path): root / os.path.expanduser(target) for path, target in pairs}
+        return {path: folder.parent.resolve() / folder.name for path, folder in folders.items()}
 
     def roots(self) -> list[Path]:
         return list(dict.fromkeys([self.root, *(f.parent for f in self.repos().values())]))
@@ -67,6 +69,16 @@ def expand(path: str) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path.strip())))
 
 
+def folder_setting(config: Config, folder: Path) -> str:
+    """How `repos` spells a notes folder: by name in the default root, and by path elsewhere."""
+    return folder.name if folder.parent == config.root else with_tilde(folder)
+
+
+def with_tilde(path: Path) -> str:
+    home = expand("~")
+    return f"~/{path.relative_to(home).as_posix()}" if home in path.parents else str(path)
+
+
 def read_config() -> Config:
     try:
         settings = json.loads(config_file().read_bytes())
@@ -79,7 +91,7 @@ def read_config() -> Config:
     if not isinstance(settings, dict):
         raise _broken("line 1: it must be an object, in {}")
     spellings = {_plain(key): key for key in KEYS}
-    known = {spellings.get(_plain(key), key): value for key, value in settings.items()}
+    known = {spellings.get(_plain(key), str(key)): value for key, value in settings.items()}
     if len(known) < len(settings):
         raise _broken("a key stands twice, in different spellings")
     for key in KEYS.keys() & known.keys():
@@ -104,8 +116,7 @@ def _check(key: str, value: Any) -> None:
     texts = value.values() if isinstance(value, dict) else [value] if kind is str else []
     if not isinstance(value, kind) or not all(isinstance(t, str) and t.strip() for t in texts):
         raise _broken(f'"{key}" must be {_EXPECTED[kind]}')
-    paths = [value] if kind is str else list(value) if kind is dict else []
-    for path in paths:
+    for path in value if isinstance(value, dict) else texts:
         if "\0" in path or not os.path.isabs(os.path.expanduser(path.strip())):
             raise _broken(f'{json.dumps(path)} in "{key}" must be a full path, or start with ~/')
 

@@ -56,10 +56,10 @@ def tracked_repo(cwd: Path) -> Repo | None:
     folder = notes_folder(checkout, config)
     if folder is None:
         if config.has_root and not config.root.is_dir():
-            raise _missing(config.root)
+            raise missing(config.root)
         return None
     if not folder.is_dir():
-        raise _missing(folder if folder.parent.is_dir() else folder.parent)
+        raise missing(folder if folder.parent.is_dir() else folder.parent)
     return Repo(checkout, folder, config)
 
 
@@ -117,7 +117,7 @@ def all_folders() -> list[Path]:
     """Every notes folder in every root, `_personal` included."""
     config = read_config()
     if config.has_root and not config.root.is_dir():
-        raise _missing(config.root)
+        raise missing(config.root)
     for root in config.roots():
         recover(root)
     known = [*config.repos().values(), *(root / PERSONAL for root in config.roots())]
@@ -135,7 +135,7 @@ def _identities(roots: list[Path]) -> Iterator[tuple[Path, Identity]]:
             yield folder, read_identity(folder)
 
 
-def _missing(path: Path) -> NotesError:
+def missing(path: Path) -> NotesError:
     return NotesError(
         f"{path} is missing, and the notes should be there.\n"
         f"Put it back, correct the path in {config_file()}, or clone it: repo-notes init --from URL\n"

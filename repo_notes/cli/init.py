@@ -1,0 +1,34 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from repo_notes.notes.names import some
+from repo_notes.saving.init import init
+from repo_notes.store.config import DEFAULT_ROOT, read_config, with_tilde
+from repo_notes.store.sources import known_sources
+
+
+@click.command("init")
+@click.option("--root", metavar="DIR", default="", help="The git repo that holds the notes.")
+@click.option(
+    "--name", metavar="NAME", default="", help="The notes folder; an existing one is shared."
+)
+@click.option("--from", "url", metavar="URL", default="", help="Clone an existing root.")
+def command(root: str, name: str, url: str) -> None:
+    """Track this repo and start its summary. Safe to repeat.
+
+    \b
+    repo-notes init --root ~/work-notes
+    """
+    if not root and not read_config().has_root and sys.stdin.isatty() and sys.stdout.isatty():
+        root = click.prompt("Where should your notes live?", default=DEFAULT_ROOT)
+    repo, is_new = init(Path.cwd(), root, name, url)
+    click.echo(f"Notes on {repo.checkout.home.name} are in {with_tilde(repo.folder)}.")
+    if is_new:
+        click.echo("Next: /repo-notes init in Claude Code drafts the first ones.")
+    if sources := known_sources(repo.checkout):
+        found = some(map(with_tilde, sources), 3)
+        click.echo(f"Found other notes: {found}. Copy them in: repo-notes import")

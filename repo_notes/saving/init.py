@@ -1,0 +1,123 @@
+"""Starting a repo's notes."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from repo_notes.checkout.repo import Checkout, normalise_remote
+from repo_notes.errors import NotesError
+from repo_notes.git import GitError
+from repo_notes.notes.kinds import PERSONAL, SUMMARY
+from repo_notes.notes.names import first_free, fold
+from repo_notes.saving.commit import REPO_TRAILER
+from repo_notes.saving.edits import Edits
+from repo_notes.saving.undo import START_TRAILER
+from repo_notes.store import transaction
+from repo_notes.store.config import Config, changing_config, expand, folder_setting, with_tilde
+from repo_notes.store.identity import IDENTITY_FILE, parse_identity
+from repo_notes.store.locate import Repo, matching_folder, missing, notes_folder, working_checkout
+from repo_notes.store.root import create_root, is_repo, read_blobs, root_git
+
+
+def init(cwd: Path, root: str = "", name: str = "", clone_of: str = "") -> tuple[Repo, bool]:
+    """The tracked repo, and whether its notes folder is new."""
+    if name and (name != _folder_name(name) or fold(name) == fold(PERSONAL)):
+        raise NotesError(f'"{name}" cannot name a notes folder. Use letters, digits, - and _.')
+    with changing_config() as config:
+        checkout = working_checkout(cwd, config)
+        current = notes_folder(checkout, config)
+        chosen = expand(root) if root else current.parent if current else config.root
+        if not (root or clone_of or chosen.is_dir()) and (current or config.has_root):
+            raise missing(chosen)
+        _prepare_root(chosen, checkout, clone_of)
+        with transaction.locked(chosen):
+            folder = _choose_folder(checkout, chosen, name, current, config)
+            is_new = not folder.exists()
+            _start(folder, checkout)
+        if not config.has_root:
+            _set_default_root(config, chosen)
+        if current is None:  # consent that was given for another repo at this path does not carry
+            config.set_for_checkout("rules", checkout.home, None)
+        if config.repos().get(checkout.home) != folder:
+            config.set_for_checkout("repos", checkout.home, folder_setting(config, folder))
+    return Repo(checkout, folder, config), is_new
+
+
+def _set_default_root(config: Config, root: Path) -> None:
+    """Repos that a config without `notesRoot` maps by name must stay where they are."""
+    tracked = config.repos()
+    config.settings["notesRoot"] = with_tilde(root)
+    for checkout, folder in tracked.items():
+        config.set_for_checkout("repos", checkout, folder_setting(config, folder))
+
+
+def _prepare_root(root: Path, checkout: Checkout, clone_of: str) -> None:
+    for code in {checkout.top, checkout.home}:
+        if root.is_relative_to(code) or code.is_relative_to(root):
+            raise NotesError(
+                f"The notes root {root} and the code in {code} must not lie inside one another.\n"
+                "Go to your code's folder, or pick another root: repo-notes init --root DIR"
+            )
+    if not clone_of or not (root.is_dir() and any(root.iterdir())):
+        _create(root, clone_of)
+    elif not is_repo(root) or not root_git(root, "remote"):
+        raise NotesError(
+            f"{root} holds files already, so nothing can be cloned into it.\n"
+            "Join the two with `repo-notes sync --remote URL`, or clone elsewhere with --root DIR."
+        )
+    elif not _is_clone_of(root, clone_of):
+        raise NotesError(f"{root} is a clone of another remote. Clone elsewhere with --root DIR.")
+
+
+def _is_clone_of(root: Path, url: str) -> bool:
+    return Checkout(root, root / ".git").origin == normalise_remote(url, Path.cwd())
+
+
+def _create(root: Path, clone_of: str) -> None:
+    existed = root.exists()
+    try:
+        create_root(root, clone_of)
+    except GitError as error:
+        with suppress(OSError):
+            if not existed:
+                root.rmdir()
+        cause = re.sub(r"(?<=://)[^/\s]*@", "", error.stderr or "no answer in time")
+        raise NotesError(
+            f"Cannot make the notes root {root}:\n{cause}\n"
+            "Check the path or URL, and that git reaches it without asking for a password."
+        ) from None
+
+
+def _choose_folder(
+    checkout: Checkout, root: Path, name: str, current: Path | None, config: Config
+) -> Path:
+    existing = {fold(path.name): path for path in root.iterdir()}
+    if name:
+        return root / name if (root / name).exists() else existing.get(fold(name), root / name)
+    if current and current.parent == root:
+        return current
+    if matching := matching_folder(checkout, [root], config.repos()):
+        return matching
+    own = _folder_name(checkout.home.name.removesuffix(".git")) or "repo"
+    taken = {*existing, fold(PERSONAL)}
+    return root / first_free(lambda number: own + number, taken)
+
+
+def _folder_name(name: str) -> str:
+    return re.sub(r"[^\w.@+ -]+", "-", name).strip(" .-")[:80]
+
+
+def _start(folder: Path, checkout: Checkout) -> None:
+    edits, key = Edits(folder), f"{folder.name}/{IDENTITY_FILE}"
+    identity = parse_identity(edits.read(IDENTITY_FILE), folder / IDENTITY_FILE)
+    committed = read_blobs(folder.parent, "HEAD", [key]).get(key)
+    edits.committed = {IDENTITY_FILE: committed.decode() if committed else None}
+    edits.write(IDENTITY_FILE, identity.including(checkout, linking=True).text())
+    if SUMMARY not in edits:
+        edits.write(SUMMARY, f"---\nupdated: {date.today()}\n---\n# {folder.name}\n")
+    if changes := edits.changes():
+        trailers = f"{REPO_TRAILER}: {folder.name}\n{START_TRAILER}: {folder.name}"
+        transaction.commit(folder.parent, changes, f"Track {folder.name}\n\n{trailers}")

@@ -1,0 +1,66 @@
+"""Stepping back one change, as a new commit."""
+
+from __future__ import annotations
+
+from repo_notes.errors import NotesError
+from repo_notes.notes.document import parse_document
+from repo_notes.notes.kinds import PERSONAL
+from repo_notes.notes.merging import merge_note
+from repo_notes.notes.names import is_markdown
+from repo_notes.saving.commit import REPO_TRAILER, saving
+from repo_notes.store.history import Commit, commits
+from repo_notes.store.identity import IDENTITY_FILE
+from repo_notes.store.locate import Repo
+from repo_notes.store.reader import decode_note
+from repo_notes.store.root import read_blobs
+
+UNDO_TRAILER = "Undoes"
+START_TRAILER = "Starts"
+
+
+def repo_history(repo: Repo) -> list[Commit]:
+    """This repo's changes, newest first, with the personal ones that were made from it."""
+    return [
+        commit
+        for commit in commits(repo.root, [repo.name, PERSONAL])
+        if commit.trailers.get(REPO_TRAILER) == repo.name
+        or any(path.startswith(f"{repo.name}/") for path in commit.paths)
+    ]
+
+
+def undo(repo: Repo) -> str:
+    with saving(repo) as save:
+        last = _last_change(repo)
+        folders = {repo.name: save.notes, PERSONAL: save.personal}
+        before, after = (read_blobs(repo.root, at, last.paths) for at in (f"{last.id}^", last.id))
+        for full_path in last.paths:
+            name, _, path = full_path.partition("/")
+            is_ours = is_markdown(path) or last.trailers.get(REPO_TRAILER)
+            if name in folders and path != IDENTITY_FILE and is_ours:
+                old, new = (_text(path, blobs.get(full_path)) for blobs in (before, after))
+                folders[name].write(path, _stepped_back(path, old, new, folders[name].read(path)))
+        return save.commit(f"Undo: {last.subject}", {UNDO_TRAILER: last.id})
+
+
+def _last_change(repo: Repo) -> Commit:
+    history = repo_history(repo)
+    undone = {commit.trailers.get(UNDO_TRAILER) for commit in history}
+    for commit in history:
+        is_change = not commit.trailers.keys() & {UNDO_TRAILER, START_TRAILER}
+        if is_change and commit.id not in undone and any(map(is_markdown, commit.paths)):
+            return commit
+    raise NotesError("There is nothing to undo. `repo-notes history` lists the changes.")
+
+
+def _stepped_back(path: str, before: str | None, after: str | None, now: str | None) -> str | None:
+    """What was written since, by hand or on another machine, stays."""
+    if now == after:
+        return before
+    if now is None or not is_markdown(path):
+        return now
+    emptied = parse_document(after or "")._replace(body="").text()
+    return merge_note(path, after, now, emptied if before is None else before).text
+
+
+def _text(path: str, blob: bytes | None) -> str | None:
+    return None if blob is None else decode_note(path, blob)
