@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from repo_notes.checkout.paths import is_aside
 from repo_notes.checkout.trees import Tree
 from repo_notes.git import GitError
 
@@ -51,16 +52,16 @@ def parts_of(name: str) -> tuple[bytes, ...]:
     """The member and, for `a.Owner.member`, its owner."""
     for separator in ("::", "#", "->", "\\"):
         name = name.replace(separator, ".")
-    return tuple(part.encode() for part in name.split(".")[:-3:-1])
+    return tuple(part.encode() for part in name.lstrip(".").split(".")[:-3:-1])
 
 
 def holds(path: str, text: bytes, name: str) -> bool:
     """Whether the file has each part as a whole word. A module goes by its path."""
     member, *owner = parts_of(name)
     spelled = os.fsencode(path)
-    if not (_has_word(text, member) or member == _module(spelled)):
+    if not (has_word(text, member) or member == _module(spelled)):
         return False
-    return all(_has_word(text, part) or _has_word(spelled, part) for part in owner)
+    return all(has_word(text, part) or has_word(spelled, part) for part in owner)
 
 
 def grade(path: str, text: bytes, name: str) -> int:
@@ -77,22 +78,41 @@ def grade(path: str, text: bytes, name: str) -> int:
     return best
 
 
-def find_names(tree: Tree, names: Collection[str]) -> tuple[dict[str, Sighting], bool]:
-    """The best file for each name, in one pass over the code, and whether the pass finished."""
+def is_module_of(name: str, path: str) -> bool:
+    """Whether `name` is spelled `module.member` after the file at `path`."""
+    module = _module(os.fsencode(path))
+    return parts_of(name)[1:] == (module,) and module.islower()
+
+
+def bases_of(text: bytes, owner: str) -> list[str]:
+    """The types named on the lines that declare `owner`."""
+    name = re.escape(owner.encode())
+    lines = re.findall(
+        rb"(?:class|interface|struct) +%s\b(.*)|impl(.*) for %s\b" % (name, name), text
+    )
+    return [
+        word.decode() for word in words_of(b" ".join(map(b" ".join, lines))) if not word.islower()
+    ]
+
+
+def find_names(
+    tree: Tree, names: Mapping[str, int], near: Iterable[str]
+) -> tuple[dict[str, Sighting], bool]:
+    """The best file for each name, up to the grade asked for, and whether the search finished."""
     best = dict.fromkeys(names, Sighting())
     uses = dict.fromkeys(names, 0)
     wanted: dict[bytes, set[str]] = {}
     for name in names:
         wanted.setdefault(_key_word(name), set()).add(name)
     try:
-        for path, text in tree.texts(_in_search_order(tree) if names else []):
+        for path, text in tree.texts(_in_search_order(tree, near) if names else []):
             for word in _words_in(text + b" " + _module(os.fsencode(path)), wanted):
                 for name in [*wanted[word]]:
                     seen = grade(path, text, name)
                     uses[name] += seen > ABSENT
                     if seen > best[name].grade:
                         best[name] = Sighting(seen, path)
-                    if seen == DEFINED or uses[name] == _ENOUGH_USES:
+                    if seen >= names[name] or uses[name] == _ENOUGH_USES:
                         wanted[word].remove(name)
                 if not wanted[word]:
                     del wanted[word]
@@ -103,33 +123,42 @@ def find_names(tree: Tree, names: Collection[str]) -> tuple[dict[str, Sighting],
     return best, True
 
 
-def _in_search_order(tree: Tree) -> list[str]:
-    """The project's own source comes before tests and copies, which may define the same name."""
-    aside = re.compile(r"test|spec[/._]|example|fixture|mock|vendor|third.party|docs?/|\.min\.|^\.")
-    return sorted(filter(is_code, tree.listing), key=lambda path: bool(aside.search(path)))
+def _in_search_order(tree: Tree, near: Iterable[str]) -> list[str]:
+    """Source before tests, which may define the same name, and the cited folders first of all."""
+    cited = {path.rpartition("/")[0] for path in near}
+    folders: dict[str, list[str]] = {}
+    for path in filter(is_code, tree.listing):
+        folders.setdefault(path.rpartition("/")[0], []).append(path)
+    ordered = sorted(folders, key=lambda f: (is_aside(f"{f}/") or f[:1] == ".", f not in cited))
+    return [path for f in ordered for path in sorted(folders[f], key=lambda p: "test" in p)]
+
+
+def words_of(text: bytes) -> set[bytes]:
+    return set(text.translate(_ONLY_WORDS).split())
 
 
 def _key_word(name: str) -> bytes:
-    return max(parts_of(name)[0].translate(_ONLY_WORDS).split(), key=len, default=b"")
+    member = parts_of(name)[0]
+    return max(member.translate(_ONLY_WORDS).split(), key=len, default=b"")
 
 
 def _words_in(text: bytes, wanted: dict[bytes, set[str]]) -> Collection[bytes]:
     if len(wanted) < 12:  # looking for each is quicker than splitting the text
         return [word for word in wanted if word in text]
-    return wanted.keys() & text.translate(_ONLY_WORDS).split()
+    return wanted.keys() & [b"", *text.translate(_ONLY_WORDS).split()]  # b"": no ASCII in it
 
 
 def _module(path: bytes) -> bytes:
     return path.rpartition(b"/")[2].partition(b".")[0]
 
 
-def _has_word(text: bytes, word: bytes) -> bool:
+def has_word(text: bytes, word: bytes) -> bool:
     return next(_offsets(text, word), None) is not None
 
 
 def _offsets(text: bytes, word: bytes) -> Iterator[int]:
     letters = _LETTERS + b"-" if word.startswith(b"-") else _LETTERS
-    start = text.find(word)
+    start = text.find(word) if word else -1
     while start >= 0:
         end = start + len(word)
         if not (start and text[start - 1] in letters) and (

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import fnmatch
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from repo_notes.checkout.trees import Tree
+
+_ASIDE = ("/test", "_test", ".test.", "/spec/", ".spec.", "example", "fixture", "mock", "/vendor/")
 
 
 class Paths:
@@ -15,6 +18,7 @@ class Paths:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self._matches: dict[str, list[str]] = {}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -30,19 +34,34 @@ class Paths:
                 folder = parent
         return by_name
 
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.tree.listing)
+
     def find(self, cited: str) -> Iterator[str]:
         """All that `cited` may mean, nearest the top first."""
-        name = clean_path(cited).rstrip("/").rpartition("/")[2]
-        names = [n for n in self._by_name if _fits(name, n)] if is_glob(name) else [name]
-        places = (place for name in names for place in self._by_name.get(name, ()))
-        ordered = sorted(places, key=lambda place: (place.rstrip("/").count("/"), place))
-        return (place for place in ordered if means(cited, place) and self.exists(place))
+        if cited not in self._matches:
+            name = clean_path(cited).rstrip("/").rpartition("/")[2]
+            places = (place for name in self._names(name) for place in self._by_name.get(name, ()))
+            matches = (place for place in places if means(cited, place))
+            self._matches[cited] = sorted(matches, key=lambda p: (p.rstrip("/").count("/"), p))
+        return filter(self.exists, self._matches[cited])
+
+    def _names(self, pattern: str) -> list[str]:
+        if not is_glob(pattern):
+            return [pattern]
+        return [name for one in _choices(pattern) for name in fnmatch.filter(self._by_name, one)]
 
     def exists(self, place: str) -> bool:
         listing = self.tree.listing
         if not place.endswith("/"):
             return place in listing and self.tree.has(place)
-        return any(path.startswith(place) and self.tree.has(path) for path in listing)
+        for index in range(bisect_left(self._sorted, place), len(listing)):
+            if not self._sorted[index].startswith(place):
+                break
+            if self.tree.has(self._sorted[index]):
+                return True
+        return False
 
 
 def clean_path(cited: str) -> str:
@@ -58,10 +77,14 @@ def is_glob(cited: str) -> bool:
     return "*" in cited or "?" in cited or ("{" in cited and "," in cited)
 
 
+def is_aside(path: str) -> bool:
+    """Whether a file is a test, an example or a copy, rather than the project's own source."""
+    return any(map(f"/{path}".__contains__, _ASIDE))
+
+
 def is_exact(cited: str, place: str) -> bool:
     """Whether `cited` spells out the whole way to `place`, rather than a name or an ending."""
-    path = clean_path(cited).rstrip("/")
-    return "/" in path and path == place.rstrip("/")
+    return "/" in cited and clean_path(cited).rstrip("/") == place.rstrip("/")
 
 
 def means(cited: str, place: str) -> bool:
@@ -83,8 +106,10 @@ def means(cited: str, place: str) -> bool:
 
 
 def _fits(pattern: str, name: str) -> bool:
+    return any(name == one or fnmatch.fnmatchcase(name, one) for one in _choices(pattern))
+
+
+def _choices(pattern: str) -> list[str]:
+    """`a.{js,ts}` is `a.js` and `a.ts`."""
     choice = re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", pattern) if "{" in pattern else None
-    patterns = (
-        [choice[1] + one + choice[3] for one in choice[2].split(",")] if choice else [pattern]
-    )
-    return any(name == one or fnmatchcase(name, one) for one in patterns)
+    return [choice[1] + one + choice[3] for one in choice[2].split(",")] if choice else [pattern]

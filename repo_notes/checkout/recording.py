@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from repo_notes.checkout.paths import clean_path
-from repo_notes.checkout.places import UNCHECKED, USED_IN, Query, locate, path_of, tied_lines
+from repo_notes.checkout.locating import locate
+from repo_notes.checkout.paths import Paths, clean_path
+from repo_notes.checkout.places import UNCHECKED, Query, path_of, tied_lines
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree
 from repo_notes.notes.citations import Target, read_citations
@@ -34,7 +35,7 @@ def record_citations(
     for path, note in notes.items():
         citations = read_citations(note.outline)
         queries[path] = Query(citations, citations, note.cites)
-    found = locate(tree, queries)
+    found = locate(Paths(tree), queries)
     return {path: _recorded(tree, note, queries[path], found[path]) for path, note in notes.items()}
 
 
@@ -45,12 +46,10 @@ def _recorded(tree: Tree, note: Recording, query: Query, found: dict[str, str]) 
     for citation in query.citations:
         cite = citation.text
         before, now = note.cites.get(cite, ""), found.get(cite, "")
-        if now == UNCHECKED and (path_of(before) or not citation.is_claim):
+        if now == UNCHECKED and (path_of(before) or not citation.is_quoted):
             now = before
         elif path_of(before) and cite in on_kept_line:
             now = before if not now or kept.intersection(tied_lines(query, cite, now)) else now
-        elif now.startswith(USED_IN) and citation.target.has_extension:
-            now = now if citation.target.is_pair else ""  # a file that the code only speaks of
         if now:
             cites.setdefault(cite, now)
     unknown = [

@@ -15,12 +15,12 @@ MAX_BYTES = 8 << 20
 LITTER = frozenset(
     (".git", ".DS_Store", "__pycache__", "node_modules", ".venv", "venv", ".tox", ".mypy_cache")
 )
-_LARGE_INDEX = 1 << 20  # about 10,000 files
+_LARGE = 30_000  # files
 _OPEN = os.O_RDONLY | sum(getattr(os, f"O_{f}", 0) for f in ("NOFOLLOW", "NONBLOCK", "BINARY"))
 
 
 class Tree:
-    """The work tree, uncommitted files included, or the commit `at`. Its lookups share a deadline."""
+    """The work tree with its uncommitted files, or the commit `at`. Lookups share a deadline."""
 
     def __init__(self, checkout: Checkout, at: str | None = None, patience: float = 1) -> None:
         self.checkout = checkout
@@ -30,20 +30,25 @@ class Tree:
         self._plain_folders = {"": True}
         self._deadline = time.monotonic() + patience * _seconds_allowed(checkout)
 
-    @property
     def time_left(self) -> float:
-        return self._deadline - time.monotonic()
+        """Seconds to the deadline. Raises `GitTimeout` once it has passed."""
+        seconds = self._deadline - time.monotonic()
+        if seconds <= 0:
+            raise GitTimeout("The code took too long to search. Try again.")
+        return seconds
+
+    def allow(self, seconds: float) -> None:
+        """Keep a little time for what follows a search that may have used it all."""
+        self._deadline = max(self._deadline, time.monotonic() + seconds)
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        if self.time_left <= 0:
-            raise GitTimeout("The code took too long to search. Try again.")
-        return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left)
+        return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left())
 
     @cached_property
     def listing(self) -> dict[str, bool]:
         """Each file that git does not ignore, and whether only git holds it."""
         if not self.checkout.is_git:
-            return dict.fromkeys(self.walk(""), False)
+            return {path: False for path in self.walk("") if self.time_left()}
         if self.at:
             listed = git_bytes(self.checkout.top, "ls-tree", "-rz", "--name-only", self.at, "--")
             return dict.fromkeys(os.fsdecode(listed).split("\0")[:-1], True)
@@ -74,8 +79,8 @@ class Tree:
         return self._texts[path]
 
     def text(self, path: str) -> bytes:
-        """A listed file's bytes, read once."""
-        if self.listing[path] and not self._texts.get(path):
+        """A file's bytes, read once, from git where the disk lacks it by design."""
+        if self.listing.get(path) and not self._texts.get(path):
             self._texts.update(self.texts([path]))
         return self.text_on_disk(path)
 
@@ -86,8 +91,7 @@ class Tree:
             held = [path for path in batch if self.listing[path]]
             blobs = dict(zip(held, self.objects([f"{self.at or 'HEAD'}:{p}" for p in held])))
             for path in batch:
-                if self.time_left <= 0:
-                    raise GitTimeout("The code took too long to search. Try again.")
+                self.time_left()
                 yield path, (blobs[path] or b"") if path in blobs else self._read(path)
 
     def objects(self, names: Sequence[str]) -> list[bytes | None]:
@@ -135,6 +139,10 @@ def is_relative(path: str) -> bool:
 
 
 def _seconds_allowed(checkout: Checkout) -> float:
-    """A large checkout is cut short. A small one is slow only on a busy machine, so it may finish."""
-    index = checkout.common_dir and checkout.common_dir / "index"
-    return 1.4 if index and index.exists() and index.stat().st_size > _LARGE_INDEX else 8
+    """A large checkout is cut short. A smaller one is slow only on a busy machine."""
+    try:
+        with open((checkout.common_dir or checkout.top / ".git") / "index", "rb") as index:
+            files = int.from_bytes(index.read(12)[8:], "big")
+    except OSError:
+        files = 0
+    return 1.3 if files > _LARGE else 10

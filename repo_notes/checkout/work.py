@@ -11,19 +11,19 @@ from repo_notes.git import GitError, git, split_z
 MAX_COMMITS = 30
 FIRST_SAVE_DAYS = 7
 _PATCH = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix")
+# Git heads a hunk with the last unindented line, which would give a method's class instead.
+_HEADING = (
+    "diff.default.xfuncname=^([[:alpha:]_$].*"
+    "|[ \t]+([a-z()]+ )*(def|fn|fun|func|function|class|public|private|protected) .*)$"
+)
 _MAX_PATCHED_FILES = 300
-
-
-class Hunk(NamedTuple):
-    heading: str  # the definition that git found above the change
-    lines: str  # those removed and added
 
 
 class Work(NamedTuple):
     commits: list[str]  # short id and subject, newest first
     files: list[str]  # changed by those commits
     uncommitted: list[str]
-    hunks: dict[str, list[Hunk]]
+    changes: dict[str, str]  # by file, the changed lines and the definitions that they are in
 
 
 def recent_work(checkout: Checkout, since: float) -> Work:
@@ -38,7 +38,7 @@ def recent_work(checkout: Checkout, since: float) -> Work:
     status = checkout.ask("status", "--porcelain", "-z", "-uall", "--no-renames")
     uncommitted = list(dict.fromkeys(entry[3:] for entry in split_z(status or "")))
     patch = _patch(checkout, show, files) + _patch(checkout, ("diff-index", "HEAD"), uncommitted)
-    return Work(commits, files, uncommitted, _hunks(patch))
+    return Work(commits, files, uncommitted, _by_file(patch))
 
 
 def _branch_commits(checkout: Checkout) -> list[str]:
@@ -63,20 +63,18 @@ def _log(checkout: Checkout, *limits: str) -> list[str]:
 
 def _patch(checkout: Checkout, command: tuple[str, ...], files: list[str]) -> str:
     """Only ranks the lines that a brief quotes, so a slow or failing diff is left out."""
+    args = ("-c", _HEADING, *command, *_PATCH, "--", *files[:_MAX_PATCHED_FILES])
     try:
-        paths = files[:_MAX_PATCHED_FILES]
-        return git(checkout.top, *command, *_PATCH, "--", *paths, timeout=3) + "\n" if paths else ""
+        return git(checkout.top, *args, timeout=3) + "\n" if files else ""
     except GitError:
         return ""
 
 
-def _hunks(patch: str) -> dict[str, list[Hunk]]:
-    hunks: dict[str, list[Hunk]] = {}
+def _by_file(patch: str) -> dict[str, str]:
+    changes: dict[str, str] = {}
     for change in f"\n{patch}".split("\ndiff --git ")[1:]:
-        header, *parts = change.split("\n@@ ")
-        both = header.partition("\n")[0]
-        for part in parts:
-            heading, _, lines = part.partition("\n")
-            hunk = Hunk(heading.partition("@@")[2].strip(), lines)
-            hunks.setdefault(both[: len(both) // 2], []).append(hunk)
-    return hunks
+        header, _, hunks = change.partition("\n@@ ")
+        twice = header.partition("\n")[0]
+        path = twice[: len(twice) // 2]
+        changes[path] = f"{changes.get(path, '')}\n{hunks}"
+    return changes

@@ -75,25 +75,29 @@ def read_target(text: str) -> Target:
         return Target()
     if text.isidentifier():
         return Target(text, text)
+    if text[0] == "." and text[1:].isidentifier() and looks_like_code(text):
+        return Target(text, text)  # an attribute, or a hidden file
     text = re.sub(_PLACE_IN_FILE, "", text)
     pair = re.fullmatch(r"([^:#]+\.(\w+))(?:::?|#)(.+)", text)
     if pair and pair[2] in EXTENSIONS:
-        inner = "" if pair[2].startswith("md") else _name_in(pair[3])
+        is_anchor = pair[2] in ("md", "mdx", "html", "svg")
+        inner = "" if is_anchor else _name_in(pair[3])
         return Target(_path_in(pair[1]), inner)
     path, name = _path_in(text), _name_in(text)
     return Target(path if not name or name == path else "", name)
 
 
 def _path_in(text: str) -> str:
-    path = text.replace("\\", "/")
+    path = text.replace("\\", "/") if re.search(r"\w\\\w.*\.\w", text) else text
     is_path = re.fullmatch(r"[\w@.*?/\[\]{},()+$ -]+", path) and re.search(r"[^\W\d]", path)
     return path if is_path and ("/" in path or not re.search(r"[ (]", path)) else ""
 
 
 def _name_in(text: str) -> str:
-    """`$NAME`, `${NAME}`, `@name`, `.name()`, `name(a, b)`, `Name<T>`, `name!` and `NAME=1`."""
+    """`$NAME`, `${NAME}`, `@name`, `.name()`, `name(a, b)`, `Name<T>`, `<Name>` and `name!`."""
     match = re.fullmatch(
-        rf"(?:\$\{{?|[@&<]|\.(?=\w+\())?({_NAME})(?:[!?]?\(.*\);?|<.*>|\[\]|=\S*| ?/?>|[}}!?:])?",
+        rf"(?:\$\{{?|[@&]|<(?=[A-Z][a-z])|\.(?=\w+\())?({_NAME})"
+        r"(?:[!?]?\(.*\);?|<.*>|\[\]| ?/?>|[}!?:])?",
         text,
     )
     return match[1] if match else ""
@@ -107,6 +111,8 @@ def looks_like_code(name: str) -> bool:
 def _in_prose(line: str, number: int) -> Iterator[Citation]:
     for span in re.finditer(_SPAN, line):
         text = span[2].strip()
+        setting = re.fullmatch(r"([\w.-]+)=\S*", text)
+        text = setting[1] if setting else text
         target = read_target(text)
         if any(target) and text.lower() not in KEYWORDS:
             yield Citation(text, number, target, True, _is_claim(text, target))
@@ -145,10 +151,10 @@ def _in_words(text: str, number: int) -> Iterator[Citation]:
 
 
 def _is_claim(text: str, target: Target) -> bool:
-    if " " in target.path or re.match(
-        r"[/$@-]|\.\./|[\w-]+\.(?:com|org|net|io|dev)\b", target.path
+    if re.search("[ $]", target.path) or re.match(
+        r"[/@-]|\.\./|[\w-]+\.(?:com|org|net|io|dev)\b", target.path
     ):
-        return False  # a command, a route, a package, a flag, another repo or a host
+        return False  # a command, a template, a route, a package, a flag, another repo or a host
     if target.has_extension or target.path.endswith("/"):
         return True
     is_marked = text.endswith(")") or text.startswith("$")

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from repo_notes.checkout.paths import Paths, is_glob, means
+from repo_notes.checkout import names
+from repo_notes.checkout.paths import Paths
 from repo_notes.checkout.places import (
     UNCHECKED,
+    USED_IN,
     Query,
+    is_about,
     is_in_place,
-    locate,
     name_of,
     path_of,
     tied_lines,
 )
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree, is_relative
-from repo_notes.notes.citations import read_citations, read_target
+from repo_notes.notes.citations import read_citations
 from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.note import Note
 
+# The other modules of checkout/ are imported where needed: a load with nothing broken needs none.
 if TYPE_CHECKING:
     from repo_notes.checkout.work import Work
 
@@ -44,45 +46,38 @@ class Finding(NamedTuple):
 
 
 def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Finding]]:
-    """The findings of each note that has any."""
+    """The findings of each note that has any. Starts no git while every citation is in place."""
     tree = Tree(checkout)
     drifting = {note.path: note for note in _drifting(notes)}
     queries = {path: query for path, note in drifting.items() if (query := _suspects(tree, note))}
     if not queries:
         return {}
     from repo_notes.checkout.history import History, Loss
+    from repo_notes.checkout.locating import locate
 
-    found = locate(tree, queries)
-    findings: dict[str, list[Finding]] = {}
-    losses: dict[tuple[str, str], Loss] = {}
-    for path, query in queries.items():
-        for cite in dict.fromkeys(citation.text for citation in query.wanted):
-            place, now = query.cites[cite], found[path].get(cite, "")
-            lines = sorted({citation.line for citation in query.wanted if citation.text == cite})
-            if now == UNCHECKED or (place == UNCHECKED and not now):
-                findings.setdefault(path, []).append(Finding(cite, UNSURE, None, lines))
-            elif lines := (tied_lines(query, cite, now) if now else lines):
-                findings.setdefault(path, []).append(
-                    Finding(cite, BROKEN, path_of(now) or None, lines)
-                )
-                verified = drifting[path].verified
-                losses[path, cite] = Loss(path_of(place), name_of(cite, place), verified)
+    paths = Paths(tree)
+    found = locate(paths, {path: _without_unchecked(query) for path, query in queries.items()})
+    misses = [(path, miss) for path in queries for miss in _misses(queries[path], found[path])]
+    losses = {}
+    for path, miss in misses:
+        if miss.state == BROKEN:
+            place, verified = queries[path].cites[miss.cite], drifting[path].verified
+            losses[path, miss.cite] = Loss(path_of(place), name_of(miss.cite, place), verified)
     history = History(tree, set(losses.values()))
     held = history.once_held()
     moves = history.moves({loss for loss in held if held[loss] and not loss.name})
-    paths = Paths(tree)
-
-    def judged(finding: Finding, loss: Loss | None) -> Finding:
-        if loss is None:
-            return finding
-        if not held.get(loss):
-            return finding._replace(state=ELSEWHERE if loss in held else UNSURE, moved_to=None)
-        if loss.name:
-            return finding
-        moved_to = moves.get(loss.path, "")
-        return finding._replace(moved_to=moved_to if paths.exists(moved_to) else None)
-
-    return {p: [judged(f, losses.get((p, f.cite))) for f in fs] for p, fs in findings.items()}
+    findings: dict[str, list[Finding]] = {}
+    for path, miss in misses:
+        loss = losses.get((path, miss.cite))
+        if loss and not held.get(loss):
+            miss = miss._replace(state=ELSEWHERE if loss in held else UNSURE, moved_to=None)
+        elif loss and not loss.name:
+            now = moves.get(loss.path, "")
+            miss = miss._replace(moved_to=now if now and paths.exists(now) else None)
+        elif loss and miss.moved_to and moves.get(loss.path) == miss.moved_to:
+            continue  # the name went along with its file, whose own mark says so
+        findings.setdefault(path, []).append(miss)
+    return findings
 
 
 def _drifting(notes: Iterable[Note]) -> list[Note]:
@@ -90,42 +85,70 @@ def _drifting(notes: Iterable[Note]) -> list[Note]:
 
 
 def _suspects(tree: Tree, note: Note) -> Query | None:
+    """The citations that fail the quick check, if there are any."""
     cites = {cite: p for cite, p in note.cites.items() if p == UNCHECKED or is_relative(path_of(p))}
     missed = {cite for cite, place in cites.items() if not is_in_place(tree, cite, place)}
-    citations = read_citations(note.outline) if missed else []
-    wanted = [citation for citation in citations if citation.text in missed]
-    return Query(wanted, citations, cites) if wanted else None
+    # A file may import what it once defined, which matters where a line names both.
+    files = {place for cite, place in cites.items() if not name_of(cite, place)}
+    undefined = {
+        cite
+        for cite, place in cites.items()
+        if place in files
+        and (name := name_of(cite, place))
+        and names.grade(place, tree.text_on_disk(place), name) < names.DEFINED
+    }
+    query = Query([], read_citations(note.outline) if missed or undefined else [], cites)
+    missed.update(cite for cite in undefined if tied_lines(query, cite, ""))
+    wanted = [citation for citation in query.citations if citation.text in missed]
+    return query._replace(wanted=wanted) if wanted else None
+
+
+def _without_unchecked(query: Query) -> Query:
+    """What a save could not find in time waits for the next save, or every load would be slow."""
+    return query._replace(wanted=[c for c in query.wanted if query.cites[c.text] != UNCHECKED])
+
+
+def _misses(query: Query, found: dict[str, str]) -> Iterable[Finding]:
+    for cite in dict.fromkeys(citation.text for citation in query.wanted):
+        place, now = query.cites[cite], found.get(cite, "")
+        if UNCHECKED in (place, now):
+            yield Finding(cite, UNSURE, None, query.lines_of(cite))
+        elif not now:
+            yield Finding(cite, BROKEN, None, query.lines_of(cite))
+        elif lines := tied_lines(query, cite, now):
+            is_leftover = now.startswith(USED_IN) and not place.startswith(USED_IN)
+            yield Finding(cite, BROKEN, None if is_leftover else path_of(now), lines)
 
 
 def changed_files(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[str]]:
     """The cited files that differ from what they were when each note was verified."""
-    tree = Tree(checkout)
-    asked = [
-        (note.path, path, f"{note.verified}:{path}")
-        for note in _drifting(notes)
-        if note.verified and checkout.is_git
-        for path in dict.fromkeys(map(path_of, note.cites.values()))
-        if is_relative(path) and not path.endswith("/")
-    ]
-    changed: dict[str, list[str]] = {}
-    for (note, path, _), text in zip(asked, tree.objects([name for _, _, name in asked])):
-        if text is not None and text != tree.text_on_disk(path):
-            changed.setdefault(note, []).append(path)
-    return changed
+    from repo_notes.checkout.changes import Baseline, changed_since
+
+    baselines: dict[str, set[Baseline]] = {}
+    for note in _drifting(notes) if checkout.is_git else ():
+        text, verified, updated = note.outline.text(), note.verified, note.updated
+        paths = (path_of(p) for cite, p in note.cites.items() if cite in text and is_about(cite, p))
+        files = (path for path in paths if is_relative(path) and not path.endswith("/"))
+        baselines[note.path] = {Baseline(path, verified, updated) for path in files if verified}
+    changed = changed_since(Tree(checkout), {base for some in baselines.values() for base in some})
+    files_of = {note: sorted(b.path for b in some & changed) for note, some in baselines.items()}
+    return {note: files for note, files in files_of.items() if files}
 
 
 def citing_notes(
     checkout: Checkout, here: Path, topic: str, citations: Iterable[tuple[str, str, str]]
 ) -> dict[str, list[str]]:
     """The notes that cite the code path `topic`, best first, and by which citations."""
-    cited = read_target(topic).path
-    spelled = os.path.relpath(here / cited, checkout.top).replace(os.sep, "/")
-    found: dict[str, list[str]] = {}
-    for note, cite, place in citations if cited else ():
-        path = path_of(place)
-        if path == spelled or (is_glob(cite) and means(cite, spelled)) or means(cited, path):
-            found.setdefault(note, []).append(cite)
-    return found
+    from repo_notes.checkout.relevance import bearing_on_path, code_paths
+
+    rows = list(citations)
+    paths = code_paths(Tree(checkout), here, topic.strip(), {path_of(row[2]) for row in rows})
+    found: dict[str, dict[str, float]] = {}
+    for note, cite, place in rows if paths else ():
+        if bearing := max(bearing_on_path(cite, place, path) for path in paths):
+            found.setdefault(note, {})[cite] = bearing
+    ranked = sorted(found, key=lambda note: (-max(found[note].values()), -len(found[note]), note))
+    return {note: list(found[note]) for note in ranked}
 
 
 def lines_citing(note: Note, cites: Collection[str]) -> list[int]:
@@ -133,10 +156,16 @@ def lines_citing(note: Note, cites: Collection[str]) -> list[int]:
 
 
 def touched_lines(work: Work, notes: Iterable[Note]) -> dict[str, list[int]]:
-    """The lines that cite what `work` changed, those most likely to have gone false first."""
-    files = {*work.files, *work.uncommitted}
-    touched = {
-        note.path: lines_citing(note, [c for c, p in note.cites.items() if path_of(p) in files])
-        for note in _drifting(notes)
-    }
-    return {path: lines for path, lines in touched.items() if lines}
+    """The lines that cite what `work` changed. The likeliest to be false come first."""
+    from repo_notes.checkout.relevance import Diff
+
+    diff = Diff(work)
+    touched: list[tuple[int, str, int]] = []
+    for note in _drifting(notes):
+        bearings = {cite: b for cite, p in note.cites.items() if (b := diff.bearing(cite, p))}
+        citations = read_citations(note.outline) if bearings else []
+        touched += [(-bearings[c.text], note.path, c.line) for c in citations if c.text in bearings]
+    lines: dict[str, list[int]] = {}
+    for path, line in dict.fromkeys((path, line) for _, path, line in sorted(touched)):
+        lines.setdefault(path, []).append(line)
+    return lines

@@ -1,0 +1,72 @@
+"""How closely a recorded citation bears on a code path, or on the work done. 0 is not at all."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from repo_notes.checkout import names
+from repo_notes.checkout.paths import Paths, is_glob, means
+from repo_notes.checkout.places import is_about, name_of, path_of
+from repo_notes.checkout.trees import Tree, is_relative
+from repo_notes.notes.citations import read_target
+
+if TYPE_CHECKING:
+    from repo_notes.checkout.work import Work
+
+
+def code_paths(tree: Tree, here: Path, topic: str, recorded: set[str]) -> list[str]:
+    """What `topic` names: a path from `here` or the top, an ending, or a cited file now gone."""
+    target, top = read_target(topic), tree.checkout.top
+    if "\0" in topic or not topic.strip():
+        return []
+    for full in (base / text for text in (topic, target.path) if text for base in (here, top)):
+        path = os.path.realpath(full.parent).removeprefix(f"{top}{os.sep}") + f"/{full.name}"
+        path = os.path.normpath(path).removeprefix(f"{top}{os.sep}").replace(os.sep, "/")
+        for place in (f"{path}/", path) if is_relative(path) else ():
+            if tree.is_on_disk(place):
+                return [place]
+    if " " in topic or not (target.has_extension or "/" in target.path):
+        return []
+    cited = sorted(place for place in recorded if means(target.path, place))
+    return cited or list(Paths(tree).find(target.path))[:20]
+
+
+def bearing_on_path(cite: str, place: str, wanted: str) -> float:
+    """The path itself, a name in it, anything below it, then the folders above, nearest first."""
+    path = path_of(place)
+    if path == wanted:
+        return 0 if not is_about(cite, place) else 3 if name_of(cite, place) else 4
+    if wanted.endswith("/") and path.startswith(wanted):
+        return 2 if is_about(cite, place) else 0
+    if path.endswith("/") and wanted.startswith(path):
+        return len(path) / len(wanted)
+    return 1 if is_glob(cite) and means(read_target(cite).path, wanted) else 0
+
+
+class Diff:
+    """The work, arranged so that thousands of citations can be held against it."""
+
+    def __init__(self, work: Work) -> None:
+        self.files = {*work.files, *work.uncommitted}
+        self.folders = {path[: path.rfind("/") + 1] for path in self.files} - {""}
+        self.texts = {path: text.encode() for path, text in work.changes.items()}
+        self.words = names.words_of(b" ".join(t for p, t in self.texts.items() if names.is_code(p)))
+
+    def bearing(self, cite: str, place: str) -> int:
+        """A changed definition, a changed file, a changed use, then what is merely close by."""
+        path, name = path_of(place), name_of(cite, place)
+        if not name:
+            pattern = read_target(cite).path
+            if path in self.files or (is_glob(cite) and any(means(pattern, f) for f in self.files)):
+                return 4
+            return int(path in self.folders)
+        member = names.parts_of(name)[0]
+        if names.has_word(self.texts.get(path, b""), member):
+            return 5
+        if not is_about(cite, place):
+            return 0
+        if member in self.words and not (member.isalpha() and member.islower()):
+            return 3
+        return 2 if path in self.files else 0
