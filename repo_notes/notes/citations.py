@@ -83,7 +83,8 @@ def read_target(text: str) -> Target:
         is_anchor = pair[2] in ("md", "mdx", "html", "svg")
         inner = "" if is_anchor else _name_in(pair[3])
         return Target(_path_in(pair[1]), inner)
-    path, name = _path_in(text), _name_in(text)
+    path = _path_in(text)
+    name = "" if "/" in path and "(" not in path else _name_in(text)
     return Target(path if not name or name == path else "", name)
 
 
