@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -65,7 +66,8 @@ class _Guard:
         key = f"{edits.folder.name}/{origin}"
         body = _body(edits.found(origin) or "")
         now = _replaced(body, section)
-        if not now.strip() or now in self._briefing.shown or edits.read(path) is None:
+        is_blank = not now.strip() or re.fullmatch("# .*", now)  # as `init` leaves the summary
+        if is_blank or now in self._briefing.shown or edits.read(path) is None:
             return
         if _is_whole(body, section) and key not in self._briefing.quoted:
             cause = "write would replace a whole note that the brief did not quote"

@@ -26,6 +26,14 @@ def archive(repo: Repo, name: str) -> str:
         return save.commit(f"Archive {target}")
 
 
+def archive_all(repo: Repo, paths: list[str], message: str) -> str:
+    with saving(repo) as save:
+        placed = [_folder_for(save, path) for path in paths]
+        for edits in {edits for edits, _ in placed}:
+            move_to_archive(edits, *(path for owner, path in placed if owner is edits))
+        return save.commit(message)
+
+
 def restore(repo: Repo, name: str) -> str:
     with saving(repo) as save:
         edits, name = _folder_for(save, name)

@@ -1,0 +1,104 @@
+"""What briefs say about the notes that exist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from repo_notes.audit.review import review
+from repo_notes.briefs.facts import Fact
+from repo_notes.notes import domain
+from repo_notes.notes.kinds import is_kind, kind_of
+from repo_notes.notes.names import stem
+from repo_notes.recall.shelf import Shelf
+from repo_notes.recall.status import shelf_status
+from repo_notes.recall.workstreams import workstreams
+from repo_notes.store.locate import Repo
+
+_MOST_NOTES = 400  # more could never fit
+
+
+def quoted(shelf: Shelf, path: str) -> Fact:
+    return Fact(f"{path}, in full", shelf.note(path).outline.lines, quotes=path)
+
+
+def quoted_lines(title: str, shelf: Shelf, lines: Mapping[str, Iterable[int]]) -> Fact:
+    return Fact(
+        title,
+        [
+            line
+            for path, numbers in lines.items()
+            for line in (f"{path}:", *(shelf.note(path).outline.lines[n] for n in numbers))
+        ],
+    )
+
+
+def headings(shelf: Shelf) -> Fact:
+    lines = []
+    for path in [p for p in shelf.own.paths if not is_kind(p, "session")][:_MOST_NOTES]:
+        outline, cap = shelf.note(path).outline, kind_of(path).max_lines
+        room = f" (room for {max(cap - len(outline.lines), 0)} more lines)" if cap else ""
+        titles = " | ".join(heading.title for heading in outline.headings()[:20])
+        lines.append(f"- {path}{room}: {titles}".removesuffix(": "))
+    return Fact("Notes and their headings", lines)
+
+
+def active_workstreams(shelf: Shelf) -> Fact:
+    return Fact("Workstreams", [f"- {workstream.line}" for workstream in workstreams(shelf)])
+
+
+def open_hypotheses(shelf: Shelf) -> Fact:
+    return Fact("Open hypotheses", list(_hypotheses(shelf)))
+
+
+def knowledge(shelf: Shelf) -> Fact:
+    settled = [
+        f"- {_domain(path)}, {heading.lower()[:-1]}: {text}"
+        for heading in (domain.RULES, domain.FACTS)
+        for path in shelf.of_kind("domain")
+        for text in domain.bullets(shelf.note(path).outline, heading).values()
+    ]
+    return Fact("Known of outside systems", [*_hypotheses(shelf), *settled])
+
+
+def routing(shelf: Shelf) -> list[Fact]:
+    orders = [
+        f"- {order.title}{_whose(path)}: {order.fields.get('cadence')}, {order.fields.get('status')}"
+        for path in shelf.of_kind("order")
+        for order in [shelf.note(path)]
+    ]
+    return [
+        *(quoted(shelf, path) for path in shelf.of_kind("memory")),
+        Fact("Standing orders", orders),
+        knowledge(shelf),
+        active_workstreams(shelf),
+        headings(shelf),
+    ]
+
+
+def upkeep(repo: Repo, shelf: Shelf) -> list[Fact]:
+    status = shelf_status(shelf, repo.checkout)
+    broken = {
+        entry.note.path: sorted({line for finding in entry.broken for line in finding.lines})
+        for entry in status.notes
+        if entry.broken
+    }
+    chores = review(shelf, status)
+    return [
+        *(Fact(title, [f"- {item}" for item in items]) for title, items in chores.items()),
+        quoted_lines("The broken lines", shelf, broken),
+        *(quoted(shelf, path) for path in shelf.of_kind("memory")),
+    ]
+
+
+def _hypotheses(shelf: Shelf) -> Iterator[str]:
+    for path in shelf.of_kind("domain"):
+        for row in domain.hypotheses(shelf.note(path).outline):
+            yield f"- {_domain(path)}, at {row.confirmations} of {domain.RULE_AT}: {row.text}"
+
+
+def _domain(path: str) -> str:
+    return stem(path) + _whose(path)
+
+
+def _whose(path: str) -> str:
+    return " (personal)" if path.startswith("_") else ""

@@ -1,0 +1,59 @@
+"""The facts for a save: the work done, and the note lines that it may have made false."""
+
+from __future__ import annotations
+
+from repo_notes.briefs import note_facts
+from repo_notes.briefs.facts import Fact
+from repo_notes.checkout.work import recent_work
+from repo_notes.notes.kinds import WORKSTREAMS
+from repo_notes.notes.names import fold
+from repo_notes.recall.drift import BROKEN, check_notes, touched_lines
+from repo_notes.recall.shelf import Shelf
+from repo_notes.recall.workstreams import on_branch, workstreams
+from repo_notes.store.locate import Repo
+from repo_notes.store.transaction import last_saved
+
+_MOST_FILES = 60
+
+
+def named_workstream(shelf: Shelf, words: str) -> str:
+    wanted = fold(words.removeprefix(f"{WORKSTREAMS}/").strip("/"))
+    return next((w.name for w in workstreams(shelf) if fold(w.name) == wanted), "")
+
+
+def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
+    checkout, active = repo.checkout, workstreams(shelf)
+    named = next((w for w in active if w.name == workstream), None)
+    current = named or on_branch(active, checkout.feature_branch)
+    work = recent_work(checkout, last_saved(repo.root, repo.name))
+    citing = [shelf.note(path) for path in dict.fromkeys(p for p, _, _ in shelf.own.citations())]
+    broken = [
+        f"- {path}: {finding.label}, in: {shelf.note(path).outline.lines[finding.lines[0]]}"
+        for path, findings in check_notes(checkout, citing).items()
+        for finding in findings
+        if finding.state == BROKEN
+    ]
+    where = [f"Repo: {repo.name}", f"Branch: {checkout.branch or 'none'}"]
+    whole = [path for path in shelf.of_kind("summary") if path in shelf.own.paths]
+    return [
+        Fact("Where", [*where, f"Workstream: {current.name if current else 'none yet'}"]),
+        Fact("Commits", work.commits),
+        Fact("Files in those commits", _listed(work.files)),
+        Fact("Uncommitted files", _listed(work.uncommitted)),
+        note_facts.quoted_lines(
+            "Note lines that cite what this work changed", shelf, touched_lines(work, citing)
+        ),
+        Fact("Broken citations", broken),
+        note_facts.active_workstreams(shelf),
+        *(
+            note_facts.quoted(shelf, path)
+            for path in [*whole, *(current.paths[:8] if current else [])]
+        ),
+        note_facts.headings(shelf),
+        note_facts.open_hypotheses(shelf),
+    ]
+
+
+def _listed(files: list[str]) -> list[str]:
+    more = len(files) - _MOST_FILES
+    return [*files[:_MOST_FILES], *([f"and {more:,} more"] if more > 0 else [])]

@@ -1,0 +1,34 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from repo_notes.audit.review import old_logs, review
+from repo_notes.recall.shelf import open_shelf
+from repo_notes.recall.status import shelf_status
+from repo_notes.saving.moving import archive_all
+from repo_notes.store.locate import find_repo
+
+
+@click.command("review")
+@click.option("--apply", is_flag=True, help="Archive the closed logs over 90 days old.")
+def command(apply: bool) -> None:
+    """List what needs upkeep.
+
+    \b
+    repo-notes review --apply
+    """
+    repo = find_repo(Path.cwd())
+    if apply:
+        with open_shelf(repo) as shelf:
+            logs = old_logs(shelf)
+        click.echo(
+            archive_all(repo, logs, "Archive old session logs") if logs else "No log is old."
+        )
+    with open_shelf(repo) as shelf:
+        chores = review(shelf, shelf_status(shelf, repo.checkout))
+    for title, cases in chores.items():
+        click.echo(click.style(title, bold=True) + "".join(f"\n  {case}" for case in cases))
+    if not chores:
+        click.echo("Nothing needs upkeep.")
