@@ -61,15 +61,15 @@ class Index:
         )[0]
         return notes, int(sections), int(size)
 
-    def frequencies(self, terms: Iterable[str]) -> dict[str, tuple[int, int]]:
-        """For each of the terms that occurs: in how many notes, and how often in all."""
-        sql = "SELECT doc, cnt FROM vocabulary WHERE term = ?"
-        return {term: row for term in terms for row in self._rows(sql, term)}
+    def note_counts(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many notes hold each of the terms that any does."""
+        sql = "SELECT doc FROM vocabulary WHERE term = ?"
+        return {term: count for term in terms for (count,) in self._rows(sql, term)}
 
     def matching(self, terms: Sequence[str], most: int) -> list[str]:
         """The paths of the notes that fit `terms` best, by a rough measure."""
         sql = """SELECT path FROM texts JOIN files ON id = texts.rowid WHERE texts MATCH ?
-                 ORDER BY bm25(texts, 8, 3, 1), path LIMIT ?"""
+                 ORDER BY bm25(texts, 6, 3, 1), path LIMIT ?"""
         any_term = " OR ".join(f'"{term}"' for term in terms)
         most = min(most, len(self.paths))
         return [path for (path,) in self._rows(sql, any_term, most)] if terms else []

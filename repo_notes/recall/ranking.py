@@ -1,45 +1,83 @@
-"""Which sections answer a query."""
+"""Which sections answer a query, and whether the notes cover it at all."""
 
 from __future__ import annotations
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from repo_notes.notes.names import some
+from repo_notes.recall.coverage import is_covered, unmatched_words
 from repo_notes.recall.index import Index
-from repo_notes.recall.terms import Stemmer, plain, split_words, word_forms
+from repo_notes.recall.query import Query, parse_query
+from repo_notes.recall.scoring import Fit, Wanted, section_fits
+from repo_notes.recall.tables import NoteTerms, SectionTerms
 
-_STOP = set(
-    "a an and are as at be by do for from how in is it of on or the to we what with".split()
-)
+CANDIDATES = 30
+RARITY = 0.8  # below 1, since one rare word is more often chance than the subject
+_PICKING_TERMS = 32
 
 
 class Hit(NamedTuple):
-    path: str
-    start: int
-    end: int
-    trail: tuple[str, ...]
+    """A section, by the lines of its note's body."""
+
+    source: Index
+    note: NoteTerms
+    section: SectionTerms
     score: float
 
 
 class Ranking(NamedTuple):
-    hits: list[Hit]
-    unmatched: list[str]
+    hits: list[Hit]  # best first
+    unmatched: list[str]  # the query's words that no note holds
     covered: bool
+    shares: dict[str, float]  # how much of the query each of its terms is
 
 
-def rank(index: Index, query: str) -> Ranking:
-    words = {w: word_forms(w)[0] for w in split_words(plain(query)) if w.lower() not in _STOP}
-    stems = Stemmer().stems(part for parts in words.values() for part in parts)
-    found = index.frequencies(stems.values())
-    idf = {term: math.log(1 + len(index.paths) / notes) for term, (notes, _) in found.items()}
-    hits = []
-    for path in index.matching(sorted(idf), 30):
-        note = index.terms(path)
-        for trail, start, end, heading, _ in note.sections:
-            terms = " ".join([note.name, heading, *note.lines[start:end]]).split()
-            counts = {term: terms.count(term) for term in idf}
-            score = sum(idf[t] * n / (n + 0.5 + len(terms) / 150) for t, n in counts.items())
-            if score:
-                hits.append(Hit(path, start, end, tuple(trail), score))
-    unmatched = [w for w, parts in words.items() if not any(stems[p] in found for p in parts)]
-    return Ranking(sorted(hits, key=lambda hit: -hit.score), unmatched, bool(hits))
+def rank(indexes: Sequence[Index], text: str, notes: int = 0) -> Ranking:
+    """The sections of at least the best `notes` notes, scored as if the indexes were one."""
+    query = parse_query(text)
+    counts = [index.note_counts(query.weights) for index in indexes]
+    holders: Counter[str] = Counter()
+    for count in counts:
+        holders.update(count)
+    wanted = _weighed(query, holders, indexes)
+    hits: list[Hit] = []
+    fits: list[Fit] = []
+    for index, count in zip(indexes, counts):
+        picking = sorted(count, key=lambda term: -wanted.shares[term])[:_PICKING_TERMS]
+        for path in index.matching(picking, max(notes, CANDIDATES)):
+            note = index.terms(path)
+            for fit in section_fits(note, wanted):
+                fits.append(fit)
+                hits.append(Hit(index, note, fit.section, fit.score))
+    hits.sort(key=lambda hit: -hit.score)
+    total = sum(len(index.paths) for index in indexes)
+    covered = is_covered(query, holders, total, fits)
+    return Ranking(hits, unmatched_words(query, holders), covered, wanted.shares)
+
+
+def best_of_each(hits: list[Hit]) -> list[Hit]:
+    """One hit for each note."""
+    best: dict[tuple[Index, str], Hit] = {}
+    for hit in hits:
+        best.setdefault((hit.source, hit.note.path), hit)
+    return list(best.values())
+
+
+def unmatched_remark(words: list[str]) -> list[str]:
+    return [f"No note has: {some((word[:40] for word in words), 10)}."] if words else []
+
+
+def _weighed(query: Query, holders: dict[str, int], indexes: Sequence[Index]) -> Wanted:
+    totals = [index.totals() for index in indexes]
+    notes, sections, size = (max(1, sum(total[at] for total in totals)) for at in range(3))
+    weights = {
+        term: query.weights[term] * math.log(1 + notes / count) ** RARITY
+        for term, count in holders.items()
+    }
+    total = sum(weights.values())
+    shares = {term: weight / total for term, weight in weights.items()}
+    pairs = [pair for pair in query.pairs if pair[0] in shares and pair[1] in shares]
+    return Wanted(shares, pairs, size / notes, size / sections)

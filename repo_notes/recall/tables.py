@@ -6,7 +6,8 @@ import json
 import sqlite3
 from typing import NamedTuple
 
-from repo_notes.notes.names import without_suffix
+from repo_notes.notes.kinds import workstream_of
+from repo_notes.notes.names import stem, without_suffix
 from repo_notes.notes.note import Note
 from repo_notes.notes.outline import Block, Outline
 from repo_notes.recall.terms import Stemmer
@@ -33,7 +34,8 @@ class NoteTerms(NamedTuple):
     """A note as ranking sees it. Each text is terms with spaces between."""
 
     path: str
-    name: str
+    place: str  # the path
+    names: list[str]  # the file's own name, and the title
     about: str
     lines: list[str]
     sections: list[SectionTerms]
@@ -42,8 +44,10 @@ class NoteTerms(NamedTuple):
 def add_note(db: sqlite3.Connection, note: Note, stamp: str, stemmer: Stemmer) -> None:
     sections = note.outline.sections()
     titles = list({title: None for section in sections for title in section.trail})
-    labels = [f"{without_suffix(note.path)} {note.title}", f"{note.description} {note.scope}"]
-    name, about, *rest = stemmer.terms([*labels, *titles, *note.outline.lines])
+    names = [without_suffix(note.path), _own_name(note.path), note.title]
+    about = f"{note.description} {note.scope} {note.fields.get('name', '')}"
+    terms = stemmer.terms([*names, about, *titles, *note.outline.lines])
+    name, about, rest = "\n".join(terms[:3]), terms[3], terms[4:]
     title_terms, body = dict(zip(titles, rest)), "\n".join(rest[len(titles) :])
     stored = []
     for section in sections or [((), 0, 0)]:
@@ -73,7 +77,15 @@ def stored_note(stored: str) -> Note:
 
 def stored_terms(path: str, name: str, about: str, body: str, sections: str) -> NoteTerms:
     parsed = [SectionTerms(*section) for section in json.loads(sections)]
-    return NoteTerms(path, name, about, body.split("\n"), parsed)
+    place, *names = name.split("\n")
+    return NoteTerms(path, place, names, about, body.split("\n"), parsed)
+
+
+def _own_name(path: str) -> str:
+    """What one would call the note: a workstream's notes and a README go by their folder."""
+    folder = path.rpartition("/")[0].rpartition("/")[2]
+    is_cover = folder and stem(path).lower() in ("index", "readme")
+    return workstream_of(path) or (folder if is_cover else stem(path))
 
 
 def _json(value: object) -> str:

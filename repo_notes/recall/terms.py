@@ -63,6 +63,16 @@ def word_forms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(parts), tuple(others)
 
 
+def clipped(line: str, terms: list[str], width: int) -> str:
+    """At most about `width` characters of `line`, around the first of `terms` that shows in it."""
+    lower = plain(line).lower()
+    places = (lower.find(term.removesuffix("i")) for term in terms)  # "retry" stems to "retri"
+    place = next((at for at in places if at >= 0), 0) * len(line) // max(len(lower), 1)
+    start = max(0, min(place - width // 3, len(line) - width))
+    end = start + width
+    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
+
+
 def _folded(part: str) -> str:
     folded = part.casefold()[:_LONGEST_WORD]
     return folded if folded.isascii() else re.sub(_RUSSIAN_ENDING, "", folded)

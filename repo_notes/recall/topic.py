@@ -6,13 +6,12 @@ from collections.abc import Container
 from pathlib import Path
 
 from repo_notes.notes.kinds import ARCHIVE
-from repo_notes.notes.names import some
 from repo_notes.notes.note import clean_scope
 from repo_notes.notes.paths import named
 from repo_notes.recall.drift import citing_notes, lines_citing
-from repo_notes.recall.packing import pack
+from repo_notes.recall.packing import label_of, pack
 from repo_notes.recall.page import Part, excerpt, fitted, whole
-from repo_notes.recall.ranking import rank
+from repo_notes.recall.ranking import best_of_each, rank, unmatched_remark
 from repo_notes.recall.shelf import PERSONAL_PREFIX, Shelf, open_shelf
 from repo_notes.store.locate import Repo
 
@@ -21,44 +20,30 @@ _LONGEST_NAME = 300
 
 class Topic:
     def __init__(self, text: str, repo: Repo, shelf: Shelf, cwd: Path) -> None:
-        self._text = text
         self._shelf = shelf
         is_short = len(text) <= _LONGEST_NAME and "\n" not in text
         self.named = _named_parts(text, repo, shelf) if is_short else []
         self._cited = _citing_parts(text, repo, shelf, cwd) if is_short and not self.named else []
         by_words = not (self.named or self._cited)
-        self._rankings = {p: rank(i, text) for p, i in shelf.indexes.items()} if by_words else {}
+        self._ranking = rank(list(shelf.indexes.values()), text) if by_words else None
 
     def parts(self, room: int, shown: Container[tuple[str, int]]) -> list[Part]:
         """`shown` holds the path and number of each line that the load has anyway."""
-        parts = fitted(self.named or self._cited, room)
-        covering = [prefix for prefix, ranking in self._rankings.items() if ranking.covered]
-        for prefix in reversed(covering):  # personal notes take their share first
-            share = room // 4 if prefix and len(covering) > 1 else room
-            index, ranking = self._shelf.indexes[prefix], self._rankings[prefix]
-            packed = pack(index, ranking, self._text, share, () if prefix else shown)
-            found = [
-                excerpt(prefix + path, index.note(path), spans) for path, spans in packed.items()
-            ]
-            room -= sum(part.size() for part in found)
-            parts = found + parts
-        return parts
+        if self._ranking and self._ranking.covered:
+            return pack(self._shelf, self._ranking, room, shown)
+        return fitted(self.named or self._cited, room)
 
     def related(self) -> list[str]:
-        """The notes that match, best first, whether or not there was room for them."""
-        rankings = self._rankings.items()
-        hits = [prefix + hit.path for prefix, r in rankings if r.covered for hit in r.hits]
-        return [*(part.label for part in self.named or self._cited), *hits]
+        """The notes that match, best first, even if too weakly to be shown."""
+        if self._ranking:
+            return [label_of(hit, self._shelf) for hit in best_of_each(self._ranking.hits)]
+        return [part.label for part in self.named or self._cited]
 
     def remarks(self) -> list[str]:
-        if not self._rankings:
+        if self._ranking is None:
             return []
-        own, *others = self._rankings.values()
-        unmatched = [word for word in own.unmatched if all(word in r.unmatched for r in others)]
-        covered = any(ranking.covered for ranking in self._rankings.values())
-        remarks = [] if covered else ["Nothing in the notes matched this topic."]
-        words = some((word[:40] for word in unmatched), 10)
-        return [*remarks, f"No note has: {words}."] if words else remarks
+        remarks = [] if self._ranking.covered else ["Nothing in the notes matched this topic."]
+        return [*remarks, *unmatched_remark(self._ranking.unmatched)]
 
 
 def _named_parts(name: str, repo: Repo, shelf: Shelf) -> list[Part]:
