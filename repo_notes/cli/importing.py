@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from repo_notes.errors import NotesError
+from repo_notes.exchange.importing import STEPS_PER_FILE, import_files
+from repo_notes.exchange.importing_files import read_sources
+from repo_notes.notes.names import plural
+from repo_notes.store.locate import find_repo
+from repo_notes.store.sources import known_sources
+
+_NOTHING_FOUND = (
+    "Nothing to import: found no auto memory, memory-bank/, .serena/memories/ or domain_*.md.\n"
+    "For any other Markdown: repo-notes import PATH"
+)
+
+
+@click.command("import")
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Report what would arrive, but change nothing.")
+def command(path: Path | None, dry_run: bool) -> None:
+    """Copy in auto memory, a memory bank or any Markdown.
+
+    With no PATH, takes the sources that it knows. The source is left as it is, and a second
+    import brings only what has changed there.
+
+    \b
+    repo-notes import --dry-run
+    repo-notes import docs/decisions
+    """
+    repo = find_repo(Path.cwd())
+    files, skipped = read_sources(repo, [path] if path else known_sources(repo.checkout))
+    if path and not (files or skipped):
+        raise NotesError(f"{path} holds no Markdown file. Give a folder that does.")
+    report = ["Nothing was imported." if skipped else _NOTHING_FOUND]
+    if files:
+        steps, label = len(files) * STEPS_PER_FILE, f"Importing {plural(len(files), 'file')}"
+        with click.progressbar(length=steps, label=label, file=sys.stderr) as bar:
+            report = import_files(repo, files, dry_run=dry_run, advance=bar.update)
+    click.echo("\n".join([*report, *(f"Skipped: {reason}" for reason in skipped)]))
