@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +12,9 @@ from repo_notes.audit.context_memory import AGENT_MEMORY, AUTO_MEMORY
 from repo_notes.audit.context_model import NEVER, START, Entry, Launch
 from repo_notes.audit.context_skills import BUILT_IN, OVER_BUDGET, Budget
 from repo_notes.audit.context_text import read_file
-from repo_notes.checkout.paths import Paths, clean_path
+from repo_notes.checkout.paths import Paths, clean_path, means
 from repo_notes.checkout.trees import Tree
-from repo_notes.git import GitError
+from repo_notes.git import GitError, as_text, split_z
 from repo_notes.notes.citations import read_citations
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import plural, some
@@ -62,16 +61,6 @@ def _too_long(entry: Entry) -> Finding:
     )
 
 
-class _Past(Tree):
-    """The files that this branch once deleted."""
-
-    @cached_property
-    def listing(self) -> dict[str, bool]:
-        shape = ("--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D")
-        deleted = os.fsdecode(self.git("log", *shape, "HEAD", "--"))
-        return dict.fromkeys(filter(None, deleted.split("\0")), True)
-
-
 def _dead_paths(launch: Launch, entries: list[Entry]) -> Iterator[Finding]:
     """Only a path that the repo once had: one that it never had may be an example, or elsewhere."""
     checkout = launch.checkout
@@ -87,13 +76,29 @@ def _dead_paths(launch: Launch, entries: list[Entry]) -> Iterator[Finding]:
     suspects = {path: _not_on_disk(path, checkout.top) for path in about_repo}
     if not (any(suspects.values()) and checkout.head):
         return
-    past, present = Paths(_Past(checkout)), Paths(Tree(checkout))
-    cited = {cite for lines in suspects.values() for cite in lines}
-    dead = {cite for cite in cited if any(past.find(cite)) and not any(present.find(cite))}
+    tree = Tree(checkout)
+    once_had = _once_deleted(tree, {cite for lines in suspects.values() for cite in lines})
+    present = Paths(tree)
+    dead = {cite for cite in once_had if not any(present.find(cite))}
     for path, lines in suspects.items():
         if gone := [f"{cite} (line {line})" for cite, line in lines.items() if cite in dead]:
             problem = f"cites what the repo no longer has: {some(gone, 20)}"
             yield Finding(path, problem, "Correct or remove those lines.")
+
+
+def _once_deleted(tree: Tree, cited: set[str]) -> set[str]:
+    """Those that name a file which this branch deleted, or a folder above one."""
+    by_name: dict[str, list[str]] = {}
+    for cite in cited:
+        by_name.setdefault(clean_path(cite).rstrip("/").rpartition("/")[2], []).append(cite)
+    shape = ("--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D")
+    found: set[str] = set()
+    for path in set(split_z(as_text(tree.git("log", *shape, "HEAD", "--")))):
+        parts = path.split("/")
+        for depth in (depth for depth, name in enumerate(parts) if name in by_name):
+            place = "/".join(parts[: depth + 1]) + ("/" if depth + 1 < len(parts) else "")
+            found.update(cite for cite in by_name[parts[depth]] if means(cite, place))
+    return found
 
 
 def _not_on_disk(file: Path, top: Path) -> dict[str, int]:

@@ -1,5 +1,3 @@
-"""`repo-notes context`."""
-
 from __future__ import annotations
 
 import json
@@ -26,8 +24,7 @@ def command(folder: Path, as_json: bool) -> None:
     starts in DIR, and whether it loads at start, lazily or never. The repo need not be tracked.
 
     \b
-    Example:
-      repo-notes context packages/api
+    repo-notes context packages/api
     """
     audit = audit_context(folder)
     click.echo(json.dumps(audit_json(audit), indent=2) if as_json else audit_text(audit))
