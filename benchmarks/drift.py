@@ -1,6 +1,6 @@
 """How well `status` finds dead citations, and what the checks cost in a large checkout.
 
-python benchmarks/drift.py accuracy REPO... [--days 730] [--list]
+python benchmarks/drift.py accuracy REPO... [--days 365 1460] [--list]
 python benchmarks/drift.py scale FOLDER
 
 `accuracy` saves a repo's Markdown as notes at an old commit, moves the checkout to the newest,
@@ -77,7 +77,7 @@ def as_path(cite: str) -> str:
 
 
 def fate(cite: str, old: Snapshot, new: Snapshot) -> str:
-    """ "path" or "name" when that is what died; else "alive", or "never" if it was not there."""
+    """What died, "path" or "name"; else "alive", or "never" if it was not there at first."""
     path = as_path(cite)
     if not re.fullmatch(r"[\w-]*", re.sub(r"^\./", "", cite)) and old.has_path(path):
         is_whole = "/" in path and path in old.paths
@@ -91,9 +91,13 @@ def fate(cite: str, old: Snapshot, new: Snapshot) -> str:
 
 
 def spans(text: str) -> set[str]:
-    """What stands between backticks, outside code blocks."""
+    """Outside code blocks: what stands between backticks, link targets and bare paths."""
     prose = re.sub(r"(?ms)^[ \t>]*(```|~~~).*?^[ \t>]*\1", "", text)
-    return {span.strip() for span in re.findall(r"`([^`\n]+)`", prose)}
+    quoted = {span.strip() for span in re.findall(r"`([^`\n]+)`", prose)}
+    prose = re.sub(r"`[^`\n]+`|\w+://[^\s)]+", " ", prose)
+    links = re.findall(r"\]\(([^\s()#][^\s()]*)\)", prose)
+    bare = re.findall(r"(?<!\S)[\w.-]+(?:/[\w.-]+)+\.[a-z]{1,4}(?=[.,:;]?(?:\s|$))", prose)
+    return {*quoted, *links, *bare}
 
 
 def read_docs(repo: Path) -> dict[str, str]:
@@ -223,7 +227,7 @@ def scale(repo: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home, plain = Path(scratch, "cited"), Path(scratch, "plain")
         notes = {f"architecture/part-{n}.md": large_note(n) for n in range(100)}
-        wordy = {path: re.sub("[`_/().]", " ", text) for path, text in notes.items()}
+        wordy = {path: re.sub("[`_/().]", "+", text) for path, text in notes.items()}
         for folder, texts in ((home, notes), (plain, wordy)):
             folder.mkdir()
             run(repo, folder, "init").check_returncode()
@@ -253,13 +257,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["accuracy", "scale"])
     parser.add_argument("repos", nargs="+", type=Path)
-    parser.add_argument("--days", type=int, default=730, help="how old the notes are")
+    parser.add_argument(
+        "--days", type=int, nargs="+", default=[365, 1460], help="how old the notes are"
+    )
     parser.add_argument("--list", action="store_true", help="print each miss and false alarm")
     options = parser.parse_args()
     if options.measure == "scale":
         scale(options.repos[0].resolve())
         return
-    totals = sum((accuracy(repo, options.days, options.list) for repo in options.repos), Counter())
+    runs = [(repo, days) for repo in options.repos for days in options.days]
+    totals = sum((accuracy(repo, days, options.list) for repo, days in runs), Counter[str]())
     print("\nAll")
     print_scores(totals)
 

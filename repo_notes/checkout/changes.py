@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from repo_notes.checkout.trees import Tree
+from repo_notes.checkout.trees import MAX_BYTES, Tree
 from repo_notes.git import GitError
 
 
@@ -35,10 +35,12 @@ def changed_since(tree: Tree, baselines: Collection[Baseline]) -> set[Baseline]:
 
 def _differs(tree: Tree, path: str, old: bytes) -> bool:
     new = tree.text_on_disk(path) or tree.text(path)
-    if not new and not tree.is_on_disk(path) and not tree.listing.get(path):
+    if not new and not tree.is_on_disk(path) and not tree.is_only_in_git(path):
         return True
-    if not new or b"\0" in new or old.startswith(b"version https://git-lfs"):
-        return False  # a link, or a file that is not read whole
+    if tree.is_link(path) or old.startswith(b"version https://git-lfs"):
+        return False  # git holds a pointer, not what is read here
+    if len(new) >= 1 << 16 and (b"\0" in new or len(new) > MAX_BYTES):
+        return not old.startswith(new)  # only its start was read
     return old.replace(b"\r\n", b"\n") != new.replace(b"\r\n", b"\n")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from repo_notes.checkout.names import holds
+from repo_notes.checkout.names import DEFINED, grade, holds
 from repo_notes.checkout.trees import Tree
 from repo_notes.git import GitError
 
@@ -61,6 +61,14 @@ class History:
                 if not lost:
                     break
         return {old: now for old, now in places.items() if now != old}
+
+    def was_defined_in(self, loss: Loss, path: str) -> bool:
+        """Whether `path` had a name of its own like the lost one, which then did not move there."""
+        with suppress(GitError):
+            asked = [f"{self._witnesses[loss]}:{path}"] if loss in self._witnesses else []
+            texts = self.tree.objects(asked)
+            return any(text and grade(path, text, loss.name) == DEFINED for text in texts)
+        return False
 
     def _find_witnesses(self) -> None:
         """Most losses were there when their note was verified, which spares a walk of the log."""

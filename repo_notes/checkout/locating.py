@@ -79,17 +79,14 @@ def _find_path(paths: Paths, citation: Citation, recorded: str) -> str:
 
 
 def _searches(paths: Paths, note: str, query: Query, files: dict[str, str]) -> Iterator[_Search]:
-    on_line: dict[int, list[str]] = {}
-    for citation in query.citations:
-        if citation.target.path and (citation.target.has_extension or citation.text in files):
-            on_line.setdefault(citation.line, []).append(citation.target.path)
     in_note = [*dict.fromkeys(map(path_of, (*files.values(), *query.cites.values())))][:_MAX_HINTS]
     for citation in {c.text: c for c in sorted(query.wanted, key=lambda c: c.is_quoted)}.values():
         cite, target = citation.text, citation.target
         recorded = query.cites.get(cite, "").replace(UNCHECKED, "")
         if cite in files or not (name_of(cite, recorded) if recorded else _may_be_name(citation)):
             continue
-        cited = [target.path] if target.is_pair else on_line.get(citation.line, [])[:_MAX_HINTS]
+        beside = [citation] if target.is_pair else query.on_line[citation.line][:_MAX_HINTS]
+        cited = [c.target.path for c in beside if c.target.has_extension or c.text in files]
         hints = [place for path in cited for place in islice(paths.find(path), _MAX_HINTS)]
         hints.sort(key=lambda path: path != path_of(recorded))
         if recorded or not target.is_pair:

@@ -20,6 +20,8 @@ _ONLY_WORDS = bytes(byte if byte in _LETTERS else 32 for byte in range(256))
 _PROSE = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc")
 _CHANGELOGS = ("changelog", "changes", "history", "news", "release")
 _ENOUGH_USES = 300  # a name in this many files and defined in none comes from elsewhere
+_FIRST_FILES = 1000
+_MAX_ALTERNATIVES = 300  # beyond this, one pattern is slower than splitting every file
 # Each is matched against a line in which NUL stands for the name.
 _DEFINITION = (
     rb"(?:^|[\s(])(?:def|defp|defn|defmodule|class|fn|func|fun|function\*?|sub|struct|enum|union"
@@ -105,7 +107,7 @@ def find_names(
     for name in names:
         wanted.setdefault(_key_word(name), set()).add(name)
     try:
-        for path, text in tree.texts(_in_search_order(tree, near) if names else []):
+        for path, text in _texts_to_search(tree, near, wanted) if names else ():
             for word in _words_in(text + b" " + _module(os.fsencode(path)), wanted):
                 for name in [*wanted[word]]:
                     seen = grade(path, text, name)
@@ -121,6 +123,19 @@ def find_names(
     except GitError:
         return best, False
     return best, True
+
+
+def _texts_to_search(
+    tree: Tree, near: Iterable[str], wanted: Collection[bytes]
+) -> Iterator[tuple[str, bytes]]:
+    """The first files settle the common words; git then rules out most of the others."""
+    paths = _in_search_order(tree, near)
+    yield from tree.texts(paths[:_FIRST_FILES])
+    rest = paths[_FIRST_FILES:]
+    if len(rest) > _FIRST_FILES and len(wanted) < _MAX_ALTERNATIVES and b"" not in wanted:
+        barren = tree.without_any(wanted)
+        rest = [p for p in rest if p not in barren or _module(os.fsencode(p)) in wanted]
+    yield from tree.texts(rest)
 
 
 def _in_search_order(tree: Tree, near: Iterable[str]) -> list[str]:

@@ -18,7 +18,7 @@ class Paths:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._matches: dict[str, list[str]] = {}
+        self._called: dict[str, list[str]] = {}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -40,12 +40,14 @@ class Paths:
 
     def find(self, cited: str) -> Iterator[str]:
         """All that `cited` may mean, nearest the top first."""
-        if cited not in self._matches:
-            name = clean_path(cited).rstrip("/").rpartition("/")[2]
-            places = (place for name in self._names(name) for place in self._by_name.get(name, ()))
-            matches = (place for place in places if means(cited, place))
-            self._matches[cited] = sorted(matches, key=lambda p: (p.rstrip("/").count("/"), p))
-        return filter(self.exists, self._matches[cited])
+        name = clean_path(cited).rstrip("/").rpartition("/")[2]
+        if name not in self._called:
+            places = (place for one in self._names(name) for place in self._by_name.get(one, ()))
+            self._called[name] = sorted(places, key=lambda p: (p.rstrip("/").count("/"), p))
+        found: Iterator[str] = iter(self._called[name])
+        for folder in clean_path(cited).split("/")[:-1]:  # spares `means` most of a large tree
+            found = found if is_glob(folder) else _holding(found, folder)
+        return (place for place in found if means(cited, place) and self.exists(place))
 
     def _names(self, pattern: str) -> list[str]:
         if not is_glob(pattern):
@@ -103,6 +105,10 @@ def means(cited: str, place: str) -> bool:
         else:
             starts = {n + 1 for n in starts if n < len(parts) and _fits(pattern, parts[n])}
     return len(parts) in starts
+
+
+def _holding(places: Iterator[str], part: str) -> Iterator[str]:
+    return (place for place in places if part in place)
 
 
 def _fits(pattern: str, name: str) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from repo_notes.checkout import names
 from repo_notes.checkout.paths import is_exact, means
@@ -16,15 +15,19 @@ USED_IN = "used in "  # + a file, for a name that the repo does not define
 MEMBER_IN = "member in "  # + a file, for `Owner.member` where the owner is elsewhere
 
 
-class Query(NamedTuple):
-    """The citations of one note to look for, beside all that it cites and what was recorded."""
+class Query:
+    """What one note cites and what was recorded for it. Only `wanted` is looked for."""
 
-    wanted: list[Citation]
-    citations: list[Citation]
-    cites: Mapping[str, str]
-
-    def lines_of(self, cite: str) -> list[int]:
-        return sorted({citation.line for citation in self.citations if citation.text == cite})
+    def __init__(self, citations: list[Citation], cites: Mapping[str, str]) -> None:
+        self.wanted = citations
+        self.cites = cites
+        self.lines_of: dict[str, list[int]] = {}
+        self.on_line: dict[int, list[Citation]] = {}
+        for citation in citations:
+            self.on_line.setdefault(citation.line, []).append(citation)
+            lines = self.lines_of.setdefault(citation.text, [])
+            if citation.line not in lines[-1:]:
+                lines.append(citation.line)
 
 
 def path_of(place: str) -> str:
@@ -59,13 +62,13 @@ def tied_lines(query: Query, cite: str, now: str) -> list[int]:
     """The lines that still put `cite` at its recorded place, although it is `now` at another."""
     place = query.cites[cite]
     old, new = path_of(place), path_of(now)
-    target, lines = read_target(cite), query.lines_of(cite)
+    target, lines = read_target(cite), query.lines_of.get(cite, [])
     if old == new or not is_about(cite, place):
         return []
     if not name_of(cite, place):
         return lines if is_exact(target.path, place) else []
     if place == old and names.is_module_of(target.name, old):
         return lines if now.startswith(MEMBER_IN) else []
-    paths = [c for c in query.citations if c.line in lines and means(c.target.path, old)]
+    paths = [c for line in lines for c in query.on_line[line] if means(c.target.path, old)]
     tying = {c.line for c in paths if path_of(query.cites.get(c.text, "")) == old}
     return sorted(tying - {c.line for c in paths if means(c.target.path, new)})

@@ -31,19 +31,16 @@ def record_citations(
 ) -> dict[str, Recorded]:
     """Find each note's citations in the work tree, or in the commit `at`."""
     tree = Tree(checkout, at, patience=max(1, len(notes) / 5))
-    queries = {}
-    for path, note in notes.items():
-        citations = read_citations(note.outline)
-        queries[path] = Query(citations, citations, note.cites)
+    queries = {path: Query(read_citations(n.outline), n.cites) for path, n in notes.items()}
     found = locate(Paths(tree), queries)
     return {path: _recorded(tree, note, queries[path], found[path]) for path, note in notes.items()}
 
 
 def _recorded(tree: Tree, note: Recording, query: Query, found: dict[str, str]) -> Recorded:
     kept = {number for number, line in enumerate(note.outline.lines) if line in note.kept_lines}
-    on_kept_line = {citation.text for citation in query.citations if citation.line in kept}
+    on_kept_line = {citation.text for citation in query.wanted if citation.line in kept}
     cites: dict[str, str] = {}
-    for citation in query.citations:
+    for citation in query.wanted:
         cite = citation.text
         before, now = note.cites.get(cite, ""), found.get(cite, "")
         if now == UNCHECKED and (path_of(before) or not citation.is_quoted):
@@ -52,13 +49,14 @@ def _recorded(tree: Tree, note: Recording, query: Query, found: dict[str, str]) 
             now = before if not now or kept.intersection(tied_lines(query, cite, now)) else now
         if now:
             cites.setdefault(cite, now)
+    endings = {cite.rpartition(" ")[2] for cite in cites}  # of a path with a space in it
     unknown = [
         citation.text
-        for citation in query.citations
+        for citation in query.wanted
         if citation.is_claim
         and citation.line not in kept
         and citation.text not in found
-        and not any(cite.endswith(f" {citation.text}") for cite in cites)  # a path with a space
+        and citation.text not in endings
         and not (citation.target.path and _is_ignored_file(tree, citation.target))
     ]
     unchecked = [cite for cite in cites if found.get(cite) == UNCHECKED]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,22 +17,28 @@ from repo_notes.notes.citations import read_target
 if TYPE_CHECKING:
     from repo_notes.checkout.work import Work
 
+_MAX_PATHS = 50
 
-def code_paths(tree: Tree, here: Path, topic: str, recorded: set[str]) -> list[str]:
-    """What `topic` names: a path from `here` or the top, an ending, or a cited file now gone."""
-    target, top = read_target(topic), tree.checkout.top
-    if "\0" in topic or not topic.strip():
-        return []
-    for full in (base / text for text in (topic, target.path) if text for base in (here, top)):
-        path = os.path.realpath(full.parent).removeprefix(f"{top}{os.sep}") + f"/{full.name}"
-        path = os.path.normpath(path).removeprefix(f"{top}{os.sep}").replace(os.sep, "/")
+
+def path_on_disk(tree: Tree, here: Path, topic: str) -> str:
+    """The file or folder of the checkout that `topic` leads to, from `here` or from the top."""
+    top = tree.checkout.top
+    if "\0" in topic or not 0 < len(topic) < 1000:
+        return ""
+    texts = filter(None, (topic, read_target(topic).path))
+    for full in (base / text for text in texts for base in (here, top)):
+        real = os.path.normpath(os.path.join(os.path.realpath(full.parent), full.name))
+        path = real.removeprefix(f"{top}{os.sep}").replace(os.sep, "/")
         for place in (f"{path}/", path) if is_relative(path) else ():
             if tree.is_on_disk(place):
-                return [place]
-    if " " in topic or not (target.has_extension or "/" in target.path):
-        return []
-    cited = sorted(place for place in recorded if means(target.path, place))
-    return cited or list(Paths(tree).find(target.path))[:20]
+                return place
+    return ""
+
+
+def paths_like(tree: Tree, ending: str, recorded: Iterable[str]) -> list[str]:
+    """The paths that end so: those that notes cite, which may be gone, or else the checkout's."""
+    cited = sorted(path for path in set(map(path_of, recorded)) if means(ending, path))
+    return cited[:_MAX_PATHS] or list(islice(Paths(tree).find(ending), _MAX_PATHS))
 
 
 def bearing_on_path(cite: str, place: str, wanted: str) -> float:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.git import GitTimeout, git_bytes
+from repo_notes.git import GitError, GitTimeout, as_text, git_bytes
 
 MAX_BYTES = 8 << 20
 # What stays behind in a folder that git has emptied, and what a plain folder cannot ignore.
 LITTER = frozenset(
     (".git", ".DS_Store", "__pycache__", "node_modules", ".venv", "venv", ".tox", ".mypy_cache")
 )
+_TRACKED, _UNTRACKED, _ONLY_IN_GIT = "H?S"
 _LARGE = 30_000  # files
 _OPEN = os.O_RDONLY | sum(getattr(os, f"O_{f}", 0) for f in ("NOFOLLOW", "NONBLOCK", "BINARY"))
 
@@ -45,26 +46,47 @@ class Tree:
         return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left())
 
     @cached_property
-    def listing(self) -> dict[str, bool]:
-        """Each file that git does not ignore, and whether only git holds it."""
+    def listing(self) -> dict[str, str]:
+        """Each file that git does not ignore, with the tag that `ls-files -t` gives it."""
         if not self.checkout.is_git:
-            return {path: False for path in self.walk("") if self.time_left()}
+            return {
+                path: _UNTRACKED
+                for path in self.walk("")
+                if self.time_left() and path.isprintable()
+            }
         if self.at:
             listed = git_bytes(self.checkout.top, "ls-tree", "-rz", "--name-only", self.at, "--")
-            return dict.fromkeys(os.fsdecode(listed).split("\0")[:-1], True)
+            return dict.fromkeys(as_text(listed).split("\0")[:-1], _ONLY_IN_GIT)
         listed = git_bytes(self.checkout.top, "ls-files", "-ztco", "--exclude-standard")
-        entries = os.fsdecode(listed).split("\0")[:-1]
-        return {entry[2:].rstrip("/"): entry[0] == "S" for entry in entries}  # S: sparse
+        return {entry[2:].rstrip("/"): entry[0] for entry in as_text(listed).split("\0")[:-1]}
+
+    def is_only_in_git(self, path: str) -> bool:
+        """True of a commit's files, and of those that a sparse checkout leaves out."""
+        return self.listing.get(path) == _ONLY_IN_GIT
 
     def has(self, path: str) -> bool:
         """Whether a listed file is still there."""
-        return self.listing[path] or self.is_on_disk(path)
+        return self.is_only_in_git(path) or self.is_on_disk(path)
+
+    def without_any(self, words: Iterable[bytes]) -> set[str]:
+        """Files that hold none of the ASCII `words`, as far as git's threaded search can tell."""
+        tracked = {path for path, tag in self.listing.items() if tag == _TRACKED}
+        pattern = rf"\b(?:{b'|'.join(words).decode()})\b"
+        search = ("grep", "-lzP", "--no-recurse-submodules", "-e", pattern)
+        try:
+            output = self.git(*search, ok=(0, 1)) if tracked else b""
+        except GitError:
+            return set()  # not every git is built with PCRE
+        return tracked.difference(os.fsdecode(output).split("\0"))
 
     def is_on_disk(self, path: str) -> bool:
         """Whether a file is there, or for `path/`, a folder that holds one. Starts no git."""
         if self.at or not self._is_inside(path):
             return False
         return any(self.walk(path)) if path.endswith("/") else os.path.lexists(self._top + path)
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(self._top + path)
 
     def walk(self, folder: str) -> Iterator[str]:
         for parent, folders, files in os.walk(self._top + folder):
@@ -80,7 +102,7 @@ class Tree:
 
     def text(self, path: str) -> bytes:
         """A file's bytes, read once, from git where the disk lacks it by design."""
-        if self.listing.get(path) and not self._texts.get(path):
+        if self.is_only_in_git(path) and not self._texts.get(path):
             self._texts.update(self.texts([path]))
         return self.text_on_disk(path)
 
@@ -88,7 +110,7 @@ class Tree:
         """The bytes of listed files, in order. Raises `GitTimeout` at the deadline."""
         for start in range(0, len(paths), 500):
             batch = paths[start : start + 500]
-            held = [path for path in batch if self.listing[path]]
+            held = [path for path in batch if self.is_only_in_git(path)]
             blobs = dict(zip(held, self.objects([f"{self.at or 'HEAD'}:{p}" for p in held])))
             for path in batch:
                 self.time_left()
@@ -127,7 +149,7 @@ class Tree:
         """A note's value may lead out of the checkout, by `..` or through a linked folder."""
         folder, _, name = path.rpartition("/")
         if folder not in self._plain_folders:
-            is_plain = is_relative(folder) and not os.path.islink(self._top + folder)
+            is_plain = is_relative(folder) and not self.is_link(folder)
             self._plain_folders[folder] = is_plain and self._is_inside(folder)
         return self._plain_folders[folder] and name != ".." and "\\" not in name and path[:1] != "/"
 

@@ -18,6 +18,10 @@ _URL = r"(?:://|\bwww\.|\bmailto:)[^\s`)\]]*"
 _WORD = r"[\w$@~.*/\\<{%-][\w$@~.*/\\<>{}%:#+-]*(?:\(\))?"
 _PLACE_IN_FILE = r"(?::L?\d+(?:[-–:,]L?\d+)*|#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?)$"
 _NAME = r"(?:--)?(?!\d)\w+(?:(?:\.|::|#|->|-|\\)\w+)*"
+_OTHER_NOTE = (
+    r"[^/]+\.md"
+    r"|(?:architecture|archive|domains|orders|pages|sessions|workstreams)/(?:.*(?:\.md|/))?"
+)
 _EXTENSIONS = (
     "astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart erl ex exs gif "
     "go gradle graphql h hcl hpp hs htm html ini ipynb java jl jpg js json jsonc jsx kt kts less "
@@ -63,6 +67,7 @@ def read_citations(outline: Outline) -> list[Citation]:
     found = (
         citation
         for number, line in enumerate(outline.lines)
+        if "<!-- test-credential -->" not in line  # a copy in the front matter would lack the mark
         for citation in (_in_prose(line, number) if number in prose else _in_code(line, number))
     )
     return list(dict.fromkeys(found))
@@ -156,6 +161,8 @@ def _is_claim(text: str, target: Target) -> bool:
         r"[/@-]|\.\./|[\w-]+\.(?:com|org|net|io|dev)\b", target.path
     ):
         return False  # a command, a template, a route, a package, a flag, another repo or a host
+    if re.fullmatch(_OTHER_NOTE, target.path):
+        return False
     if target.has_extension or target.path.endswith("/"):
         return True
     is_marked = text.endswith(")") or text.startswith("$")

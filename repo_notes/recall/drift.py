@@ -20,7 +20,7 @@ from repo_notes.checkout.places import (
 )
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree, is_relative
-from repo_notes.notes.citations import read_citations
+from repo_notes.notes.citations import read_citations, read_target
 from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.note import Note
 
@@ -56,7 +56,7 @@ def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Fin
     from repo_notes.checkout.locating import locate
 
     paths = Paths(tree)
-    found = locate(paths, {path: _without_unchecked(query) for path, query in queries.items()})
+    found = locate(paths, queries)
     misses = [(path, miss) for path in queries for miss in _misses(queries[path], found[path])]
     losses = {}
     for path, miss in misses:
@@ -76,6 +76,8 @@ def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Fin
             miss = miss._replace(moved_to=now if now and paths.exists(now) else None)
         elif loss and miss.moved_to and moves.get(loss.path) == miss.moved_to:
             continue  # the name went along with its file, whose own mark says so
+        elif loss and miss.moved_to and history.was_defined_in(loss, miss.moved_to):
+            miss = miss._replace(moved_to=None)
         findings.setdefault(path, []).append(miss)
     return findings
 
@@ -97,27 +99,27 @@ def _suspects(tree: Tree, note: Note) -> Query | None:
         and (name := name_of(cite, place))
         and names.grade(place, tree.text_on_disk(place), name) < names.DEFINED
     }
-    query = Query([], read_citations(note.outline) if missed or undefined else [], cites)
+    query = Query(read_citations(note.outline) if missed or undefined else [], cites)
     missed.update(cite for cite in undefined if tied_lines(query, cite, ""))
-    wanted = [citation for citation in query.citations if citation.text in missed]
-    return query._replace(wanted=wanted) if wanted else None
-
-
-def _without_unchecked(query: Query) -> Query:
-    """What a save could not find in time waits for the next save, or every load would be slow."""
-    return query._replace(wanted=[c for c in query.wanted if query.cites[c.text] != UNCHECKED])
+    in_text = {cite for cite in cites if cite in missed and cite in query.lines_of}
+    # What a save could not find in time waits for the next save, or every load would be slow.
+    query.wanted = [c for c in query.wanted if c.text in in_text and cites[c.text] != UNCHECKED]
+    return query if in_text else None
 
 
 def _misses(query: Query, found: dict[str, str]) -> Iterable[Finding]:
-    for cite in dict.fromkeys(citation.text for citation in query.wanted):
-        place, now = query.cites[cite], found.get(cite, "")
+    wanted = {citation.text for citation in query.wanted}
+    for cite, lines in query.lines_of.items():
+        place, now = query.cites.get(cite, ""), found.get(cite, "")
         if UNCHECKED in (place, now):
-            yield Finding(cite, UNSURE, None, query.lines_of(cite))
+            yield Finding(cite, UNSURE, None, lines)
+        elif cite not in wanted:
+            continue
         elif not now:
-            yield Finding(cite, BROKEN, None, query.lines_of(cite))
-        elif lines := tied_lines(query, cite, now):
+            yield Finding(cite, BROKEN, None, lines)
+        elif tied := tied_lines(query, cite, now):
             is_leftover = now.startswith(USED_IN) and not place.startswith(USED_IN)
-            yield Finding(cite, BROKEN, None if is_leftover else path_of(now), lines)
+            yield Finding(cite, BROKEN, None if is_leftover else path_of(now), tied)
 
 
 def changed_files(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[str]]:
@@ -139,10 +141,14 @@ def citing_notes(
     checkout: Checkout, here: Path, topic: str, citations: Iterable[tuple[str, str, str]]
 ) -> dict[str, list[str]]:
     """The notes that cite the code path `topic`, best first, and by which citations."""
-    from repo_notes.checkout.relevance import bearing_on_path, code_paths
+    from repo_notes.checkout.relevance import bearing_on_path, path_on_disk, paths_like
 
+    tree, topic = Tree(checkout), topic.strip()
+    on_disk, target = path_on_disk(tree, here, topic), read_target(topic)
+    if not on_disk and (" " in topic or not (target.has_extension or "/" in target.path)):
+        return {}
     rows = list(citations)
-    paths = code_paths(Tree(checkout), here, topic.strip(), {path_of(row[2]) for row in rows})
+    paths = [on_disk] if on_disk else paths_like(tree, target.path, (row[2] for row in rows))
     found: dict[str, dict[str, float]] = {}
     for note, cite, place in rows if paths else ():
         if bearing := max(bearing_on_path(cite, place, path) for path in paths):

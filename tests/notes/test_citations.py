@@ -59,6 +59,7 @@ def test_citations_are_read_as_people_write_them(text, cites):
 
 def test_only_what_is_plainly_code_claims_to_exist():
     text = "`a_b` `run()` `src/a.py` `word` `origin/main` `--force` `/api/v1.json` Node.js GitHub"
+    text += " `architecture/auth.md` `workstreams/login/`"
     assert [c.text for c in citations(text) if c.is_claim] == ["a_b", "run()", "src/a.py"]
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from repo_notes.checkout import trees
+from repo_notes.checkout import names, trees
 from repo_notes.checkout.recording import Recording, record_citations
 from repo_notes.checkout.repo import find_checkout
 from repo_notes.checkout.work import recent_work
@@ -210,6 +210,16 @@ def test_with_the_verified_commit_missing_a_change_is_told_by_its_date(project):
     assert state(project)["changed"]
 
 
+def test_recorded_names_never_pass_for_secrets(project):
+    cites = ["password", "API_TOKEN", "client_secret", "$SECRET_KEY"]
+    code = "password = API_TOKEN = 1\nclient_secret = env('SECRET_KEY')\n"
+    project.commit({"src/Oauth2/x9Kq_v4.py": code})
+    save(project, *(f"`{name}`" for name in cites))
+    project.save({"notes": [{"path": NOTE, "append": "- More."}]})
+    project.commit({"src/Oauth2/x9Kq_v4.py": None})
+    assert set(broken(project)) == set(cites)
+
+
 def test_session_logs_never_drift(project):
     project.save({"session": {"topic": "Tokens", "summary": "Wrote `rotate_token`."}})
     project.commit({TOKENS: None})
@@ -294,11 +304,26 @@ def test_the_defining_file_is_recorded(untracked, file, definition):
     assert recorded(untracked, "`doWork`").cites == {"doWork": file}
 
 
+def test_a_name_has_not_moved_to_a_file_that_always_had_its_like(untracked):
+    untracked.commit({"other.py": ROTATE})
+    note = recorded(untracked, "`rotate_token` in `tokens.py`")
+    write_files(untracked.path, {TOKENS: "pass\n"})
+    assert findings(untracked, note) == {"rotate_token": ("broken", None)}
+
+
 def test_citations_can_be_recorded_as_of_an_old_commit(untracked):
     old = untracked.git("rev-parse", "HEAD")
     untracked.commit({TOKENS: None, "store.py": STORE})
     note = recorded(untracked, "`rotate_token` `src/auth` `Store`", at=old)
     assert note.cites == {"rotate_token": TOKENS, "src/auth": "src/auth/"}
+
+
+def test_names_are_found_beyond_the_files_that_are_read_first(untracked, monkeypatch):
+    monkeypatch.setattr(names, "_FIRST_FILES", 1)
+    untracked.commit({"a.py": "", "b.py": "", "z/stem_only.py": "", "z/store.py": STORE})
+    write_files(untracked.path, {"z/new.py": "def not_added(): pass\n"})
+    note = recorded(untracked, "`Store.save` `not_added` `stem_only` `no_where`")
+    assert list(note.cites) == ["Store.save", "not_added", "stem_only"]
 
 
 def test_with_nothing_broken_no_git_runs(untracked, monkeypatch):
