@@ -65,8 +65,7 @@ class History:
     def was_defined_in(self, loss: Loss, path: str) -> bool:
         """Whether `path` had a name of its own like the lost one, which then did not move there."""
         with suppress(GitError):
-            asked = [f"{self._witnesses[loss]}:{path}"] if loss in self._witnesses else []
-            texts = self.tree.objects(asked)
+            texts = self.tree.objects([f"{loss.verified}:{path}"] if loss.verified else [])
             return any(text and grade(path, text, loss.name) == DEFINED for text in texts)
         return False
 

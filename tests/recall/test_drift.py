@@ -305,8 +305,8 @@ def test_the_defining_file_is_recorded(untracked, file, definition):
 
 
 def test_a_name_has_not_moved_to_a_file_that_always_had_its_like(untracked):
-    untracked.commit({"other.py": ROTATE})
-    note = recorded(untracked, "`rotate_token` in `tokens.py`")
+    commit = untracked.commit({"other.py": ROTATE})
+    note = recorded(untracked, f"---\nverified: {commit}\n---\n`rotate_token` in `tokens.py`")
     write_files(untracked.path, {TOKENS: "pass\n"})
     assert findings(untracked, note) == {"rotate_token": ("broken", None)}
 
