@@ -1,0 +1,49 @@
+"""What the plugin's shell scripts start: a command, or the decision on one event."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+
+from repo_notes.errors import NotesError, explain
+from repo_notes.hook.packages import Packages
+from repo_notes.hook.session import Event, Json, Session, parse_event
+
+
+def main(cache: str, mode: str, *args: str) -> None:
+    packages = Packages(Path(cache))
+    if mode == "shell":
+        _run_command(packages, list(args))
+        return
+    reply = _reply(mode, parse_event(sys.stdin.read()), Session(Path(args[0])), packages)
+    if reply:
+        print(json.dumps(reply))
+
+
+def _run_command(packages: Packages, args: list[str]) -> None:
+    try:
+        packages.provide(*args[:1])
+    except (NotesError, OSError) as error:
+        sys.exit(explain(error))
+    from repo_notes.__main__ import main as run
+
+    sys.argv = ["repo-notes", *args]
+    run()
+
+
+def _reply(mode: str, event: Event, session: Session, packages: Packages) -> Json | None:
+    """Each event imports only what it needs, because start-up is most of its time."""
+    if mode == "skill":
+        from repo_notes.hook.skill import on_skill
+
+        return on_skill(event, session, packages)
+    if mode == "stop":
+        from repo_notes.hook.stop import on_stop
+
+        return on_stop(event, session, packages)
+    from repo_notes.hook.draft import after_draft, before_draft
+
+    if mode == "before-draft":
+        return before_draft(event, session)
+    return after_draft(event, session, packages)
