@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from repo_notes.notes.secret_values import pattern
 
 # Not part of a hash, a decimal, a URL or a longer code.
-_ALONE = r"(?<![\w/#+-])(?<!\d[.,]){}(?![\w/]|[.,-]\d|-\w)"
+_ALONE = r"(?<![\w/#+-])(?<!\d[.,])({})(?![\w/]|[.,-]\d|-\w)"
 _CARD = r"[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})"
 _ISSUED = (
     r"4\d{15}|(?:5[1-5]|2[2-7]|35|62|65)\d{14}|(?:6011|64[4-9]\d)\d{12}|3[47]\d{13}|3[068]\d{12}"
@@ -19,12 +19,15 @@ _PUBLISHED = (
     "305693090", "385200000", "362272062", "353011133330", "356600202036", "123456789",
     "078051120", "219099999", "046454286",
 )  # fmt: skip
+_LABELS = (
+    "ssn", "sin", "social.security", "social.insurance", "national.id", "national.insurance",
+    "aadhaa?r", "cpf", "dni", "nie", "bsn", "pesel", "personnummer", "steuer.?id", "passport",
+)  # fmt: skip
 _LABELLED = (
-    r"(?i)\b(?:ssn|sin|social[ _](?:security|insurance)|national[ _](?:id|insurance)|nino|aadhaa?r"
-    r"|cpf|dni|nie|bsn|pesel|personnummer|steuer-?id|passport)(?:[ _](?:number|no\.?|id))?"
-    r"""(?: is|[ :=#*"'`|]){1,6}([A-Z]{0,2}\d(?:[ .-]?\d){6,14}[A-Z]?)\b"""
+    rf"(?i:\b(?:{'|'.join(_LABELS)})(?:.(?:number|no\.?|id))?)"
+    r"""(?: is|[ :=#*"'`|]){1,6}(?!\d{4}-\d\d-\d\d)([A-Z]{0,2}\d(?:[ .-]?\d){6,14}[A-Z]?)\b"""
 )
-_DIGITS = bytes(48 if chr(byte) in "0123456789" else 32 for byte in range(256))
+_AS_LAYOUT = bytes.maketrans(b"123456789-.", b"000000000  ")
 
 
 def _is_card(digits: str) -> bool:
@@ -45,33 +48,26 @@ def _is_resident_id(digits: str) -> bool:
 
 
 _ID = "a national ID number"
-_NUMBERS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
-    ("a card number", _CARD, _is_card),
-    (_ID, r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}", bool),  # United States
-    (_ID, r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]", "123456".__ne__),  # UK
-    (_ID, r"\d{3}\.\d{3}\.\d{3}-\d\d", _is_cpf),  # Brazil
-    (_ID, r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]", _is_resident_id),  # China
+_SSN = r"(?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}"
+_UK_NINO = r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?(?!12 ?34 ?56)\d\d ?\d\d ?\d\d ?[A-D]"
+_RESIDENT_ID = r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"
+# The kind, layouts of which every match holds one, the pattern, and a check of the digits.
+_NUMBERS: tuple[tuple[str, tuple[bytes, ...], str, Callable[[str], bool]], ...] = (
+    ("a card number", (b"0" * 14, b"0000 0000"), _ALONE.format(_CARD), _is_card),
+    (_ID, (b"000 00 0000",), _ALONE.format(_SSN), bool),
+    (_ID, (b"000000", b" 00 00 00"), _ALONE.format(_UK_NINO), bool),
+    (_ID, (b"000 000 000 00",), _ALONE.format(r"\d{3}\.\d{3}\.\d{3}-\d\d"), _is_cpf),
+    (_ID, (b"0" * 17,), _ALONE.format(_RESIDENT_ID), _is_resident_id),
+    (_ID, (b"000000", b"000 000", b"000 00 0000"), _LABELLED, bool),
 )
 
 
 def personal_numbers(text: str) -> Iterator[tuple[int, int, str]]:
-    # With its separators dropped, a date has eight digits in a row and an ID at least nine.
-    runs = text.encode("ascii", "replace").translate(_DIGITS, b" .-")
-    has_short = b"0" * 6 in runs.replace(b"0" * 8, b"") or b"0" * 9 in runs
-    for kind, shape, is_valid in _NUMBERS if has_short else ():
-        for match in pattern(_ALONE.format(shape)).finditer(text):
-            if _is_real(match[0], is_valid):
-                yield *match.span(), kind
-    if b"0" * 7 in runs and any(label in text.lower() for label in _LABELS):
-        for match in pattern(_LABELLED).finditer(text):
-            if _is_real(match[1], bool) and not pattern(r"\d{4}-\d\d-\d\d").match(match[1]):
-                yield *match.span(1), _ID
-
-
-_LABELS = (
-    "ssn", "sin ", "sin:", "social", "national", "nino", "aadha", "cpf", "dni", "nie", "bsn",
-    "pesel", "personnummer", "steuer", "passport",
-)  # fmt: skip
+    layout = text.encode("ascii", "replace").translate(_AS_LAYOUT)
+    for kind, hints, shape, is_valid in _NUMBERS:
+        if any(hint in layout for hint in hints):
+            matches = pattern(shape).finditer(text)
+            yield from ((*m.span(1), kind) for m in matches if _is_real(m[1], is_valid))
 
 
 def _is_real(number: str, is_valid: Callable[[str], bool]) -> bool:

@@ -44,7 +44,7 @@ _STAND_IN = (
 _NOT_A_VALUE = (
     r"^(?:\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z_\d]*\b|\$\d\w?\$|\$argon|\$env:|%\w+%$|%[s(]|[<\[({~/\\]"
     r"|[:@!&*#][a-z_]+$|\.\.?/|(?:sha\d+|md5|pbkdf2\w*)[:$-]|\w+://|arn:|\d{4}-\d\d-\d\d)"
-    r"|\$[{(]|\{\{|[#%]\{|\{\w*\}|<[\w -]+>|\*\*\*|\.\.\.|(?i:xxx)|[^\x20-\x7e]{2}|…"
+    r"|\$[{(]|\{\{|[#%]\{|\{\w*\}|<[\w -]+>|\*\*\*|\.\.\.|xxxx|XXXX|^(?i:x+)$|[^\x20-\x7e]{2}|…"
 )
 _COMMON_WORD = (
     r"(?i)(?:my|the|a|an|some|super|top|very|not|new|old|wrong|bad|invalid|valid|strong|secure|db"
@@ -85,7 +85,10 @@ def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
             found = match and _assigned_secret(name, text[max(start - 20, 0) : end], match)
             if found:
                 yield found
-            start = lower.find(name, found[1] if found else end)
+                end = found[1]
+            elif match and len(match["bare"] or "") > 60:
+                end += len(_first_value(match[0]))  # or `key=key=...` is judged over and over
+            start = lower.find(name, end)
 
 
 def _assigned_secret(name: str, before: str, match: re.Match[str]) -> tuple[int, int, str] | None:
@@ -95,23 +98,29 @@ def _assigned_secret(name: str, before: str, match: re.Match[str]) -> tuple[int,
     if len(value) < 6:
         return None
     if group == "bare":
-        value = pattern(r"[&;,](?=\w+=)|</|\\n").split(value, 1)[0].rstrip(".,;:)]}|*\\")
+        value = _first_value(value).rstrip(".,;:)]}|*\\")
     owner = before[: -len(name)]
     if name == "pass" and not owner.endswith(("_", ".")) and not before.endswith("PASS"):
         return None
     is_literal = sign in ("=", ":", ":=", "=>") and group != "bare"
-    is_setting = sign == "=" and before[-len(name) :].isupper() and match.start("sign") == start - 1
+    is_tight = sign == "=" and match.start("sign") == start - 1
+    is_setting = is_tight and not before[-len(name) :].islower()  # unlike a keyword argument
     if name in _PASSWORD_NAMES:
         spelled_out = is_literal or is_setting or _is_strong(value, is_prose=sign in (None, "|"))
         kind, found = "a password", spelled_out and len(value) >= 6 and _is_password(value)
     else:
         typed = name == "secret" or owner.lower().endswith(("secret_", "secret-"))
         chosen = typed and (is_literal or is_setting) and _is_strong(value) and _is_password(value)
-        kind, found = "a secret key", chosen or (_is_key(value) and _names_a_key(name, owner))
+        kind, found = "a secret key", chosen or (_names_a_key(name, owner) and _is_key(value))
     if not found:
         return None
     rest = pattern(r"""[^\s`"']*""").match(match.string, start + len(value))
     return start, rest.end() if rest and len(value) > 290 else start + len(value), kind
+
+
+def _first_value(text: str) -> str:
+    """`text` up to the next setting of a query or connection string, or a closing tag."""
+    return pattern(r"[&;,?](?=[\w-]+[=:])|</|\\n").split(text, maxsplit=1)[0]
 
 
 def _names_a_key(name: str, owner: str) -> bool:
@@ -139,9 +148,12 @@ def _is_strong(value: str, is_prose: bool = False) -> bool:
 
 def _is_password(value: str) -> bool:
     return not (
-        _is_reference(value)
+        (len(value) < 6 and value.isalpha())
+        or _is_reference(value)
         or not pattern(_COMMON_WORD).sub("", value)
-        or pattern(r"[A-Z]+(?:_[A-Z0-9]+)+|(?i:test|dev|mock|local)[_-].*").fullmatch(value)
+        or pattern(r"[A-Za-z]+(?:_[A-Za-z]+){2,}|[A-Z]+_[A-Z0-9_]+|(?i:test|mock)[_-].*").fullmatch(
+            value
+        )
         or pattern(r"(?i)(?:.*[ _])?(?:password|secret)(?:[ _][ a-z_]*)?\W?").fullmatch(value)
         or (" " in value and value[0].isupper() and _is_name(value))
     )

@@ -13,6 +13,11 @@ _A = "[A-Za-z0-9]"
 _HEX = "[0-9a-fA-F]"
 _URL64 = r"[\w-]"
 _B64 = "[A-Za-z0-9+/=]"
+_DISCORD = rf"{_A}{{22,26}}\.{_URL64}{{6}}\.{_URL64}{{27,}}"
+# Mixed case, which no hash has. Publishable keys and checkout sessions open nothing.
+_RANDOM = (
+    rf"(?<!pk_live_)(?<!cs_live_)(?=[a-z0-9]{{0,31}}[A-Z])(?=[A-Z0-9]{{0,31}}[a-z]){_A}{{32,}}"
+)
 
 
 def _prefixed(kind: str, prefixes: str, rest: str) -> list[tuple[str, str, str]]:
@@ -37,29 +42,33 @@ VENDORS = (
     *_prefixed("a Bitbucket password", "ATBB", _A + "{28,}"),
     *_prefixed("a Brevo key", "xkeysib- xsmtpsib-", _URL64 + "{64,}"),
     *_prefixed("a Buildkite token", "bkua_", _A + "{40,}"),
+    *_prefixed("a Cerebras key", "csk-", "[a-z0-9]{48,}"),
     *_prefixed("a CircleCI token", "CCIPAT_ CCIPRJ_", r"\w{40,}"),
     *_prefixed("a Clojars token", "CLOJARS_", _A + "{60,}"),
     *_prefixed("a Contentful token", "CFPAT-", _URL64 + "{40,}"),
     ("a crates.io token", "cio", rf"cio(?=[a-z0-9]{{0,31}}[A-Z]){_A}{{32}}\b"),
     *_prefixed("a Databricks token", "dapi", _HEX + r"{32,}(?:-\d)?"),
     *_prefixed("a DigitalOcean token", "dop_v1_ doo_v1_ dor_v1_", _HEX + "{60,}"),
-    ("a Discord token", ".", rf"[MNO]{_A}{{23,27}}\.{_URL64}{{6}}\.{_URL64}{{27,}}"),
+    *_prefixed("a Discord token", "MT Mj Mz ND NT Nj Nz OD OT", _DISCORD),
     ("a Discord webhook", "/api/webhooks/", rf"api/webhooks/\d{{17,20}}/({_URL64}{{60,}})"),
     *_prefixed("a Docker token", "dckr_pat_ dckr_oat_", _URL64 + "{24,}"),
     ("a Doppler token", "dp.", rf"dp\.(?:pt|st|ct|sa|scim|audit)\.(?:[\w-]{{2,35}}\.)?{_A}{{40,}}"),
     *_prefixed("a Dropbox token", "sl.", rf"(?:u\.)?{_URL64}{{130,}}"),
     *_prefixed("a Duffel token", "duffel_live_ duffel_test_", _URL64 + "{40,}"),
     *_prefixed("a Dynatrace token", "dt0c01.", rf"{_A}{{24}}\.{_A}{{64,}}"),
+    *_prefixed("an EasyPost key", "EZAK EZTK", _A + "{54,}"),
     *_prefixed("a Facebook token", "EAA", rf"[B-Z]{_A}{{90,}}"),
     *_prefixed("a Figma token", "figd_", _URL64 + "{38,}"),
+    *_prefixed("a Flutterwave key", "FLWSECK- FLWSECK_TEST-", _HEX + "{32,}"),
     *_prefixed("a Fly.io token", "fo1_ fm2_", r"[\w+/=-]{40,}"),
-    ("a GitHub token", "gh", rf"gh[pousr]_{_A}{{20,}}"),
+    *_prefixed("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", _A + "{20,}"),
     *_prefixed("a GitHub token", "github_pat_", r"\w{22,}"),
-    ("a GitLab token", "gl", r"gl(?:pat|dt|rt|ptt|cbt|ft|oas|soat|agent)-[\w-]{20,}(?:\.\w+)*"),
+    *_prefixed("a GitLab token", "glpat- gldt- glrt- glptt- glcbt-", r"[\w-]{20,}(?:\.\w+)*"),
+    *_prefixed("a GitLab token", "glft- gloas- glsoat- glagent- glimt-", _URL64 + "{20,}"),
     *_prefixed("a Google key", "AIza", _URL64 + "{30,}"),
     *_prefixed("a Google client secret", "GOCSPX-", _URL64 + "{24,}"),
     *_prefixed("a Google token", "ya29. 1//0", rf"(?:c\.)?{_URL64}{{40,}}"),
-    *_prefixed("a Grafana token", "glsa_ glc_", r"[\w+/=]{32,}"),
+    *_prefixed("a Grafana token", "glsa_ glc_ eyJrIjoi", r"[\w+/=]{32,}"),
     *_prefixed("a Groq key", "gsk_", _A + "{48,}"),
     *_prefixed("a Heroku key", "HRKU-", _URL64 + "{36,}"),
     *_prefixed("a HubSpot token", "pat-na1- pat-eu1-", "[0-9a-f-]{36,}"),
@@ -70,12 +79,14 @@ VENDORS = (
     ("a Mailchimp key", "-us", r"[0-9a-f]{32}-us\d{1,2}\b"),
     ("a Mailgun key", "key-", r"(?<![_-])key-[0-9a-z]{32}\b"),
     *_prefixed("a Mapbox token", "sk.eyJ", r"[\w.-]{40,}"),
+    *_prefixed("a MongoDB Atlas secret", "mdb_sa_sk_", _URL64 + "{40,}"),
     *_prefixed("a Netlify token", "nfp_", _A + "{36,}"),
     *_prefixed("a New Relic key", "NRAK- NRII- NRAA-", _URL64 + "{27,}"),
     *_prefixed("a Notion token", "ntn_ secret_", _A + "{40,}"),
     *_prefixed("an npm token", "npm_", _A + "{30,}"),
     ("a NuGet key", "oy2", r"oy2[a-z0-9]{43}\b"),
     *_prefixed("an NVIDIA key", "nvapi-", _URL64 + "{60,}"),
+    *_prefixed("an OpenShift token", "sha256~", _URL64 + "{43,}"),
     *_prefixed("an OpenRouter key", "sk-or-v1-", _A + "{40,}"),
     *_prefixed("an OpenAI key", "sk-proj- sk-svcacct- sk-admin-", _URL64 + "{20,}"),
     ("an API key", "sk-", rf"(?<!-)sk-{_A}{{20}}{_URL64}*"),
@@ -91,8 +102,10 @@ VENDORS = (
     *_prefixed("a Replicate token", "r8_", _A + "{37,}"),
     ("a Resend key", "re_", rf"(?<!_)re_{_A}{{8}}_{_A}{{24,}}"),
     *_prefixed("a RubyGems key", "rubygems_", _HEX + "{48,}"),
+    *_prefixed("a RunPod key", "rpa_", _A + "{40,}"),
     *_prefixed("a SendGrid key", "SG.", rf"{_URL64}{{16,32}}\.{_URL64}{{30,}}"),
     *_prefixed("a Sentry token", "sntrys_ sntryu_", r"[\w+/=]{60,}"),
+    *_prefixed("a Shippo token", "shippo_live_ shippo_test_", _HEX + "{40,}"),
     *_prefixed("a Shopify token", "shpat_ shpca_ shppa_ shpss_", _HEX + "{32,}"),
     ("a Slack token", "xox", r"xox[abcdeoprs](?:\.xox[bp])?-[A-Za-z0-9%-]{16,}"),
     *_prefixed("a Slack token", "xapp-", r"\d-[A-Za-z0-9-]{24,}"),
@@ -111,5 +124,8 @@ VENDORS = (
     ("a Twilio key", "SK", rf"SK{_HEX}{{32}}\b"),
     *_prefixed("a Vault token", "hvs. hvb. hvr.", _URL64 + "{24,}"),
     *_prefixed("a Vercel token", "vcp_ vck_ vercel_blob_rw_", r"\w{40,}"),
+    *_prefixed("a Weights & Biases key", "wandb_v1_", r"\w{70,}"),
     *_prefixed("an xAI key", "xai-", _A + "{60,}"),
+    # Most other vendors say in the prefix what the token is.
+    *_prefixed("an API key", "sk_ api_ key_ pat_ token_ secret_ live_ prod_ production_", _RANDOM),
 )

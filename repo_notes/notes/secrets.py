@@ -22,7 +22,7 @@ _PRIVATE_KEY = (
     rf"(?:{_GAP}{{1,200}}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}(?=[\n\\])){{0,4}}"
     rf"{_GAP}{{0,200}}(?P<first>[A-Za-z0-9/][\w+/=]{{15,}})"
     rf"(?:(?:(?!---)[^\0]){{0,16000}}-{{4,5}} ?END {_KEY_LABEL}"
-    rf"|(?:{_GAP}{{1,200}}[A-Za-z0-9/][\w+/=]{{15,}})*)"
+    rf"|(?:{_GAP}{{1,200}}(?:[A-Za-z0-9/][\w+/=]{{15,}}|\w[\w+/]{{0,14}}==?))*)"
 )
 
 
@@ -70,7 +70,7 @@ def _private_keys(text: str) -> Iterator[tuple[int, int, str]]:
 def _tokens(text: str) -> Iterator[tuple[int, int, str]]:
     long_words = " ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])
     for kind, hint, shape in VENDORS:
-        if hint in long_words:
+        if hint in long_words and pattern(shape).search(long_words):
             for match in pattern(_START + shape).finditer(text):
                 if is_token(match[match.lastindex or 0]):
                     yield *match.span(match.lastindex or 0), kind
