@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +12,17 @@ from repo_notes.audit.context_memory import AGENT_MEMORY, AUTO_MEMORY
 from repo_notes.audit.context_model import NEVER, START, Entry, Launch
 from repo_notes.audit.context_skills import BUILT_IN, OVER_BUDGET, Budget
 from repo_notes.audit.context_text import read_file
-from repo_notes.checkout.paths import Paths, clean_path, means
+from repo_notes.checkout.paths import clean_path, means
 from repo_notes.checkout.trees import Tree
-from repo_notes.git import GitError, as_text, split_z
+from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, split_z
 from repo_notes.notes.citations import read_citations
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import plural, some
 
 _AIM_LINES, _MAX_LINES = 60, 150
+_PATIENCE = 0.2  # of the time that a search may take, so that a large checkout answers in a second
+_STEP = 300  # commits
+_FULL_CHECK = "For a full check, import the files and run: repo-notes status"
 
 
 class Finding(NamedTuple):
@@ -45,8 +48,8 @@ def findings(launch: Launch, entries: list[Entry], budget: Budget) -> Iterator[F
     try:
         yield from _dead_paths(launch, entries)
     except GitError:
-        problem = "Cited paths were not checked, because git could not read the history in time"
-        yield Finding(None, problem, "Try again, or import the files and run: repo-notes status")
+        problem = "Cited paths were not checked, because git could not read the history"
+        yield Finding(None, problem, "See what `git log` says in this checkout.")
 
 
 def _too_long(entry: Entry) -> Finding:
@@ -76,29 +79,52 @@ def _dead_paths(launch: Launch, entries: list[Entry]) -> Iterator[Finding]:
     suspects = {path: _not_on_disk(path, checkout.top) for path in about_repo}
     if not (any(suspects.values()) and checkout.head):
         return
-    tree = Tree(checkout)
-    once_had = _once_deleted(tree, {cite for lines in suspects.values() for cite in lines})
-    present = Paths(tree)
-    dead = {cite for cite in once_had if not any(present.find(cite))}
+    tree = Tree(checkout, patience=_PATIENCE)
+    deleted, commits = _deleted_files(tree)
+    dead = {
+        cite for cite, _ in _matches({c for cites in suspects.values() for c in cites}, deleted)
+    }
+    if dead:
+        dead -= {cite for cite, file in _matches(dead, tree.listing) if tree.has(file)}
     for path, lines in suspects.items():
         if gone := [f"{cite} (line {line})" for cite, line in lines.items() if cite in dead]:
             problem = f"cites what the repo no longer has: {some(gone, 20)}"
             yield Finding(path, problem, "Correct or remove those lines.")
+    if commits:
+        problem = f"Cited paths were checked against the last {commits:,} commits only"
+        yield Finding(None, problem, _FULL_CHECK)
 
 
-def _once_deleted(tree: Tree, cited: set[str]) -> set[str]:
-    """Those that name a file which this branch deleted, or a folder above one."""
+def _deleted_files(tree: Tree) -> tuple[set[str], int]:
+    """The files that this branch deleted and, where time ran out, how many commits were read."""
+    top = tree.checkout.top
+    shape = ("-r", "-z", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=D")
+    deleted: set[str] = set()
+    read = 0
+    while commits := git_bytes(top, "rev-list", f"--skip={read}", f"-n{_STEP}", "HEAD", "--"):
+        try:
+            if read:
+                tree.time_left()
+        except GitTimeout:
+            return deleted, read
+        deleted.update(
+            split_z(as_text(git_bytes(top, "diff-tree", "--stdin", *shape, stdin=commits)))
+        )
+        read += _STEP
+    return deleted, 0
+
+
+def _matches(cited: set[str], files: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each citation with each file that it names, or that lies in a folder which it names."""
     by_name: dict[str, list[str]] = {}
     for cite in cited:
         by_name.setdefault(clean_path(cite).rstrip("/").rpartition("/")[2], []).append(cite)
-    shape = ("--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D")
-    found: set[str] = set()
-    for path in set(split_z(as_text(tree.git("log", *shape, "HEAD", "--")))):
-        parts = path.split("/")
-        for depth in (depth for depth, name in enumerate(parts) if name in by_name):
-            place = "/".join(parts[: depth + 1]) + ("/" if depth + 1 < len(parts) else "")
-            found.update(cite for cite in by_name[parts[depth]] if means(cite, place))
-    return found
+    for file in files:
+        parts = file.split("/")
+        for name in by_name.keys() & parts:
+            depth = len(parts) - parts[::-1].index(name)
+            place = "/".join(parts[:depth]) + ("/" if depth < len(parts) else "")
+            yield from ((cite, file) for cite in by_name[name] if means(cite, place))
 
 
 def _not_on_disk(file: Path, top: Path) -> dict[str, int]:

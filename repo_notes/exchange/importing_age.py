@@ -64,7 +64,15 @@ def _last_commits(top: Path, paths: list[Path]) -> dict[Path, Age]:
     tracked = set(os.fsdecode(git_bytes(top, "ls-files", "-z", "--", within)).split("\0")) - edited
     wanted = {name: path for path in paths if (name := path.relative_to(top).as_posix()) in tracked}
     ages = {}
-    shape = ("--format=%x01%H %at", "-z", "--name-status", "-M100%", "--root", "--diff-filter=AMRT")
+    shape = (
+        "--format=%x01%H %ad",
+        "--date=short",
+        "-z",
+        "--name-status",
+        "-M100%",
+        "--root",
+        "--diff-filter=AMRT",
+    )
     # Every Markdown file, because a note that was only moved is as old as it was before.
     patterns = (":(icase)*.md", ":(icase)*.markdown")
     log = wanted and git_bytes(
@@ -72,12 +80,12 @@ def _last_commits(top: Path, paths: list[Path]) -> dict[Path, Age]:
     )
     for record in os.fsdecode(log or b"").split("\x01")[1:]:
         header, *rest = record.split("\0")
-        commit, moment = header.split()
+        commit, day = header.split()
         fields, moved = iter(rest[:-1]), {}
         for change in fields:
             old = next(fields) if change.strip().startswith("R") else ""
             if path := wanted.pop(next(fields), None):
-                ages[path] = Age(date.fromtimestamp(int(moment)), commit)
+                ages[path] = Age(date.fromisoformat(day), commit)
                 moved[old] = path
         wanted.update(moved)
     return ages

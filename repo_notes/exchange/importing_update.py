@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from difflib import SequenceMatcher
+
 from repo_notes.notes.alignment import is_similar
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
@@ -26,31 +28,28 @@ def updated_note(path: str, before: str | None, note: str, source: str) -> Merge
 def _still_held(old_body: str, new_body: str) -> str:
     """`old_body` less what was dropped, which a merge then takes for the note's own addition."""
     old, new = parse_outline(old_body), parse_outline(new_body)
-    old_texts, new_texts = _texts(old), _texts(new)
-    held, added = set(new_texts), sorted(set(new_texts) - set(old_texts))
-    if len(added) * len(set(old_texts) - held) > _MAX_COMPARISONS:
-        added = []
+    old_texts, old_lines = _texts(old), set(old.lines)
+    successors = _successors(old_texts, _texts(new))
     lines = old.lines[: old.blocks[0].start] if old.blocks else []
     ends = [*(block.start for block in old.blocks[1:]), len(old.lines)]
     for block, text, end in zip(old.blocks, old_texts, ends):
-        rewording = None if text in held else next((a for a in added if is_similar(text, a)), None)
-        if text in held:
-            lines += old.lines[block.start : end]
-        elif rewording:
-            added.remove(rewording)
-            lines += _lines_still_held(text, rewording) + old.lines[block.end : end]
-        elif lines and lines[-1].strip():
+        if text in successors:  # line by line too, for a table that lost a row
+            own = text.split("\n")
+            later = [n for n in successors[text].split("\n") if n in own or n not in old_lines]
+            lines += filter(_successors(own, later).__contains__, own)
+        if lines and lines[-1].strip():
             lines += old.lines[block.end : end]
     return join_lines(lines)
 
 
-def _lines_still_held(old: str, new: str) -> list[str]:
-    """The same within one block, such as a table that lost a row."""
-    old_lines, new_lines = old.split("\n"), new.split("\n")
-    held, added = set(new_lines), set(new_lines) - set(old_lines)
-    if len(old_lines) * len(added) > _MAX_COMPARISONS:
-        added = set()
-    return [line for line in old_lines if line in held or any(is_similar(line, a) for a in added)]
+def _successors(olds: list[str], news: list[str]) -> dict[str, str]:
+    """What became of each old text that was kept or reworded."""
+    found = {text: text for text in set(olds) & set(news)}
+    gone, added = ([t for t in dict.fromkeys(texts) if t not in found] for texts in (olds, news))
+    for new in added if len(gone) * len(added) <= _MAX_COMPARISONS else ():
+        if similar := [old for old in gone if old not in found and is_similar(old, new)]:
+            found[max(similar, key=lambda old: SequenceMatcher(None, old, new).quick_ratio())] = new
+    return found
 
 
 def _texts(outline: Outline) -> list[str]:

@@ -1,5 +1,6 @@
 import os
 import re
+import subprocess
 
 import pytest
 
@@ -110,3 +111,13 @@ def test_a_plain_folder_and_another_config_folder_work(tmp_path, home):
 
 def test_a_missing_folder_is_wrong_usage(untracked):
     assert "does not exist" in untracked.run("context", "nowhere", status=2)
+
+
+def test_a_deletion_far_back_in_the_history_is_found(untracked):
+    untracked.commit({"src/auth/tokens.py": None, "CLAUDE.md": "See `tokens.py`.\n"})
+    commit = "commit refs/heads/main\ncommitter T <t@example.com> 2000000000 +0000\ndata 0\n"
+    stream = f"{commit}from refs/heads/main^0\n\n" + f"{commit}\n" * 700
+    subprocess.run(
+        ["git", "fast-import", "--quiet"], input=stream.encode(), cwd=untracked.path, check=True
+    )
+    assert problems(untracked) == ["cites what the repo no longer has: tokens.py (line 1)"]
