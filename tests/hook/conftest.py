@@ -1,0 +1,9 @@
+import pytest
+
+from tests.hook.host import Host
+from tests.plugin.installation import first_run, plugin, warm, wheels  # noqa: F401
+
+
+@pytest.fixture
+def host(plugin, warm, project):  # noqa: F811
+    return Host(plugin, project)
