@@ -2,8 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
+from datetime import date, timedelta
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parent.parent
@@ -38,10 +41,24 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def days_ago(days):
+    return date.today() - timedelta(days)
+
+
+def dated(days, body, *fields):
+    """A note that was last updated so many days ago."""
+    return "\n".join(["---", f"updated: {days_ago(days)}", *fields, "---", body])
+
+
+def body_of(text):
+    return text.replace("\r\n", "\n").partition("\n---\n")[2]
+
+
 class Project:
     def __init__(self, path, home, name=None):
         self.path = path
         self.home = home
+        self.command = COMMAND
         self.root = home / "repo-notes"
         self.notes = self.root / (name or path.name)
 
@@ -71,7 +88,7 @@ class Project:
     def run(self, *args, stdin="", status=0, cwd=".", **env):
         """Run repo-notes and return all that it printed."""
         done = subprocess.run(
-            [*COMMAND, *map(str, args)],
+            [*self.command, *map(str, args)],
             cwd=self.path / cwd,
             env=self.environment(**env),
             input=stdin.encode(),
@@ -100,6 +117,21 @@ class Project:
 
     def note(self, path):
         return (self.notes / path).read_bytes().decode()
+
+    def draft(self, *job):
+        """Ask for a brief, and return the draft file that it names."""
+        return Path(re.search(r"^Draft: (.*)$", self.run("brief", *job), re.M).group(1))
+
+    @contextmanager
+    def read_only(self):
+        """Take write access to the home folder away, also when the tests run as root."""
+        subprocess.run(["chmod", "-R", "a-w", self.home], check=True)
+        self.command = [*(["unshare", "-U"] if os.geteuid() == 0 else []), *COMMAND]
+        try:
+            yield
+        finally:
+            self.command = COMMAND
+            subprocess.run(["chmod", "-R", "u+w", self.home], check=True)
 
     def commits(self):
         return git(self.root, "log", "--format=%s").splitlines()

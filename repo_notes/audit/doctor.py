@@ -67,7 +67,7 @@ def _readable_config() -> Config:
 def _programs() -> Iterator[str]:
     with closing(sqlite3.connect(":memory:")) as db:
         if ("ENABLE_FTS5",) not in db.execute("PRAGMA compile_options").fetchall():
-            yield "This Python's SQLite lacks FTS5. Install a Python from python.org or your system."
+            yield "This Python's SQLite lacks FTS5. Install one from python.org."
     version = git(Path.cwd(), "version").split()[2]
     if tuple(map(int, version.split(".")[:2])) < _OLDEST_GIT:
         yield f"git {version} is too old. Install {'.'.join(map(str, _OLDEST_GIT))} or newer."
@@ -101,4 +101,4 @@ def _folders() -> Iterator[str]:
 def _this_repo(cwd: Path) -> Iterator[str]:
     tracked_repo(cwd)
     if gone := [str(folder) for folder in read_config().repos().values() if not folder.is_dir()]:
-        yield f"The config names notes folders that are missing: {some(gone)}. Mend {config_file()}."
+        yield f"The config names missing notes folders: {some(gone)}. Mend {config_file()}."

@@ -62,9 +62,9 @@ def knowledge(shelf: Shelf) -> Fact:
 
 def routing(shelf: Shelf) -> list[Fact]:
     orders = [
-        f"- {order.title}{_whose(path)}: {order.fields.get('cadence')}, {order.fields.get('status')}"
+        f"- {shelf.note(path).title}{_whose(path)}: {fields.get('cadence')}, {fields.get('status')}"
         for path in shelf.of_kind("order")
-        for order in [shelf.note(path)]
+        for fields in [shelf.note(path).fields]
     ]
     return [
         *(quoted(shelf, path) for path in shelf.of_kind("memory")),

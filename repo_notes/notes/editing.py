@@ -36,7 +36,8 @@ def find_section(outline: Outline, name: str) -> Block | None:
         found = found[1:]  # a title that a section repeats
     if len(found) > 1:
         raise NotesError(
-            f'{len(found)} headings read "{name}". Name one as "Parent > {name}", or use old and new.'
+            f'{len(found)} headings read "{name}". '
+            f'Name one as "Parent > {name}", or use old and new.'
         )
     return found[0] if found else None
 

@@ -16,7 +16,8 @@ Place = Union[Block, int]  # a bullet, or the line of a table row
 
 
 def empty_domain(name: str) -> str:
-    return f"# {name}\n\n## {FACTS}\n\n## {HYPOTHESES}\n{domain.TABLE_HEAD}\n\n## {RULES}\n{NONE_YET}\n"
+    sections = (FACTS, f"{HYPOTHESES}\n{domain.TABLE_HEAD}", f"{RULES}\n{NONE_YET}")
+    return "\n\n## ".join([f"# {name}", *sections]) + "\n"
 
 
 def claims(outline: Outline) -> dict[Place, str]:

@@ -54,7 +54,7 @@ class Save:
         self.notes, self.personal = (Edits(edits.folder, after=edits) for edits in self._by_hand)
 
     def commit(self, message: str = "", trailers: Mapping[str, str] | None = None) -> str:
-        """Commit the edits by hand and then these, or refuse and change nothing. Gives the report."""
+        """Commit the edits by hand, then these, and give the report. Or refuse them all."""
         own = [self.notes, self.personal]
         self.rules.adopt(self.notes, self.personal, self.remarks)
         for edits in own:

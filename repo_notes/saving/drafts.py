@@ -48,7 +48,8 @@ def apply_draft(
             covers_work=briefing.job in ("init", "save"),
         )
     except NotesError as error:
-        store_briefing(draft, briefing._replace(shown=[*briefing.shown, *guard.shown]))
+        if guard.shown:
+            store_briefing(draft, briefing._replace(shown=[*briefing.shown, *guard.shown]))
         raise NotesError(f"{error}\nThe draft is kept: {draft}") from None
     if not dry_run:
         with suppress(OSError):

@@ -30,7 +30,8 @@ def finish(edits: Edits, checkout: Checkout, remarks: list[str]) -> list[str]:
             remarks += _cap(edits, path)
         except NotesError as error:
             problems.append(f"{path}: {error}")
-        problems += against_its_kind(path, edits.read(path) or "", edits.previous(path))
+        previous = None if path in edits.moved_from else edits.previous(path)
+        problems += against_its_kind(path, edits.read(path) or "", previous)
     if edits.folder.name != PERSONAL:
         _record_branch(edits, live, checkout)
         remarks += _record_citations(edits, [p for p in live if kind_of(p).cites_code], checkout)

@@ -47,14 +47,14 @@ def move_to_archive(edits: Edits, *paths: str) -> None:
     _move_all(edits, {path: edits.spelling(archive_path(path, today, edits)) for path in paths})
 
 
-def move(edits: Edits, old: str, new: str) -> None:
-    """Move a note or a workstream's folder."""
+def move(edits: Edits, old: str, new: str) -> list[str]:
+    """Move a note or a workstream's folder. Gives the notes' new paths."""
     existing = edits.spelling(new)
     if existing == old:  # only the spelling changes
         existing = new
     elif edits.read(existing) is not None if is_markdown(new) else _notes_in(edits, existing):
         raise NotesError(f"{existing} exists already. Archive or move it first.")
-    _move_all(edits, {old: existing})
+    return _move_all(edits, {old: existing})
 
 
 def _notes_in(edits: Edits, target: str) -> list[str]:
@@ -64,7 +64,7 @@ def _notes_in(edits: Edits, target: str) -> list[str]:
     return [path for path in every if path.startswith(f"{target}/")]
 
 
-def _move_all(edits: Edits, targets: Mapping[str, str]) -> None:
+def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
     moves: dict[str, str] = {}
     for old, new in targets.items():
         if not (held := _notes_in(edits, old)):
@@ -80,6 +80,7 @@ def _move_all(edits: Edits, targets: Mapping[str, str]) -> None:
                     edits.write(path, document._replace(body=body).text())
     for old, new in moves.items():
         edits.move(old, new)
+    return list(moves.values())
 
 
 def _folder_for(save: Save, name: str) -> tuple[Edits, str]:

@@ -26,18 +26,17 @@ WriteGuard = Callable[[Edits, str, "str | None"], None]
 
 
 def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
-    may_be_folder = "move" in entry or "archive" in entry
-    path = edits.spelling(_note_path(entry["path"], may_be_folder))
-    remarks = []
-    if entry.keys() - {"path", "personal", "move", "archive"}:
-        remarks = _revise(edits, _note_path(path, may_be_folder=False), entry, guard)
+    only_moves = entry.keys() <= {"path", "personal", "move", "archive"}
+    path = edits.spelling(_note_path(entry["path"], may_be_folder=only_moves))
+    remarks = [] if only_moves else _revise(edits, path, entry, guard)
     if "archive" in entry:
         move_to_archive(edits, path)
     elif "move" in entry:
         new = _note_path(entry["move"], may_be_folder=not is_markdown(path))
         if is_markdown(new) != is_markdown(path):
             raise NotesError("a workstream can only move to workstreams/<name>.")
-        move(edits, path, new)
+        # Its new place may have a cap or other limits.
+        edits.revised.update(move(edits, path, new))
     return remarks
 
 

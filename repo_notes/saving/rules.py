@@ -77,7 +77,7 @@ class RulesBlock:
             remarks.append(f"The rules block was left as it is: {error}")
 
     def refresh(self, notes: Edits, personal: Edits) -> list[str]:
-        """Says which rules entered or left. The notes are saved by now, so a failure is a remark."""
+        """Says which rules entered or left. The notes are saved by now, so this never raises."""
         target = self.target()
         if not self._is_safe or not (target or self._leaving):
             return []

@@ -138,6 +138,7 @@ def _identities(roots: list[Path]) -> Iterator[tuple[Path, Identity]]:
 def missing(path: Path) -> NotesError:
     return NotesError(
         f"{path} is missing, and the notes should be there.\n"
-        f"Put it back, correct the path in {config_file()}, or clone it: repo-notes init --from URL\n"
+        f"Put it back, or correct the path in {config_file()}.\n"
+        "To clone it: repo-notes init --from URL\n"
         "To start again with no notes: repo-notes init --root DIR"
     )

@@ -1,0 +1,66 @@
+import random
+
+from repo_notes.cli.main import run_captured
+from tests.support import Project, body_of, git, snapshot
+
+
+def test_undo_twice_steps_back_two_changes(project):
+    project.save({"memory": [{"add": "Keep it", "under": "Preferences"}]})
+    project.save({"memory": [{"remove": "Keep"}]})
+    project.run("undo")
+    assert "Keep it" in project.note("memory.md")
+    project.run("undo")
+    assert not (project.notes / "memory.md").exists()
+    assert "nothing to undo" in project.run("undo", status=1)
+    assert len(project.commits()) == 5
+
+
+def test_undo_leaves_other_repos_alone(project, tmp_path):
+    other = Project.create(tmp_path / "other", project.home)
+    other.run("init")
+    project.save({"memory": [{"add": "Mine", "under": "Preferences", "personal": True}]})
+    other.save_notes({"a.md": "theirs"})
+    project.run("undo")
+    assert "theirs" in other.note("a.md")
+    assert not (project.root / "_personal").exists()
+
+
+def test_undo_keeps_a_later_edit_by_hand(project):
+    project.save_notes({"a.md": "- one\n"})
+    project.save({"notes": [{"path": "a.md", "append": "- wrong"}]})
+    project.edit_notes({"a.md": project.note("a.md") + "- by hand\n"})
+    project.run("undo")
+    assert body_of(project.note("a.md")) == "- one\n- by hand\n"
+
+
+def test_history_lists_changes_and_narrows_to_a_note(project):
+    project.save({"message": "First", "notes": [{"path": "a.md", "write": "a"}]})
+    project.save({"message": "Second", "notes": [{"path": "b.md", "write": "b"}]})
+    assert [line.split()[2] for line in project.run("history").splitlines()[:2]] == [
+        "Second",
+        "First",
+    ]
+    assert "Second" not in project.run("history", "a")
+    project.run("history", "nothing", status=1)
+
+
+def test_random_saves_lose_no_line_and_undo_retraces_them(project, monkeypatch):
+    rng, written, states = random.Random(11), set(), []
+    monkeypatch.chdir(project.path)
+    for step in range(25):
+        before, path = snapshot(project.notes), rng.choice(["summary.md", "packages/p.md", "n.md"])
+        lines = [f"- line {step}.{n}" for n in range(rng.randint(1, 45))]
+        changes = project.home / "changes.yaml"
+        changes.write_text(f"notes:\n- path: {path}\n  append: |\n    " + "\n    ".join(lines))
+        command = rng.choice(
+            [["save", "--changes", str(changes)]] * 3 + [["archive", path], ["restore", path]]
+        )
+        if run_captured(command)[0] == 0:
+            states.append(before)
+            written.update(lines if command[0] == "save" else ())
+        assert written <= set(b"".join(snapshot(project.notes).values()).decode().splitlines())
+    assert len(states) > 15
+    for state in reversed(states):
+        assert run_captured(["undo"])[0] == 0
+        assert snapshot(project.notes) == state
+    assert git(project.root, "status", "--porcelain") == ""

@@ -1,0 +1,107 @@
+import json
+import shutil
+import stat
+
+import pytest
+
+from tests.support import Project, git, snapshot
+
+
+def config_of(home):
+    return home / ".claude/repo-notes.json"
+
+
+def test_init_is_safe_to_repeat_and_the_root_is_private(project):
+    project.save_notes({"summary.md": "# Mine\n"})
+    before = project.commits()
+    project.run("init")
+    assert project.commits() == before
+    assert "# Mine" in project.note("summary.md")
+    assert stat.S_IMODE(project.root.stat().st_mode) == 0o700
+    assert sorted(path.name for path in project.notes.iterdir()) == ["repo.json", "summary.md"]
+
+
+def test_a_second_root_repoints_no_other_repo_and_unknown_keys_survive(project, tmp_path, home):
+    config_of(home).write_text(json.dumps({**json.loads(config_of(home).read_text()), "mine": [1]}))
+    work = Project.create(tmp_path / "api", home)
+    work.run("init", "--root", "~/work-notes")
+    assert json.loads(config_of(home).read_text()) == {
+        "notesRoot": "~/repo-notes",
+        "repos": {str(project.path): "my-service", str(work.path): "~/work-notes/api"},
+        "mine": [1],
+    }
+    assert [repo["name"] for repo in work.json("status", "--all")["repos"]] == ["my-service", "api"]
+
+
+def test_the_config_follows_claude_config_dir(untracked, tmp_path):
+    untracked.run("init", CLAUDE_CONFIG_DIR=str(tmp_path / "config"))
+    assert (tmp_path / "config/repo-notes.json").exists()
+    assert not config_of(untracked.home).exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"reminder": true\n"repos": {}}', "line 3"),
+        ("[]", "object"),
+        ('{"reminder": "false"}', "true or false"),
+        ('{"notesRoot": "notes"}', "full path"),
+        ('{"repos": {"/a": 1}}', '"repos"'),
+    ],
+)
+def test_a_broken_config_is_reported_and_left_alone(project, text, cause):
+    config_of(project.home).write_text(text)
+    for command in ("init", "load"):
+        assert cause in project.run(command, status=1)
+    assert config_of(project.home).read_text() == text
+
+
+def test_a_config_saved_on_windows_with_other_key_case_works(project):
+    text = (
+        config_of(project.home)
+        .read_text()
+        .replace("notesRoot", "NotesRoot")
+        .replace('"repos', '"REPOS')
+    )
+    config_of(project.home).write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert "summary.md" in project.run("status")
+
+
+@pytest.mark.parametrize("command", ["load", "save", "status", "undo", "history"])
+def test_an_untracked_repo_is_told_to_init(untracked, command):
+    assert "repo-notes init" in untracked.run(command, status=1)
+    assert snapshot(untracked.home) == {}
+
+
+@pytest.mark.parametrize("command", ["load", "save", "status", "init", "doctor"])
+def test_a_missing_root_is_named_and_not_made_again(project, command):
+    shutil.rmtree(project.root)
+    assert f"{project.root} is missing" in project.run(command, status=1)
+    assert not project.root.exists()
+
+
+def test_a_root_inside_the_code_repo_is_refused(untracked):
+    before = snapshot(untracked.path)
+    assert "inside" in untracked.run("init", "--root", "notes", status=1)
+    assert snapshot(untracked.path) == before
+    assert not config_of(untracked.home).exists()
+
+
+def test_a_root_below_another_git_repo_gets_its_own(untracked):
+    git(untracked.home, "init", "-q")
+    untracked.run("init")
+    assert untracked.commits() == ["Track my-service"]
+    assert git(untracked.home, "rev-list", "--all") == ""
+
+
+def test_init_from_finds_this_repo_in_the_clone(project, tmp_path):
+    project.save_notes({"architecture/a.md": "- pangolin\n"})
+    (tmp_path / "laptop").mkdir()
+    git(tmp_path, "clone", "-q", str(project.path), "elsewhere")
+    there = Project(tmp_path / "elsewhere", tmp_path / "laptop")
+    there.git("remote", "rm", "origin")
+    assert "Cannot make" in there.run("init", "--from", tmp_path / "nothing", status=1)
+    assert not there.root.exists()
+    for _ in range(2):
+        there.run("init", "--from", project.root)
+    assert "pangolin" in there.run("load", "a")

@@ -1,0 +1,119 @@
+import os
+import random
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.durability import fill_disk, kill_at_step
+from repo_notes.cli.main import run_captured
+from tests.support import git, snapshot, write_files
+
+APPEND = {"notes": [{"path": "log.md", "append": "- one"}]}
+
+
+def is_clean(project):
+    return git(project.root, "status", "--porcelain") == ""
+
+
+def test_a_kill_at_any_step_leaves_the_state_before_or_after(tmp_path):
+    outcomes = kill_at_step(tmp_path, random.Random(5), most=14)
+    assert set(outcomes) == {"before", "after"}
+
+
+def test_a_full_disk_leaves_the_state_before_or_after(tmp_path):
+    if subprocess.run(["sh", "-c", "unshare -rm true"], capture_output=True).returncode:
+        assert not os.environ.get("CI"), "CI must be able to mount a small file system"
+        pytest.skip("needs a Linux mount namespace for a small file system")
+    assert set(fill_disk(tmp_path, range(0, 130, 16))) == {"before", "after"}
+
+
+def test_an_edit_by_hand_after_a_kill_is_merged(project, monkeypatch):
+    project.save_notes({"log.md": "- old\n"})
+    monkeypatch.chdir(project.path)
+    write_files(project.home, {"c.yaml": "notes:\n- path: log.md\n  append: '- one'\n"})
+    with monkeypatch.context() as dying, pytest.raises(ZeroDivisionError):
+        dying.setattr("repo_notes.store.transaction._finish", lambda *_: 1 / 0)
+        run_captured(["save", "--changes", str(project.home / "c.yaml")])
+    project.edit_notes({"log.md": project.note("log.md") + "- by hand\n"})
+    assert {"- old", "- one", "- by hand"} <= set(project.run("load", "log").splitlines())
+
+
+@pytest.mark.parametrize("failing", ["fast-import", "update-ref"])
+def test_a_failed_git_call_changes_nothing(project, fp, monkeypatch, failing):
+    fp.allow_unregistered(True)
+    before = snapshot(project.notes), project.commits()
+    write_files(project.home, {"c.yaml": "notes:\n- path: new/a.md\n  write: x\n"})
+    monkeypatch.chdir(project.path)
+    fp.register(["git", fp.any(), failing, fp.any()], returncode=128, stderr=b"fatal: no luck")
+    status, output = run_captured(["save", "--changes", str(project.home / "c.yaml")])
+    assert (status, "no luck" in output) == (1, True)
+    project.run("status")
+    assert (snapshot(project.notes), project.commits()) == before
+    assert not (project.notes / "new").exists()
+
+
+def test_parallel_saves_all_land(project):
+    def save(number):
+        project.save({"notes": [{"path": "log.md", "append": f"- line {number}"}]})
+
+    with ThreadPoolExecutor(24) as pool:
+        list(pool.map(save, range(24)))
+    assert project.note("log.md").count("- line ") == 24
+    assert len(project.commits()) == 25
+    assert is_clean(project)
+
+
+def test_the_users_git_setup_neither_blocks_nor_pollutes(project, home):
+    write_files(
+        home,
+        {
+            ".gitconfig": "[commit]\ngpgsign=true\n[gpg]\nprogram=false\n[user]\nuseConfigOnly=true\n"
+            f"[core]\nautocrlf=true\nhooksPath={home}/hooks\n[status]\nshowUntrackedFiles=no\n",
+            ".config/git/ignore": "*.md\n",
+            "hooks/reference-transaction": "#!/bin/sh\nexit 1\n",
+            "repo-notes/mine.txt": "staged\n",
+        },
+    )
+    (home / "hooks/reference-transaction").chmod(0o755)
+    git(project.root, "add", "mine.txt")
+    project.edit_notes({"hand.md": "by hand\r\n"})
+    code = snapshot(project.path)
+    project.save(APPEND, GIT_DIR=str(project.path / ".git"), GIT_INDEX_FILE=str(home / "index"))
+    committed = git(project.root, "ls-tree", "-r", "--name-only", "HEAD").split()
+    assert {"my-service/hand.md", "my-service/log.md"} <= set(committed)
+    assert git(project.root, "diff", "--cached", "--name-only") == "mine.txt"
+    assert snapshot(project.path) == code
+
+
+def test_a_left_over_index_lock_costs_no_save(project):
+    (project.root / ".git/index.lock").touch()
+    project.save(APPEND)
+    project.run("status")
+    assert is_clean(project)
+
+
+def test_a_read_only_root_still_loads_and_a_save_keeps_its_draft(project):
+    project.save_notes({"a.md": "- pangolin\n"})
+    draft = project.draft("save")
+    draft.write_text("notes:\n- path: a.md\n  append: more\n")
+    with project.read_only():
+        assert "pangolin" in project.run("load", "pangolin")
+        assert "writable" in project.run("save", "--changes", draft, status=1)
+    assert draft.exists()
+    assert "more" not in project.note("a.md")
+
+
+def test_no_command_changes_the_code_repo(project, tmp_path):
+    project.git("switch", "-qc", "feature")
+    project.commit({"CLAUDE.md": "<!-- rules-start -->\n- theirs\n<!-- rules-end -->\n"})
+    os.utime(project.path / "README.md", (1, 1))  # would make git refresh its index
+    before = snapshot(project.path)
+    project.save_notes({"a.md": "- `rotate_token` and `gone_name` in `src/auth/tokens.py`\n"})
+    for command in (
+        "init", "load token", "status --all", "search token", "brief init", "brief save",
+        "brief review", "archive a", "restore a", "history", "undo", "rules", "review --apply",
+        "context", "doctor", f"view --out {tmp_path}/view.html",
+    ):  # fmt: skip
+        project.run(*command.split())
+    assert snapshot(project.path) == before
