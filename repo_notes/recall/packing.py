@@ -18,6 +18,7 @@ WHOLE_SECTION = 1000  # characters; a longer one competes block by block
 WHOLE_BLOCK = 1000  # and a longer block in runs of lines
 OWN_WORDS = 0.4  # what a piece gains by holding the whole query itself
 PER_CHARACTER = 0.00007  # and loses by taking room
+_MAIN_WORD = 0.15
 _RUN = 400
 _LONGEST_LINE = 2000
 _GAP_CHARS = 6
@@ -38,7 +39,7 @@ def pack(shelf: Shelf, ranking: Ranking, room: int, skip: Container[tuple[str, i
     width = min(_LONGEST_LINE, max(room // 2, 80))  # a small budget still gets the best lines
     parts: dict[str, Part] = {}
     pieces: list[Piece] = []
-    for hit in (hit for hit in hits if hit.score >= hits[0].score * WORTH_SHOWING):
+    for hit in _worth_showing(hits, ranking.shares):
         label, note = label_of(hit, shelf), hit.source.note(hit.note.path)
         if label not in parts:
             lines = _clipped_lines(note.outline.lines, hit.note.lines, ranking.shares, width)
@@ -55,6 +56,17 @@ def pack(shelf: Shelf, ranking: Ranking, room: int, skip: Container[tuple[str, i
 
 def label_of(hit: Hit, shelf: Shelf) -> str:
     return ("" if hit.source is shelf.own else PERSONAL_PREFIX) + hit.note.path
+
+
+def _worth_showing(hits: list[Hit], shares: dict[str, float]) -> Iterator[Hit]:
+    """Those near the best, and any that is the first to hold one of the query's main words."""
+    unseen = {term for term, share in shares.items() if share >= _MAIN_WORD}
+    for hit in hits:
+        text = " ".join(hit.note.lines[hit.section.start : hit.section.end])
+        first_here = unseen.intersection(text.split()) if unseen else set()
+        unseen -= first_here
+        if first_here or hit.score >= hits[0].score * WORTH_SHOWING:
+            yield hit
 
 
 def _chosen(

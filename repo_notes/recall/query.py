@@ -2,29 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
-from repo_notes.recall.terms import Stemmer, plain, split_words, word_forms
+from repo_notes.recall.english import ERRANDS, EVERYDAY, GRAMMAR
+from repo_notes.recall.terms import Stemmer, is_unspaced, plain, split_words, word_forms
 
-# Words that only hold a sentence together. They count when a query has nothing else.
-_GRAMMAR = """
-    a about after again all also am an and any are arent as at be because been before being both
-    but by can cannot cant could did didnt do does doesnt doing dont each for from had has have
-    having he her here his how i if im in into is isnt it its ive just me more most much my no nor
-    not now of off on once only or other our out over please same she should so some such than
-    that the their them then there these they this those through to too under until up us very
-    via was wasnt we were what when where whether which while who why will with without wont
-    would you your
-"""
-# Words that say what to do or where to read, and little about the subject.
-_ERRANDS = """
-    add added adding adds allow better change clarify correct describe details doc docs document
-    documentation documented ensure example examples explain fix fixed fixes fixing get guide
-    implement improve info information instead make mention missing need needs new note notes page
-    remove section see show support tell thing things update updated use used using want work works
-"""
-GRAMMAR = frozenset(_GRAMMAR.split())
-ERRANDS = frozenset(_ERRANDS.split())
 ERRAND_WEIGHT = 0.3
 _MOST_WORDS = 2000
 
@@ -37,24 +20,57 @@ class Word(NamedTuple):
 
 class Query(NamedTuple):
     weights: dict[str, float]
-    pairs: set[tuple[str, str]]
-    subjects: list[Word]  # the words that are neither grammar nor errands
+    pairs: list[tuple[str, str]]
+    subjects: list[Word]  # the words that say what it is about
+    everyday: set[str]  # the terms that any text might hold
 
 
 def parse_query(text: str) -> Query:
-    forms = [(word, *word_forms(word)) for word in split_words(plain(text))[:_MOST_WORDS]]
-    stems = Stemmer().stems(term for _, parts, others in forms for term in (*parts, *others))
-    telling = [form for form in forms if len(form[1]) > 1 or form[1][0] not in GRAMMAR]
+    typed = [_word(word) for word in _words(text)[:_MOST_WORDS]]
+    telling = [word for word in typed if not _is_among(word, GRAMMAR)]
+    subjects = [word for word in telling if not _is_among(word, ERRANDS)] or telling
+    words = telling or typed
+    terms = [term for word in words for term in (*word.parts, *word.others)]
+    stems = Stemmer().stems([*terms, *EVERYDAY])
     weights: dict[str, float] = {}
-    sequence: list[str] = []
-    subjects = {}
-    for word, parts, others in telling or forms:
-        for term in (*parts, *others):
-            weight = ERRAND_WEIGHT if term in ERRANDS or term in GRAMMAR else 1.0
-            weights[stems[term]] = max(weight, weights.get(stems[term], 0))
-        sequence.extend(stems[part] for part in parts)
-        if telling and (len(parts) > 1 or parts[0] not in ERRANDS):
-            stemmed = (tuple(stems[term] for term in terms) for terms in (parts, others))
-            subjects[word.casefold()] = Word(word, *stemmed)
+    for term in terms:
+        weight = ERRAND_WEIGHT if term in ERRANDS or term in GRAMMAR or _is_kana(term) else 1.0
+        weights[stems[term]] = max(weight, weights.get(stems[term], 0))
+    sequence = [stems[part] for word in words for part in word.parts]
     pairs = {(first, second) for first, second in zip(sequence, sequence[1:]) if first != second}
-    return Query(weights, pairs, list(subjects.values()))
+    stemmed = {word.parts: _stemmed(word, stems) for word in subjects}
+    everyday = {stems[word] for word in EVERYDAY} | {t for t in weights if weights[t] < 1}
+    return Query(weights, sorted(pairs), list(stemmed.values()), everyday)
+
+
+def _words(text: str) -> list[tuple[str, str]]:
+    """Each word in its plain form, and as it was typed if that can be told."""
+    found = []
+    for chunk in text.split():
+        words = split_words(plain(chunk))
+        as_typed = len(words) == 1 and not chunk.isascii() and chunk.isalnum()
+        found += [(word, chunk if as_typed else word) for word in words]
+    return found
+
+
+def _word(spellings: tuple[str, str]) -> Word:
+    word, typed = spellings
+    parts, others = word_forms(word)
+    if is_unspaced(word):  # a single character is a word only where kana mark it off
+        runs = re.split("[\u3041-\u30ff]+", word) if others else []
+        others = tuple(run for run in runs if len(run) == 1)
+    return Word(typed, parts, others)
+
+
+def _stemmed(word: Word, stems: dict[str, str]) -> Word:
+    parts, others = (tuple(stems[term] for term in terms) for terms in (word.parts, word.others))
+    return Word(word.text, parts, others)
+
+
+def _is_among(word: Word, listed: frozenset[str]) -> bool:
+    return len(word.parts) == 1 and word.parts[0] in listed
+
+
+def _is_kana(term: str) -> bool:
+    """Hiragana mostly spell Japanese grammar."""
+    return all("\u3041" <= character <= "\u309f" for character in term)

@@ -17,6 +17,7 @@ from repo_notes.recall.tables import NoteTerms, SectionTerms
 CANDIDATES = 30
 RARITY = 0.8  # below 1, since one rare word is more often chance than the subject
 _PICKING_TERMS = 32
+_WITNESSES = 20
 
 
 class Hit(NamedTuple):
@@ -43,18 +44,16 @@ def rank(indexes: Sequence[Index], text: str, notes: int = 0) -> Ranking:
     for count in counts:
         holders.update(count)
     wanted = _weighed(query, holders, indexes)
-    hits: list[Hit] = []
-    fits: list[Fit] = []
+    scored: list[tuple[Hit, Fit]] = []
     for index, count in zip(indexes, counts):
         picking = sorted(count, key=lambda term: -wanted.shares[term])[:_PICKING_TERMS]
-        for path in index.matching(picking, max(notes, CANDIDATES)):
-            note = index.terms(path)
-            for fit in section_fits(note, wanted):
-                fits.append(fit)
-                hits.append(Hit(index, note, fit.section, fit.score))
-    hits.sort(key=lambda hit: -hit.score)
+        for note in map(index.terms, index.matching(picking, max(notes, CANDIDATES))):
+            fits = section_fits(note, wanted)
+            scored += [(Hit(index, note, fit.section, fit.score), fit) for fit in fits]
+    scored.sort(key=lambda pair: -pair[0].score)
     total = sum(len(index.paths) for index in indexes)
-    covered = is_covered(query, holders, total, fits)
+    covered = is_covered(query, holders, total, (fit for _, fit in scored[:_WITNESSES]))
+    hits = [hit for hit, _ in scored]
     return Ranking(hits, unmatched_words(query, holders), covered, wanted.shares)
 
 

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from repo_notes.recall.english import GRAMMAR
 from repo_notes.recall.tables import NoteTerms, SectionTerms
 
 # Against a section's own text, whose score runs from 0 to 1.
@@ -28,7 +29,6 @@ NOTE_HALF = 4.0
 # How far length counts against a text. Little for a note: a long one holds more answers.
 SECTION_LENGTH = 0.6
 NOTE_LENGTH = 0.1
-_FILLERS = frozenset(("a", "an", "and", "for", "in", "of", "on", "the", "to", "with"))
 
 
 class Wanted(NamedTuple):
@@ -104,7 +104,7 @@ def _likeness(name: str, wanted: Wanted) -> float:
     """1 when the name is the query: it holds all of the query, and nothing else."""
     terms = set(name.split())
     held = terms & wanted.shares.keys()
-    return share_of(held, wanted.shares) * len(held) / len(terms - _FILLERS | held) if held else 0
+    return share_of(held, wanted.shares) * len(held) / len(terms - GRAMMAR | held) if held else 0
 
 
 def _phrase_share(text: str, uses: dict[str, float], wanted: Wanted) -> float:
