@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from repo_notes.notes.names import plural
+from repo_notes.store.config import with_tilde
+
+
+@click.command("view")
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write the page here, and open no browser.",
+)
+def command(out: Path | None) -> None:
+    """Read every repo's notes in the browser.
+
+    The page is one file that works offline. It holds all your notes, so share it with care.
+
+    \b
+    repo-notes view
+    repo-notes view --out ~/notes.html
+    """
+    from repo_notes.exchange.view import contents, page  # `--help` need not load mistune
+
+    shown = contents.page_contents(Path.cwd())
+    file = out.expanduser() if out else page.default_file()
+    page.write_page(file, page.build_page(shown))
+    notes = plural(sum(len(repo["notes"]) for repo in shown["repos"]), "note")
+    click.echo(f"Wrote {notes} to {with_tilde(file)}")
+    if not shown["repos"]:
+        click.echo("No repo is tracked yet. Start in one: repo-notes init")
+    for repo in shown["repos"]:
+        for sentence in repo["skipped"]:
+            click.echo(f"Skipped in {repo['name']}: {sentence}", err=True)
+    if out is None:
+        page.open_in_browser(file)
+        click.echo(f"If no browser opens, go to {file.absolute().as_uri()}")

@@ -1,0 +1,1 @@
+"""Every repo's notes as one web page."""
