@@ -20,8 +20,8 @@ from pathlib import Path
 
 import click
 
-SOURCE = Path(__file__).resolve().parent.parent
-COMMAND = [sys.executable, "-m", "repo_notes"]
+from benchmarks.scratch import COMMAND, SOURCE, Scratch
+
 NOTES = ("a.md", "architecture/b.md", "workstreams/w/checklist.md")
 
 # Runs a save that kills its process group just before its Nth step that could change the root.
@@ -41,24 +41,17 @@ main()
 """
 
 
-class Trial:
+class Trial(Scratch):
     """Each round's save adds a line to three notes and moves a fourth."""
 
     def __init__(self, folder: Path) -> None:
-        self.code, self.root = folder / "code", folder / "disk/repo-notes"
+        super().__init__(folder)
+        self.root = folder / "disk/repo-notes"
         self.notes, self.changes = self.root / "code", folder / "changes.json"
-        self.code.mkdir()
-        inherited = {key: value for key, value in os.environ.items() if key in ("PATH", "LANG")}
-        self.env = {**inherited, "HOME": str(folder / "home"), "PYTHONPATH": str(SOURCE)}
         self.round = 0
         self.run("init", "--root", str(self.root))
         self.changes.write_text(json.dumps({"notes": [{"path": "0/moving.md", "write": "x"}]}))
         self.run("save", "--changes", str(self.changes))
-
-    def run(self, *args: str) -> None:
-        subprocess.run(
-            [*COMMAND, *args], cwd=self.code, env=self.env, check=True, capture_output=True
-        )
 
     def start_save(self, command: list[str]) -> subprocess.Popen[bytes]:
         entries = [{"path": path, "append": f"- round {self.round}."} for path in NOTES]
