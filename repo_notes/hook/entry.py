@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -12,13 +14,15 @@ from repo_notes.hook.session import Event, Json, Session, parse_event
 
 
 def main(cache: str, mode: str, *args: str) -> None:
+    gc.set_threshold(100_000)  # or it searches the imports for garbage again and again
     packages = Packages(Path(cache))
     if mode == "shell":
         _run_command(packages, list(args))
         return
     reply = _reply(mode, parse_event(sys.stdin.read()), Session(Path(args[0])), packages)
     if reply:
-        print(json.dumps(reply))
+        print(json.dumps(reply), flush=True)
+    os._exit(0)  # every file is closed, and the user should not wait for modules to be freed
 
 
 def _run_command(packages: Packages, args: list[str]) -> None:

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from repo_notes.errors import NotesError
 from repo_notes.hook.packages import Packages
-from repo_notes.hook.session import Event, Json, Session
+from repo_notes.hook.session import Call, Event, Json, Session
 from repo_notes.hook.unsaved import has_unsaved_work
 from repo_notes.store.config import read_config
-from repo_notes.store.locate import tracked_repo
+from repo_notes.store.locate import Repo, tracked_repo
 
 LOG_AFTER_REPLIES = 3
 
@@ -30,15 +30,22 @@ def on_stop(event: Event, session: Session, packages: Packages) -> Json | None:
 
 def _reminder(session: Session) -> Json | None:
     calls = session.take_calls()
-    # The working folder follows the model's `cd`, and a subagent may have its own worktree.
-    folders = dict.fromkeys(call.event.cwd for call in calls if call.event.cwd.is_dir())
-    repos = {repo.checkout.top: repo for repo in map(tracked_repo, folders) if repo}
-    for repo in repos.values():
+    for repo in _repos_worked_in(calls):
         if has_unsaved_work(repo, calls, session):
             session.mark("quiet")
             line = f"repo-notes: unsaved session work in {repo.name}. /repo-notes save to keep it."
             return {"systemMessage": line}
     return None
+
+
+def _repos_worked_in(calls: list[Call]) -> list[Repo]:
+    """The working folder follows the model's `cd`, and a subagent may have its own worktree."""
+    repos = {}
+    for folder in {call.event.cwd for call in calls}:
+        with suppress(NotesError):  # such as a folder that has since been removed
+            if repo := tracked_repo(folder):
+                repos[repo.checkout.top] = repo
+    return list(repos.values())
 
 
 def _log_is_due(event: Event, session: Session) -> bool:

@@ -106,6 +106,8 @@ def test_edits_outside_the_repo_do_not_count(host):
 def test_an_edit_counts_after_the_model_leaves_the_repo(host):
     host.cwd = host.project.path / "src"
     host.write('a "quoted", ünïcode\\name.py')
+    host.cwd = host.project.path / ".git"
+    host.shell("ls")
     host.cwd = host.project.home
     assert host.is_reminded()
 
