@@ -1,0 +1,105 @@
+"""Which folder or note on one machine is which on the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from repo_notes.exchange.sync_objects import Entry, Tree, fields, read_entries
+from repo_notes.notes.alignment import is_similar
+from repo_notes.notes.document import parse_document
+from repo_notes.notes.names import first_free, fold
+from repo_notes.store.identity import IDENTITY_FILE, Identity, parse_identity
+
+
+def folder_moves(root: Path, base: Tree, ours: Tree, theirs: Tree) -> dict[str, str]:
+    """New names for folders started here. The remote's names stand, since others may use them.
+
+    A folder moves when the remote has its repo under another name, or another repo under its name.
+    """
+    started = _repo_folders(ours) - _repo_folders(base)
+    if not started:
+        return {}
+    remote = {name: _identity(root, theirs, name) for name in sorted(_repo_folders(theirs))}
+    taken = {fold(path.partition("/")[0]) for path in (*ours, *theirs)}
+    taken |= {fold(path.name) for path in root.iterdir()}
+    moves = {}
+    for name in sorted(started):
+        own = _identity(root, ours, name)
+        namesakes = [other for other in remote if fold(other) == fold(name)]
+        same = [other for other in namesakes if _may_be_same(own, remote[other])]
+        same += [other for other, known in remote.items() if set(known.origins) & set(own.origins)]
+        if same:
+            moves[name] = same[0]
+        elif namesakes:
+            moves[name] = first_free(name.__add__, taken)
+            taken.add(fold(moves[name]))
+    return {old: new for old, new in moves.items() if old != new}
+
+
+def _repo_folders(tree: Tree) -> set[str]:
+    return {path.partition("/")[0] for path in tree if path.partition("/")[2] == IDENTITY_FILE}
+
+
+def _identity(root: Path, tree: Tree, folder: str) -> Identity:
+    path = f"{folder}/{IDENTITY_FILE}"
+    return identity_of(path, *read_entries(root, tree[path]))
+
+
+def identity_of(path: str, data: bytes | None) -> Identity:
+    return parse_identity(None if data is None else data.decode(errors="replace"), Path(path))
+
+
+def _may_be_same(one: Identity, other: Identity) -> bool:
+    """Forks and templates share a first commit, so it counts only where an origin is lacking."""
+    if one.origins and other.origins:
+        return bool(set(one.origins) & set(other.origins))
+    return bool(set(one.first_commits) & set(other.first_commits))
+
+
+def respellings(ours: Tree, theirs: Tree, moves: Mapping[str, str]) -> dict[str, str]:
+    """Where each of our paths belongs, given that `Auth.md` here is `auth.md` there."""
+    spelled = {_folded(prefix): prefix for path in theirs for prefix in _prefixes(path)}
+    held = {prefix for path in ours for prefix in _prefixes(path)}
+    found = {}
+    for path in ours:
+        top, *names = path.split("/")
+        new = moves.get(top, top)
+        for name in names:
+            known = spelled.get(_folded(f"{new}/{name}"))
+            new = known if known and (known not in held or top in moves) else f"{new}/{name}"
+        found[path] = new
+    return found
+
+
+def _prefixes(path: str) -> Iterator[str]:
+    while "/" in path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def _folded(path: str) -> str:
+    top, _, rest = path.partition("/")
+    return f"{top}/{fold(rest)}"
+
+
+def renames(root: Path, base: str, side: str) -> dict[str, str]:
+    """The files that `side` moved or archived since `base`."""
+    rows = iter(
+        fields(root, "diff-tree", "-r", "-z", "-M", "-l5000", "--diff-filter=R", base, side)
+    )
+    found = {}
+    for about, old, new in zip(rows, rows, rows):
+        old_mode, new_mode, old_id, new_id, score = about.lstrip(":").split()
+        # Two short notes can be mostly front matter, which git would take for likeness.
+        if score == "R100" or (
+            old.partition("/")[0] == new.partition("/")[0]
+            and is_similar(*_bodies(root, Entry(old_mode, old_id), Entry(new_mode, new_id)))
+        ):
+            found[old] = new
+    return found
+
+
+def _bodies(root: Path, *entries: Entry) -> list[str]:
+    texts = ((data or b"").decode(errors="replace") for data in read_entries(root, *entries))
+    return [parse_document(text).body for text in texts]
