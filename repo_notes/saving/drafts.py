@@ -20,6 +20,7 @@ from repo_notes.store.drafts import is_draft as is_draft
 from repo_notes.store.locate import find_repo
 from repo_notes.store.root import read_blobs
 
+_ONLY_PART = {"knowledge": "knowledge", "log": "session"}
 _SHOWN_CHARS = 7000  # the host passes on 10,000 characters of a hook's answer
 
 
@@ -40,7 +41,7 @@ def apply_draft(
     try:
         report = save_changes(
             find_repo(Path(briefing.cwd)),
-            read_change_file(draft),
+            _limited(read_change_file(draft), briefing.job),
             message=message,
             workstream=workstream or briefing.workstream,
             dry_run=dry_run,
@@ -55,6 +56,13 @@ def apply_draft(
         with suppress(OSError):
             remove_draft(draft)
     return report
+
+
+def _limited(changes: ChangeSet, job: str) -> ChangeSet:
+    only = _ONLY_PART.get(job)
+    others = [entry.label for entry in changes.entries if only and entry.part != only]
+    problems = [f"{label}: this draft takes only {only}. Remove the rest." for label in others]
+    return changes._replace(problems=[*changes.problems, *problems])
 
 
 class _Guard:

@@ -86,12 +86,12 @@ class Edits:
         for name in path.split("/"):
             prefix = "".join(f"{part}/" for part in parts)
             folder = self.folder / prefix
-            names = sorted(os.listdir(folder)) if folder.is_dir() else []
+            names = os.listdir(folder) if folder.is_dir() else []
             pending = (p for p in self._pending() if p.startswith(prefix))
             names += [p[len(prefix) :].partition("/")[0] for p in pending]
             wanted = fold(name)
             same = [name] if name in names else [n for n in names if fold(n) == wanted]
-            parts.append(same[0] if same else name)
+            parts.append(min(same, default=name))
         return "/".join(parts)
 
     def __contains__(self, path: object) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import stat
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -61,6 +62,8 @@ def _prepare_root(root: Path, checkout: Checkout, clone_of: str) -> None:
                 f"The notes root {root} and the code in {code} must not lie inside one another.\n"
                 "Go to your code's folder, or pick another root: repo-notes init --root DIR"
             )
+    if root.is_dir() and root.stat().st_mode & stat.S_ISVTX:
+        raise NotesError(f"{root} is shared with other users. Pick a folder of your own in it.")
     if not clone_of or not (root.is_dir() and any(root.iterdir())):
         _create(root, clone_of)
     elif not is_repo(root) or not root_git(root, "remote"):

@@ -44,7 +44,7 @@ class RulesBlock:
 
     def switch(self, mode: str | None) -> None:
         """Install the block in another place or, with None, remove it."""
-        self._leaving = self._files(self._mode) or ([] if mode else self._files(SHARED, LOCAL))
+        self._leaving = self._files(self._mode)
         self._mode = mode
         self._held()  # a marker with no partner is refused now, before consent is recorded
 
@@ -99,8 +99,8 @@ class RulesBlock:
             f'Rule left {name}: "{before[key]}"' for key in before if key not in after
         ]
 
-    def _files(self, *modes: str | None) -> list[Path]:
-        names = (name for mode in modes for name in _FILES.get(mode or "", ()))
+    def _files(self, mode: str | None) -> list[Path]:
+        names = _FILES.get(mode or "", ())
         return [file for name in names if (file := self._repo.checkout.top / name).is_file()]
 
     def _all_files(self) -> list[Path]:

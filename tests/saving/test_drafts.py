@@ -59,3 +59,8 @@ def test_a_draft_from_before_init_can_write_the_summary(untracked):
     assert "repo-notes init" in apply(untracked, draft, status=1, path="summary.md", write="- x")
     untracked.run("init")
     apply(untracked, draft, path="summary.md", write="- x")
+
+
+def test_a_knowledge_draft_takes_knowledge_alone(project):
+    refusal = apply(project, project.draft("knowledge"), status=1, path="a.md", write="x")
+    assert "only knowledge" in refusal

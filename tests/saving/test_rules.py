@@ -50,7 +50,8 @@ def test_one_change_set_gives_one_confirmation_and_no_duplicates(project):
 
 
 def test_a_table_edited_by_hand_keeps_its_columns(project):
-    table = "Count | Hypothesis | Owner | Last seen\n:-:|---|---|---\n3x | Use `a|b` | ops | 5 Jan 2026\n"
+    table = "Count | Hypothesis | Owner | Last seen\n:-:|---|---|---\n"
+    table += "3x | Use `a|b` | ops | 5 Jan 2026\n"
     project.edit_notes({"domains/stripe.md": f"## HYPOTHESES\n\n{table}\nMy remark.\n"})
     learn(project, confirm="use")
     learn(project, hypothesis="New")

@@ -68,7 +68,8 @@ def test_the_users_git_setup_neither_blocks_nor_pollutes(project, home):
     write_files(
         home,
         {
-            ".gitconfig": "[commit]\ngpgsign=true\n[gpg]\nprogram=false\n[user]\nuseConfigOnly=true\n"
+            ".gitconfig": "[commit]\ngpgsign=true\n[gpg]\nprogram=false\n"
+            "[user]\nuseConfigOnly=true\n"
             f"[core]\nautocrlf=true\nhooksPath={home}/hooks\n[status]\nshowUntrackedFiles=no\n",
             ".config/git/ignore": "*.md\n",
             "hooks/reference-transaction": "#!/bin/sh\nexit 1\n",
@@ -113,7 +114,7 @@ def test_no_command_changes_the_code_repo(project, tmp_path):
     for command in (
         "init", "load token", "status --all", "search token", "brief init", "brief save",
         "brief review", "archive a", "restore a", "history", "undo", "rules", "review --apply",
-        "context", "doctor", f"view --out {tmp_path}/view.html",
+        "context", "doctor", "rules --remove", f"view --out {tmp_path}/view.html",
     ):  # fmt: skip
         project.run(*command.split())
     assert snapshot(project.path) == before
