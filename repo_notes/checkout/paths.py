@@ -96,7 +96,8 @@ def means(cited: str, place: str) -> bool:
         return False
     path, place = path.rstrip("/"), place.rstrip("/")
     if not is_glob(path):
-        return place == path or (place.endswith(f"/{path}") and not cited.startswith("/"))
+        is_route = cited.startswith("/") and "." not in path  # `/users` is not `src/users/`
+        return place == path or (place.endswith(f"/{path}") and not is_route)
     parts = place.split("/")
     starts = set(range(len(parts)))
     for pattern in path.split("/"):

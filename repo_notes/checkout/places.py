@@ -45,8 +45,9 @@ def name_of(cite: str, place: str) -> str:
 
 
 def is_about(cite: str, place: str) -> bool:
-    """False for a plain word such as `stdio`, whose file is just one of those that use it."""
-    return not place.startswith(USED_IN) or looks_like_code(cite) or not cite.isalnum()
+    """False for a word such as `stdio` or `--help`, whose file is just one of those that use it."""
+    is_marked = cite.startswith("$") or cite.endswith(")")
+    return not place.startswith(USED_IN) or is_marked or looks_like_code(cite)
 
 
 def is_in_place(tree: Tree, cite: str, place: str) -> bool:

@@ -95,7 +95,7 @@ def read_target(text: str) -> Target:
 
 def _path_in(text: str) -> str:
     path = text.replace("\\", "/") if re.search(r"\w\\\w.*\.\w", text) else text
-    is_path = re.fullmatch(r"[\w@.*?/\[\]{},()+$ -]+", path) and re.search(r"[^\W\d]", path)
+    is_path = re.fullmatch(r"[\w@.*?/\[\]{},()+$'& -]+", path) and re.search(r"[^\W\d]", path)
     return path if is_path and ("/" in path or not re.search(r"[ (]", path)) else ""
 
 

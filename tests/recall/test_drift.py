@@ -273,6 +273,7 @@ def test_the_save_brief_quotes_the_lines_that_cite_a_squashed_change(project):
         ("tokens.py", {TOKENS: None, "lib/tokens.py": ROTATE}, False),
         ("tokens.py", {TOKENS: None, "main.py": "import tokens  # py\n"}, True),
         ("store.py", {"store.py": None, "tests/fixtures/store.py": ""}, True),
+        ("/auth/tokens.py", {TOKENS: None}, True),
         ("src/**/*.{py,pyi}", {TOKENS: None, "src/a.pyi": ""}, False),
         ("src/auth/", {TOKENS: None, "src/auth/__pycache__/tokens.pyc": ""}, True),
     ],
