@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date, timedelta
 
 from repo_notes.notes.dates import read_date
+from repo_notes.notes.names import slug
 from repo_notes.notes.note import Note
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -15,7 +16,7 @@ _OTHER_NAMES = {"day": "daily", "week": "weekly", "month": "monthly"}
 
 def read_cadence(typed: str) -> str | None:
     """`Every Monday`, `mondays` and `Mon` all mean `monday`."""
-    word = typed.strip().lower().removeprefix("every ").removeprefix("on ").removesuffix("s")
+    word = slug(typed).removeprefix("every-").removeprefix("on-").removesuffix("s")
     weekday = next((day for day in WEEKDAYS if len(word) > 2 and day.startswith(word)), None)
     return word if word in CADENCES else _OTHER_NAMES.get(word, weekday)
 

@@ -117,7 +117,7 @@ def apply_order(edits: Edits, entry: dict[str, Any]) -> list[str]:
     if edits.read(path) is None and not {"cadence", "output"} <= entry.keys():
         raise NotesError("there is no such order, and a new one needs a cadence and an output.")
     cadence = orders.read_cadence(entry.get("cadence") or str(document.get("cadence")))
-    status = str(entry.get("status") or document.get("status") or "active").strip().lower()
+    status = slug(str(entry.get("status") or document.get("status") or "active"))
     if cadence is None:
         raise NotesError(
             "cadence must be daily, weekly, monthly, a weekday such as Monday, or event."

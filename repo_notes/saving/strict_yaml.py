@@ -38,7 +38,8 @@ def read_yaml(data: bytes) -> tuple[Any, list[str]]:
     except YamlError as error:
         raise NotesError(
             f"The change set is not valid YAML, so nothing was saved: {mask_secrets(str(error))}.\n"
-            "Indent with spaces, not tabs, and put prose in | blocks."
+            "Use plain spaces, not tabs or no-break spaces; put prose in | blocks; and leave "
+            "out any ``` fence around it."
         ) from None
     problems = [f"line {line + 1}: {problem}" for line, problem in _problems(text, stream)]
     return yaml_value(iter(stream)), list(dict.fromkeys(problems))

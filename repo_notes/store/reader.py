@@ -84,6 +84,8 @@ def read_text(folder: Path, path: str) -> str | None:
 def decode_note(path: str, data: bytes) -> str:
     if len(data) > MAX_NOTE_BYTES:
         raise Unreadable(f"{path} is over the limit of 2 MiB a note. Split it.")
+    if b"\r" in data and b"\n" not in data:
+        raise Unreadable(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
     try:
         return data.decode()
     except UnicodeDecodeError:

@@ -150,7 +150,9 @@ def test_a_bom_and_crlf_are_read_and_kept(project):
     assert text.endswith("- old\r\n- new\r\n")
 
 
-@pytest.mark.parametrize("content", [b"caf\xe9\n", b"x" * (2**21 + 1)], ids=["latin-1", "huge"])
+@pytest.mark.parametrize(
+    "content", [b"caf\xe9\n", b"a\rb\r", b"x" * (2**21 + 1)], ids=["latin-1", "cr", "huge"]
+)
 def test_an_unreadable_note_is_named_and_never_rewritten(project, content):
     project.edit_notes({"bad.md": content})
     assert "bad.md" in edit(project, write="fine")
