@@ -79,6 +79,7 @@ def main() -> None:
     args = parser.parse_args()
     files = [file.read_text("utf-8").splitlines(True) for file in sorted(args.notes.rglob("*.md"))]
     texts = ["".join(f[n : n + NOTE_LINES]) for f in files for n in range(0, len(f), NOTE_LINES)]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # both tools run compiled, as when installed
     for size in args.sizes:
         print(f"{size:,} notes", flush=True)
         with tempfile.TemporaryDirectory() as home:

@@ -56,8 +56,11 @@ def publish(db: sqlite3.Connection, file: Path) -> None:
 @lru_cache(maxsize=1)
 def _code_version() -> int:
     """Changes with the code that parses, masks and indexes notes, so no upgrade keeps old rows."""
-    here = Path(__file__).parent
-    notes = here.parent / "notes"
-    sources = [notes / name for name in sorted(os.listdir(notes)) if name.endswith(".py")]
-    sources += [here / "terms.py", here / "tables.py"]
-    return zlib.crc32(b"".join(source.read_bytes() for source in sources)) >> 1
+    here = os.path.dirname(__file__)
+    notes = os.path.join(here, os.pardir, "notes")
+    sources = [f"{notes}/{name}" for name in sorted(os.listdir(notes)) if name.endswith(".py")]
+    version = 0
+    for source in [*sources, f"{here}/terms.py", f"{here}/tables.py"]:
+        with open(source, "rb", buffering=0) as file:
+            version = zlib.crc32(file.read(), version)
+    return version >> 1  # SQLite keeps it as a signed number

@@ -28,7 +28,7 @@ def unmatched_words(query: Query, holders: Mapping[str, int]) -> list[str]:
 def is_covered(query: Query, holders: Mapping[str, int], notes: int, fits: Iterable[Fit]) -> bool:
     """`holders` says how many of the `notes` hold each term."""
     found = [word for word in query.subjects if _is_found(word, holders)]
-    if not found:
+    if not query.subjects:
         return False
     if any(_is_identifier(word, holders) for word in found):
         return True
@@ -44,14 +44,17 @@ def is_covered(query: Query, holders: Mapping[str, int], notes: int, fits: Itera
         for word in query.subjects
         for part in word.parts
     }
+    for word in query.subjects:  # PROJ-12 is no evidence for PROJ-99
+        if word.text[-1].isdigit() and not _is_found(word, holders):
+            weights.update((part, 0) for part in word.parts if part in holders)
     best = max((_evidence(fit, weights) for fit in fits), default=0)
     bar = min(BAR_PER_LOG * math.log(max(notes, 5)), HIGHEST_BAR)
     return best >= bar * math.pow(sum(weights.values()), LENGTH)
 
 
 def _is_found(word: Word, holders: Mapping[str, int]) -> bool:
-    if is_unspaced(word.text):  # may be a whole sentence
-        return any(term in holders for term in (*word.parts, *word.others))
+    if is_unspaced(word.parts[0]):  # may be a whole sentence, so a third of it will do
+        return 3 * sum(term in holders for term in (*word.parts, *word.others)) >= len(word.parts)
     is_joined = len(word.parts) > 1 and word.others[0] in holders
     return is_joined or all(part in holders for part in word.parts)
 

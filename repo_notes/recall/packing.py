@@ -19,6 +19,7 @@ WHOLE_BLOCK = 1000  # and a longer block in runs of lines
 OWN_WORDS = 0.4  # what a piece gains by holding the whole query itself
 PER_CHARACTER = 0.00007  # and loses by taking room
 _MAIN_WORD = 0.15
+_CHARS_PER_HIT = 200
 _RUN = 400
 _LONGEST_LINE = 2000
 _GAP_CHARS = 6
@@ -35,7 +36,7 @@ class Piece(NamedTuple):
 
 def pack(shelf: Shelf, ranking: Ranking, room: int, skip: Container[tuple[str, int]]) -> list[Part]:
     """A part for each note, in rank order. `skip` has the label and number of each line shown."""
-    hits = ranking.hits[: max(room // 100, 10)]
+    hits = ranking.hits[: max(room // _CHARS_PER_HIT, 10)]
     width = min(_LONGEST_LINE, max(room // 2, 80))  # a small budget still gets the best lines
     parts: dict[str, Part] = {}
     pieces: list[Piece] = []
@@ -49,8 +50,8 @@ def pack(shelf: Shelf, ranking: Ranking, room: int, skip: Container[tuple[str, i
             worth = _worth(hit, numbers, ranking.shares)
             worth -= PER_CHARACTER * _size(outline.lines, numbers)
             pieces.append(Piece(label, hit, numbers, worth))
-    for label, numbers in _chosen(pieces, parts, room, skip).items():
-        parts[label].pieces.extend(range(number, number + 1) for number in sorted(numbers))
+    for label, chosen in _chosen(pieces, parts, room, skip).items():
+        parts[label].pieces.extend(range(number, number + 1) for number in sorted(chosen))
     return [part for part in parts.values() if part.pieces]
 
 

@@ -31,7 +31,9 @@ def parse_query(text: str) -> Query:
     subjects = [word for word in telling if not _is_among(word, ERRANDS)] or telling
     words = telling or typed
     terms = [term for word in words for term in (*word.parts, *word.others)]
-    stems = Stemmer().stems([*terms, *EVERYDAY])
+    initials = {term[:3] for term in terms}
+    similar = [word for word in EVERYDAY if word[:3] in initials]  # the rest need no stemming
+    stems = Stemmer().stems([*terms, *similar])
     weights: dict[str, float] = {}
     for term in terms:
         weight = ERRAND_WEIGHT if term in ERRANDS or term in GRAMMAR or _is_kana(term) else 1.0
@@ -39,7 +41,7 @@ def parse_query(text: str) -> Query:
     sequence = [stems[part] for word in words for part in word.parts]
     pairs = {(first, second) for first, second in zip(sequence, sequence[1:]) if first != second}
     stemmed = {word.parts: _stemmed(word, stems) for word in subjects}
-    everyday = {stems[word] for word in EVERYDAY} | {t for t in weights if weights[t] < 1}
+    everyday = {stems[word] for word in similar} | {t for t in weights if weights[t] < 1}
     return Query(weights, sorted(pairs), list(stemmed.values()), everyday)
 
 
@@ -73,4 +75,4 @@ def _is_among(word: Word, listed: frozenset[str]) -> bool:
 
 def _is_kana(term: str) -> bool:
     """Hiragana mostly spell Japanese grammar."""
-    return all("\u3041" <= character <= "\u309f" for character in term)
+    return "\u3041" <= min(term) <= max(term) <= "\u309f"

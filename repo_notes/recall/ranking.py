@@ -14,10 +14,11 @@ from repo_notes.recall.query import Query, parse_query
 from repo_notes.recall.scoring import Fit, Wanted, section_fits
 from repo_notes.recall.tables import NoteTerms, SectionTerms
 
-CANDIDATES = 30
+CANDIDATES = 30  # notes that are scored in full
 RARITY = 0.8  # below 1, since one rare word is more often chance than the subject
 _PICKING_TERMS = 32
-_WITNESSES = 20
+_PHRASES = 12
+_WITNESSES = 20  # the best sections, which decide whether the query is covered
 
 
 class Hit(NamedTuple):
@@ -79,4 +80,5 @@ def _weighed(query: Query, holders: dict[str, int], indexes: Sequence[Index]) ->
     total = sum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
     pairs = [pair for pair in query.pairs if pair[0] in shares and pair[1] in shares]
-    return Wanted(shares, pairs, size / notes, size / sections)
+    pairs.sort(key=lambda pair: -shares[pair[0]] - shares[pair[1]])
+    return Wanted(shares, pairs[:_PHRASES], size / notes, size / sections)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from repo_notes.notes.kinds import workstream_of
 from repo_notes.notes.names import stem, without_suffix
 from repo_notes.notes.note import Note
-from repo_notes.notes.outline import Block, Outline
+from repo_notes.notes.outline import Block, Outline, Section
 from repo_notes.recall.terms import Stemmer
 
 SCHEMA = """
@@ -50,8 +50,8 @@ def add_note(db: sqlite3.Connection, note: Note, stamp: str, stemmer: Stemmer) -
     name, about, rest = "\n".join(terms[:3]), terms[3], terms[4:]
     title_terms, body = dict(zip(titles, rest)), "\n".join(rest[len(titles) :])
     stored = []
-    for section in sections or [((), 0, 0)]:
-        *parents, heading = [title_terms[title] for title in section[0]] or [""]
+    for section in sections or [Section((), 0, 0)]:  # an empty note is still found by its name
+        *parents, heading = [title_terms[title] for title in section.trail] or [""]
         stored.append([*section, heading, " ".join(parents)])
     file = [note.path, stamp, note.scope, len(stored), len(body.split())]
     row = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", file).lastrowid
