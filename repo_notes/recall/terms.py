@@ -20,7 +20,7 @@ _LONGEST_WORD = 64
 
 
 def plain(text: str) -> str:
-    """`text` without accents or width variants. Case stays, as it shows where a name's parts meet."""
+    """`text` without accents or width variants. Case stays, since it marks a name's parts."""
     if text.isascii():
         return text
     bare = re.sub("[\u0300-\u036f\xad]", "", unicodedata.normalize("NFKD", text))
