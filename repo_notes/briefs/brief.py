@@ -19,8 +19,8 @@ from repo_notes.store.root import is_repo, root_head, uncommitted
 
 _MAX_BYTES = 27_500  # the host carries 30,000 in a skill
 _APPLY = (
-    "Writing the draft saves it and brings a report; if none comes, run "
-    "`repo-notes save --changes <draft>`.\nIf it is refused, nothing was saved: edit the draft."
+    "With the plugin, writing the draft saves it and brings a report. If none comes, run\n"
+    "`repo-notes save --changes <draft>`. If it is refused, nothing was saved: edit the draft.\n"
 )
 
 

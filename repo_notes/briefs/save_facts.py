@@ -28,10 +28,11 @@ def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
     work = recent_work(checkout, last_saved(repo.root, repo.name))
     citing = [shelf.note(path) for path in dict.fromkeys(p for p, _, _ in shelf.own.citations())]
     broken = [
-        f"- {path}: {finding.label}, in: {shelf.note(path).outline.lines[finding.lines[0]]}"
+        f"- {path}: {finding.label}, in: {shelf.note(path).outline.lines[line]}"
         for path, findings in check_notes(checkout, citing).items()
         for finding in findings
         if finding.state == BROKEN
+        for line in finding.lines
     ]
     where = [f"Repo: {repo.name}", f"Branch: {checkout.branch or 'none'}"]
     whole = [path for path in shelf.of_kind("summary") if path in shelf.own.paths]

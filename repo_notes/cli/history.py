@@ -24,7 +24,14 @@ def history(path: str) -> None:
     """
     repo = find_repo(Path.cwd())
     changes = [
-        (commit, [changed.removeprefix(f"{repo.name}/") for changed in commit.paths])
+        (
+            commit,
+            [
+                changed.removeprefix(f"{repo.name}/")
+                for changed in commit.paths
+                if "/." not in changed
+            ],
+        )
         for commit in undoing.repo_history(repo)
     ]
     if path:

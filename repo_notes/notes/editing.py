@@ -108,6 +108,11 @@ def pick(items: Mapping[Item, str], wanted: str, what: str) -> Item:
     raise NotesError(f'No {what} starts with "{wanted}". There are: {listed}.')
 
 
+def is_blank(body: str) -> bool:
+    """Empty, or only a title, as `init` leaves the summary."""
+    return bool(re.fullmatch("(# .*)?", body.strip()))
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

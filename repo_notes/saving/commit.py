@@ -120,6 +120,8 @@ class Save:
 def _listing(edits: Edits) -> Iterator[str]:
     prefix = f"{PERSONAL}/" if edits.folder.name == PERSONAL else ""
     for path, text in edits.changed().items():
+        if path.startswith("."):
+            continue  # the records that import and Notion keep
         if text is not None and path in edits.moved_from:
             yield f"  moved    {prefix}{edits.moved_from[path]} -> {path}"
         elif text is not None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.editing import find_section, section_text
+from repo_notes.notes.editing import find_section, is_blank, section_text
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.secrets import mask_secrets
 from repo_notes.saving.changeset import ChangeSet, read_change_set
@@ -75,8 +74,7 @@ class _Guard:
         key = f"{edits.folder.name}/{origin}"
         body = _body(edits.found(origin) or "")
         now = _replaced(body, section)
-        is_blank = not now.strip() or re.fullmatch("# .*", now)  # as `init` leaves the summary
-        if is_blank or now in self._briefing.shown or edits.read(path) is None:
+        if is_blank(now) or now in self._briefing.shown or edits.read(path) is None:
             return
         if _is_whole(body, section) and key not in self._briefing.quoted:
             cause = "write would replace a whole note that the brief did not quote"

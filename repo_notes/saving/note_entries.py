@@ -70,7 +70,8 @@ def _revise(edits: Edits, path: str, entry: dict[str, Any], guard: WriteGuard | 
         edits.verified.add(path)
     if "verified" in entry:
         edits.confirmed.add(path)
-    return _dropped(path, before.body, after.body) if "write" in entry else []
+    is_loss = "write" in entry and not editing.is_blank(before.body)
+    return _dropped(path, before.body, after.body) if is_loss else []
 
 
 def _rewritten(document: Document, text: str) -> Document:
