@@ -1,0 +1,1 @@
+"""Mirroring session logs, orders, pages and memory in Notion. Git stays the truth."""
