@@ -238,7 +238,7 @@ def test_no_line_is_lost_or_invented_and_fences_stay_closed(seed):
 def test_any_text_merges_without_losing_an_added_word():
     rng = random.Random(0)
     pieces = ["---\n", "\n", "\r\n", "- ", "  ", "# ", "```", "| ", "|---|\n", "k: ", "> ", "[x] "]
-    pieces += ["## Rules\n", "## Hypotheses\n", "===\n", "\t", "1. ", "a\n"]
+    pieces += ["## Rules\n", "## Hypotheses\n", "===\n", "\t", "\x0c", "\xa0\n", "1. ", "a\n"]
     for _ in range(1500):
         base = rng.choices(pieces, k=rng.randrange(14))
         ours, theirs = list(base), list(base)
