@@ -147,9 +147,9 @@ def _merge_block(block: Versions) -> Merged:
     if kinds == {"table"}:
         rows = _merge_lines(*texts, is_table=True)
         return Merged(f"{CLASH_MARK}\n\n{rows.text}", True) if rows.clashed else rows
-    if not block.base:  # both added it, and their keys agree
+    if not block.base and fold(_key(texts[1])) == fold(_key(texts[2])):
         return Merged(max(texts[1:], key=lambda text: _pieces(text)[1].lower()))
-    if len(kinds) == 1 and len({len(_FENCE.findall(text)) for text in texts}) == 1:
+    if block.base and len(kinds) == 1 and len({len(_FENCE.findall(text)) for text in texts}) == 1:
         lines = _merge_lines(*texts, is_table=False)
         if not lines.clashed:
             return lines

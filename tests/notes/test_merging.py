@@ -96,6 +96,11 @@ def test_a_clash_in_code_keeps_both_blocks_whole():
     assert merged(base, ours, theirs, clashed=True) == f"{CLASH_MARK}\n\n{theirs}\n{ours}"
 
 
+def test_two_titles_over_the_same_text_are_both_kept():
+    text = merged("one two\n", "# A\none two\n", "# B\none two\n", clashed=True)
+    assert "# A\n" in text and "# B\n" in text
+
+
 def test_a_clash_in_a_row_leaves_one_table():
     base, ours, theirs = (f"{HEAD}| web | {n} |\n" for n in range(3))
     assert merged(base, ours, theirs, clashed=True).endswith(f"\n{theirs}| web | 1 |\n")
