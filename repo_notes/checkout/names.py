@@ -61,7 +61,7 @@ def holds(path: str, text: bytes, name: str) -> bool:
     """Whether the file has each part as a whole word. A module goes by its path."""
     member, *owner = parts_of(name)
     spelled = os.fsencode(path)
-    if not (has_word(text, member) or member == _module(spelled)):
+    if not text or not (has_word(text, member) or member == _module(spelled)):
         return False
     return all(has_word(text, part) or has_word(spelled, part) for part in owner)
 

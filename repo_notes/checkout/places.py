@@ -55,8 +55,7 @@ def is_in_place(tree: Tree, cite: str, place: str) -> bool:
     path, name = path_of(place), name_of(cite, place)
     if not (path and name):
         return bool(path) and tree.is_on_disk(path)
-    text = tree.text_on_disk(path)
-    return names.holds(path, text, name) and (bool(text) or tree.is_on_disk(path))
+    return names.holds(path, tree.text_on_disk(path), name)
 
 
 def tied_lines(query: Query, cite: str, now: str) -> list[int]:

@@ -305,6 +305,13 @@ def test_the_defining_file_is_recorded(untracked, file, definition):
     assert recorded(untracked, "`doWork`").cites == {"doWork": file}
 
 
+def test_a_name_goes_with_the_file_that_was_called_after_it(untracked):
+    untracked.commit({"Store.py": STORE})
+    note = recorded(untracked, "`Store`")
+    write_files(untracked.path, {"Store.py": None})
+    assert findings(untracked, note) == {"Store": ("broken", None)}
+
+
 def test_a_name_has_not_moved_to_a_file_that_always_had_its_like(untracked):
     commit = untracked.commit({"other.py": ROTATE})
     note = recorded(untracked, f"---\nverified: {commit}\n---\n`rotate_token` in `tokens.py`")
@@ -321,7 +328,7 @@ def test_citations_can_be_recorded_as_of_an_old_commit(untracked):
 
 def test_names_are_found_beyond_the_files_that_are_read_first(untracked, monkeypatch):
     monkeypatch.setattr(names, "_FIRST_FILES", 1)
-    untracked.commit({"a.py": "", "b.py": "", "z/stem_only.py": "", "z/store.py": STORE})
+    untracked.commit({"a.py": "", "b.py": "", "z/stem_only.py": "pass\n", "z/store.py": STORE})
     write_files(untracked.path, {"z/new.py": "def not_added(): pass\n"})
     note = recorded(untracked, "`Store.save` `not_added` `stem_only` `no_where`")
     assert list(note.cites) == ["Store.save", "not_added", "stem_only"]
