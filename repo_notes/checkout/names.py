@@ -70,7 +70,7 @@ def grade(path: str, text: bytes, name: str) -> int:
     if not is_code(path) or b"\0" in text[:8000] or not holds(path, text, name):
         return ABSENT
     member = parts_of(name)[0]
-    best = ASSIGNED if member == _module(os.fsencode(path)) else MENTIONED
+    best = USED if member == _module(os.fsencode(path)) else MENTIONED
     for start in islice(_offsets(text, member), 100):
         end = start + len(member)
         before = text[max(start - 120, 0) : start].rpartition(b"\n")[2]

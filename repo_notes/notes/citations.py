@@ -143,7 +143,7 @@ def _in_words(text: str, number: int) -> Iterator[Citation]:
     for word in re.findall(_WORD, re.sub(_URL, "://", text)):
         if word.isalpha() and word[1:].islower():
             continue
-        word = word.rstrip(".:")
+        word = word.rstrip(".:") if ">" in word else word.rstrip(".:").lstrip("<")
         word = word.strip("*_").rstrip(".:") if re.match(r"\*+\w|_[^_].*_$", word) else word
         path, name = target = read_target(word)
         is_marked = word.endswith("()") or (word.startswith("$") and name.isupper())
