@@ -32,10 +32,11 @@ def parse_event(lines: str) -> Event:
         fields = {**json.loads(f"{{{line}}}", strict=False), **fields}
     cwd = Path(fields.get("cwd", "."))
     file = fields.get("file_path") or fields.get("notebook_path")
+    skill = fields.get("command_name") or fields.get("skill") or ""
     return Event(
         cwd=cwd,
         file=cwd / file if file else None,
-        skill=fields.get("command_name", fields.get("skill", "")).rpartition(":")[2].lstrip("/"),
+        skill=skill.rpartition(":")[2].lstrip("/"),
         words=(fields.get("command_args") or fields.get("args") or "").strip(),
         typed="command_name" in fields,
         planning=fields.get("permission_mode") == "plan",
