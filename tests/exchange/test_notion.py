@@ -320,6 +320,20 @@ def test_a_second_machine_uses_the_same_pages(pushed, notion, tmp_path):
     assert_settled(pushed, notion)
 
 
+def test_memory_stays_local_when_two_machines_disagree(pushed, notion):
+    shared = snapshot(pushed.notes / ".notion")
+    push(pushed, "--no-memory")
+    [local] = (pushed.notes / ".notion").glob("setup-*")
+    kept = {local: local.read_bytes()}
+    write_files(pushed.notes, {local: None, **shared})
+    pushed.save_notes({"pages/a/a.md": "# A\n", "pages/b/b.md": "# B\n"})
+    push(pushed)
+    write_files(pushed.notes, kept)
+    pushed.save({"memory": [{"add": "A later habit", "under": "Routing"}]})
+    push(pushed)
+    assert "Memory" not in titles(notion)
+
+
 def test_another_repo_of_the_same_name_gets_its_own_page(pushed, notion, tmp_path):
     other = Project.create(tmp_path / "b" / "my-service", tmp_path / "other")
     other.run("init")

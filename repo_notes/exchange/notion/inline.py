@@ -16,7 +16,7 @@ _NOTION_ONLY = re.compile(
     rf"{_LITERAL}"
     r'|<(?P<tag>[\w-]+) [^<>]*?(?:url|src)="(?P<url>[^"]*)"[^<>]*>(?P<label>[^<>]*)</(?P=tag)>'
     r"|<mention-(?:date|page|user|database) (?P<values>[^<>]*)/>"
-    r"|\[(?P<bare>[^\[\]]+)\]\((?:https?://|mailto:)?(?P=bare)/?\)"
+    r"|\[(?P<bare>[^\[\]]+)\]\((?:http://|mailto:)?(?P=bare)/?\)"
     r'|</?(?:span|summary)\b[^<>]*>| ?\{(?:[\w-]+="[^"]*" ?)+\}$'
 )
 

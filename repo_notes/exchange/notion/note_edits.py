@@ -82,7 +82,7 @@ def _shape(*pair: Piece) -> list[str]:
 
 def _written(new: Piece, indent: str, old: Piece | None, sibling: Piece | None) -> str:
     if new.kind == CODE:
-        return _indented(fenced(new.text.removeprefix("plain text")), indent)
+        return _code(new, indent, old)
     if new.kind == TABLE:
         source = _indented(_table(new.text), indent)
     else:
@@ -92,6 +92,18 @@ def _written(new: Piece, indent: str, old: Piece | None, sibling: Piece | None) 
     respelled = _respelled(old.source, source, new.kind) if old and old.kind == new.kind else source
     says = [prints(body_pieces(text.lstrip())) for text in (source, respelled)]
     return respelled if says[0] == says[1] else source
+
+
+def _code(new: Piece, indent: str, old: Piece | None) -> str:
+    """Notion renames languages, so the old fence stays when it is the code that changed."""
+    code = new.text.partition("\n")[2]
+    if old and old.kind == CODE and old.depth == new.depth and code != old.text.partition("\n")[2]:
+        fence = re.match(r"([ \t]*)(`{3,}|~{3,}).*\n", old.source)
+        if fence and fence[2] not in code:
+            return fence[0] + _indented(f"{code}\n{fence[2]}", fence[1])
+        if not fence and code.strip():
+            return _indented(code, _margin(old.source).removesuffix(_margin(old.text[1:])))
+    return _indented(fenced(new.text.removeprefix("plain text")), indent)
 
 
 def _marker(new: Piece, old: Piece | None, sibling: Piece | None) -> str:
@@ -115,10 +127,16 @@ def _table(text: str) -> str:
 
 def _respelled(old: str, new: str, kind: str) -> str:
     """`new`, with each word or row that `old` has too as `old` spells and wraps it."""
-    olds, news = (re.findall(r".*\n" if kind == TABLE else r"\s*\S+", text) for text in (old, new))
+    token_shape = r".*\n" if kind == TABLE else r"\s*\S+"
+    olds, news = (re.findall(token_shape, text) for text in (old, new))
     keys = [[_key(token, kind) for token in tokens] for tokens in (olds, news)]
-    for i, j, size in SequenceMatcher(None, keys[0], keys[1]).get_matching_blocks():
-        news[j : j + size] = olds[i : i + size]
+    for change, a, b, c, d in SequenceMatcher(None, keys[0], keys[1]).get_opcodes():
+        for word, place in zip(olds[a:b], range(c, d)):
+            space = word.removesuffix(word.lstrip())
+            if change == "equal":
+                news[place] = word if space or not place or kind == TABLE else f" {word}"
+            elif "\n" in space:
+                news[place] = space + news[place].lstrip()
     return _margin(new) + "".join(news).strip() + "\n"
 
 

@@ -55,8 +55,10 @@ class Records:
         for number, key, file, values, text in sorted(_read(edits), key=lambda found: found[:3]):
             self._number = number
             self._files.setdefault(key, []).append(file)
-            with suppress(TypeError):
+            with suppress(TypeError, ValueError, AttributeError):
                 if key == _SETUP:
+                    if self.setup and not self.setup.memory:
+                        values["memory"] = False  # where two machines disagree, it stays local
                     self.setup = _checked(Setup(**values))
                 elif is_mirrored((link := Link(**values, text=text)).path) and _is_id(link.page):
                     self._links.pop(link.page, None)

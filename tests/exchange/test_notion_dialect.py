@@ -1,0 +1,83 @@
+"""Random edits on either side arrive whole, and touch nothing else."""
+
+import random
+
+import pytest
+
+from repo_notes.exchange.notion.note_edits import edited_body
+from repo_notes.exchange.notion.note_pieces import note_pieces
+from repo_notes.exchange.notion.page_pieces import page_pieces, replacements, written
+from repo_notes.exchange.notion.pieces import carried, content, gists, partners, prints
+from tests.exchange.notion_mock import rewritten
+
+BLOCKS = [
+    "Wrapped _text_ that\ngoes on, with src/*.py and <b>tags</b>.",
+    "* one\n* two\n    1. deep\n    1. deeper",
+    "- [ ] loose\n\n- [x] list\n\n  with more\n\n  ```py\n  x = 1\n  ```",
+    "Setext\n------",
+    "###### Small",
+    "| a | b |\n|:-|-:|\n| `x \\| y` | 2 |",
+    "~~~~sh title\n```\n\n# no heading\n~~~~",
+    "> one\n> two",
+    "***",
+    "<!-- a comment -->",
+    "\\# Not a heading, [[wiki]] or [link](other.md)",
+]
+ADDED = ["New words", "- new item", "1. new step", "## New", "> new quote", "```js\nnew\n```"]
+
+
+def page_of(body):
+    return rewritten("".join(map(written, note_pieces("pages/a/b.md", body))))
+
+
+def pulled(body, markdown):
+    pieces = note_pieces("pages/a/b.md", body)
+    before, after = (content(page_pieces("Title", text)) for text in (page_of(body), markdown))
+    partner = partners(gists(before), gists(pieces))
+    return edited_body(pieces, carried(prints(before), after, partner, pieces))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_note_says_what_the_edited_page_says(seed):
+    chance = random.Random(seed)
+    for _ in range(50):
+        blocks = [f"{block}\n\nAfter {n}.\n" for n, block in enumerate(chance.sample(BLOCKS, 5))]
+        body = "\n".join(["# Title\n", *blocks])
+        assert pulled(body, page_of(body)) == body
+        pieces = page_pieces("Title", page_of(body))[1:]
+        sources = [piece.source for piece in pieces]
+        tops = [n for n, piece in enumerate(pieces) if not piece.depth]
+        at = chance.choice(tops)
+        end = next((top for top in tops if top > at), len(pieces))
+        new = f"{chance.choice(ADDED)}\n"
+        sources[at:end] = chance.choice([[], [new], [new, *sources[at:end]]])
+        markdown = rewritten("".join(sources))
+        result = pulled(body, markdown)
+        assert page_of(result) == markdown, result
+        assert sum(block not in result for block in blocks) <= 1, result
+
+
+@pytest.mark.parametrize(
+    ("body", "old", "new"),
+    [
+        ("One two\nthree _four_ five.\n", "three", "drei"),
+        ("One two\nthree.\n", "One", "Zero One"),
+        ("~~~sh title\nrun fast\n~~~\n", "fast", "slow"),
+        ("    indented code\n", "code", "text"),
+        ("9) Match src/*.py in [a](b.md)\n", "Match", "Find"),
+        ("###### Small print\n", "print", "type"),
+    ],
+)
+def test_an_edited_block_keeps_its_style(body, old, new):
+    body = f"# Title\n\n{body}"
+    assert pulled(body, page_of(body).replace(old, new)) == body.replace(old, new)
+
+
+def test_replacements_are_unique_however_a_page_repeats_itself():
+    chance = random.Random(0)
+    for _ in range(300):
+        old, new = ("\n".join(chance.choices(["a", "ab", "- a"], k=k)) for k in (9, 7))
+        for found, replacement in replacements(old, new):
+            assert old.count(found) == 1
+            old = old.replace(found, replacement)
+        assert old == new
