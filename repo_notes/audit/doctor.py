@@ -44,13 +44,12 @@ def kept(cwd: Path) -> list[tuple[str, str]]:
         config, here = _readable_config(), "unknown"
     drafts = [("unsaved draft", str(draft)) for draft in sorted(drafts_dir().glob("*.yaml"))]
     blocks = [("rules block in", path) for path in config.settings.get("rules", {})]
-    launcher = os.environ.get("REPO_NOTES_LAUNCHER_CACHE", "")
     return [
         ("this repo", here),
         ("config", str(config_file())),
         *(("notes root", str(root)) for root in config.roots()),
         ("cache", f"{cache_dir()} (safe to delete)"),
-        *([("launcher cache", launcher)] if launcher and Path(launcher) != cache_dir() else []),
+        *(("", str(entry)) for entry in sorted(cache_dir().glob("*"))),
         ("drafts and load dates", str(state_dir())),
         *drafts,
         *blocks,

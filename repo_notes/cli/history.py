@@ -39,7 +39,9 @@ def history(path: str) -> None:
         changes = [(commit, paths) for commit, paths in changes if set(paths) & set(wanted)]
     for commit, paths in changes[:_SHOWN]:
         click.echo(
-            mask_secrets(f"{commit.day}  {commit.id[:7]}  {commit.subject}  ({some(paths, 3)})")
+            mask_secrets(
+                f"{commit.day}  {commit.id[:7]}  {commit.subject}  {some(paths, 3)}".rstrip()
+            )
         )
     if len(changes) > _SHOWN:
         click.echo(f"and {len(changes) - _SHOWN:,} older: run git log in {repo.root}")

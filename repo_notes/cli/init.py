@@ -1,10 +1,12 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
+from repo_notes.exchange.sync import clone
 from repo_notes.notes.names import some
 from repo_notes.saving.init import init
 from repo_notes.store.config import DEFAULT_ROOT, read_config, with_tilde
@@ -25,7 +27,7 @@ def command(root: str, name: str, url: str) -> None:
     """
     if not root and not read_config().has_root and sys.stdin.isatty() and sys.stdout.isatty():
         root = click.prompt("Where should your notes live?", default=DEFAULT_ROOT)
-    repo, is_new = init(Path.cwd(), root, name, url)
+    repo, is_new = init(Path.cwd(), root, name, partial(clone, url) if url else None)
     click.echo(f"Notes on {repo.checkout.home.name} are in {with_tilde(repo.folder)}.")
     if is_new:
         click.echo("Next: /repo-notes init in Claude Code drafts the first ones.")

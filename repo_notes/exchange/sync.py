@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from repo_notes.checkout.repo import normalise_remote
+from repo_notes.checkout.repo import Checkout, normalise_remote
 from repo_notes.errors import NotesError
 from repo_notes.exchange.sync_incoming import receive
 from repo_notes.exchange.sync_outgoing import new_folders, refuse_secrets, unpushed
@@ -16,7 +17,7 @@ from repo_notes.saving.hand_edits import hand_edits
 from repo_notes.store import transaction
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo, checkout_of, find_repo
-from repo_notes.store.root import git_dir, root_head, uncommitted
+from repo_notes.store.root import create_root, refuse_unfinished_merge, root_head, uncommitted
 
 MayPublish = Callable[[list[str], str], bool]  # is given the new folders and the remote
 
@@ -26,8 +27,7 @@ _ATTEMPTS = 4
 def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[str]:
     """The report, line by line, so that what came in is told even when the push fails."""
     root = repo.root
-    if any((git_dir(root) / name).exists() for name in ("MERGE_HEAD", "rebase-merge")):
-        raise NotesError(f"A merge or rebase is under way in {root}. Finish or abort it first.")
+    refuse_unfinished_merge(root)
     remote = Remote(root, url)
     if normalise_remote(remote.url, root) in (repo.checkout.origin, str(repo.checkout.home)):
         raise NotesError(
@@ -63,6 +63,23 @@ def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[str]:
             yield f"Pushed {plural(len(unpushed(root, head, tip.commit)), 'commit')}."
             break
     yield f"In step with {remote.shown}."
+
+
+def clone(url: str, root: Path) -> None:
+    """Make `root` hold the remote's notes. It is a sync that pushes nothing."""
+    was_empty = not root.is_dir() or not any(root.iterdir())
+    create_root(root)
+    known = Checkout(root, root / ".git").origin
+    if known and known != normalise_remote(url, Path.cwd()):
+        raise NotesError(f"{root} syncs with another remote. Clone elsewhere with --root DIR.")
+    try:
+        tip = Remote(root, url).fetch()
+    except NotesError:
+        if was_empty:
+            shutil.rmtree(root)
+        raise
+    if tip.commit:
+        receive(root, tip.commit)
 
 
 def _receive(repo: Repo, tip: Tip) -> Iterator[str]:

@@ -22,6 +22,7 @@ from repo_notes.git import as_text
 from repo_notes.notes.names import is_markdown, some
 from repo_notes.store import transaction
 from repo_notes.store.config import changing_config, folder_setting, read_config
+from repo_notes.store.history import MOVED_TRAILER
 from repo_notes.store.reader import refuse_symlinks
 from repo_notes.store.root import root_git, root_head, uncommitted
 from repo_notes.store.transaction import Change
@@ -44,7 +45,9 @@ def receive(root: Path, theirs: str) -> Received:
             return Received([], [])
         if ours and base != ours:
             tree, remarks = merge_roots(root, base, ours, theirs, moves)
-            commit = write_merge(root, tree, (ours, theirs), "Merge notes from the remote")
+            trailers = "".join(f"\n{MOVED_TRAILER}: {old}" for old in moves)
+            message = f"Merge notes from the remote\n{trailers}".strip()
+            commit = write_merge(root, tree, (ours, theirs), message)
         else:
             tree, remarks, commit = read_tree(root, theirs), [], theirs
         changes = _changes(root, read_tree(root, ours), tree, moves, remarks)

@@ -123,8 +123,7 @@ class Remote:
         else:
             advice = "Check the URL and the network"
         raise NotesError(
-            f"Cannot {verb} {self.shown}:\n{cause}\n"
-            f"{advice}, then sync again. Your notes are safe in {self._root}."
+            f"Cannot {verb} {self.shown}:\n{cause}\n{advice}, then try again. No note was lost."
         )
 
     def _cleaned(self, stderr: str) -> str:

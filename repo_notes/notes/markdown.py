@@ -59,7 +59,7 @@ _PARSER = _Parser()
 def parse_outline(body: str) -> Outline:
     lines = split_lines(body)
     state = _State()
-    state.process("".join(f"{line}\n" for line in lines))
+    state.process("".join(f"{line}\n" if line.strip() else "\n" for line in lines))
     _PARSER.parse(state)
     line_ends = [match.end() for match in re.finditer("\n", state.src)]
     kinds = {bisect_right(line_ends, offset): kind for offset, kind in sorted(state.starts.items())}

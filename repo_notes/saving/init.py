@@ -4,45 +4,58 @@ from __future__ import annotations
 
 import re
 import stat
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from repo_notes.checkout.repo import Checkout, normalise_remote
+from repo_notes.checkout.repo import Checkout
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError
 from repo_notes.notes.kinds import PERSONAL, SUMMARY
 from repo_notes.notes.names import first_free, fold
 from repo_notes.saving.commit import REPO_TRAILER
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.undo import START_TRAILER
 from repo_notes.store import transaction
-from repo_notes.store.config import Config, changing_config, expand, folder_setting, with_tilde
+from repo_notes.store.config import (
+    Config,
+    changing_config,
+    expand,
+    folder_setting,
+    read_config,
+    with_tilde,
+)
 from repo_notes.store.identity import IDENTITY_FILE, parse_identity
 from repo_notes.store.locate import Repo, matching_folder, missing, notes_folder, working_checkout
-from repo_notes.store.root import create_root, is_repo, read_blobs, root_git
+from repo_notes.store.root import create_root, read_blobs
 
 
-def init(cwd: Path, root: str = "", name: str = "", clone_of: str = "") -> tuple[Repo, bool]:
-    """The tracked repo, and whether its notes folder is new."""
+def init(
+    cwd: Path, root: str = "", name: str = "", clone: Callable[[Path], None] | None = None
+) -> tuple[Repo, bool]:
+    """The tracked repo, and whether its notes folder is new. `clone` fills the root first."""
     if name and (name != _folder_name(name) or fold(name) == fold(PERSONAL)):
         raise NotesError(f'"{name}" cannot name a notes folder. Use letters, digits, - and _.')
+    config = read_config()
+    checkout = working_checkout(cwd, config)
+    current = notes_folder(checkout, config)
+    chosen = expand(root) if root else current.parent if current else config.root
+    if not (root or clone or chosen.is_dir()) and (current or config.has_root):
+        raise missing(chosen)
+    _check_place(chosen, checkout)
+    if clone:
+        clone(chosen)
     with changing_config() as config:
-        checkout = working_checkout(cwd, config)
-        current = notes_folder(checkout, config)
-        chosen = expand(root) if root else current.parent if current else config.root
-        if not (root or clone_of or chosen.is_dir()) and (current or config.has_root):
-            raise missing(chosen)
-        _prepare_root(chosen, checkout, clone_of)
+        create_root(chosen)
+        current = notes_folder(checkout, config) if clone else current
         with transaction.locked(chosen):
             folder = _choose_folder(checkout, chosen, name, current, config)
             is_new = not folder.exists()
             _start(folder, checkout)
         if not config.has_root:
             _set_default_root(config, chosen)
-        if current is None:  # consent that was given for another repo at this path does not carry
-            config.set_for_checkout("rules", checkout.home, None)
         if config.repos().get(checkout.home) != folder:
+            # Consent that was given for other notes at this path does not carry over.
+            config.set_for_checkout("rules", checkout.home, None)
             config.set_for_checkout("repos", checkout.home, folder_setting(config, folder))
     return Repo(checkout, folder, config), is_new
 
@@ -55,7 +68,7 @@ def _set_default_root(config: Config, root: Path) -> None:
         config.set_for_checkout("repos", checkout, folder_setting(config, folder))
 
 
-def _prepare_root(root: Path, checkout: Checkout, clone_of: str) -> None:
+def _check_place(root: Path, checkout: Checkout) -> None:
     for code in {checkout.top, checkout.home}:
         if root.is_relative_to(code) or code.is_relative_to(root):
             raise NotesError(
@@ -64,34 +77,6 @@ def _prepare_root(root: Path, checkout: Checkout, clone_of: str) -> None:
             )
     if root.is_dir() and root.stat().st_mode & stat.S_ISVTX:
         raise NotesError(f"{root} is shared with other users. Pick a folder of your own in it.")
-    if not clone_of or not (root.is_dir() and any(root.iterdir())):
-        _create(root, clone_of)
-    elif not is_repo(root) or not root_git(root, "remote"):
-        raise NotesError(
-            f"{root} holds files already, so nothing can be cloned into it.\n"
-            "Join the two with `repo-notes sync --remote URL`, or clone elsewhere with --root DIR."
-        )
-    elif not _is_clone_of(root, clone_of):
-        raise NotesError(f"{root} is a clone of another remote. Clone elsewhere with --root DIR.")
-
-
-def _is_clone_of(root: Path, url: str) -> bool:
-    return Checkout(root, root / ".git").origin == normalise_remote(url, Path.cwd())
-
-
-def _create(root: Path, clone_of: str) -> None:
-    existed = root.exists()
-    try:
-        create_root(root, clone_of)
-    except GitError as error:
-        with suppress(OSError):
-            if not existed:
-                root.rmdir()
-        cause = re.sub(r"(?<=://)[^/\s]*@", "", error.stderr or "no answer in time")
-        raise NotesError(
-            f"Cannot make the notes root {root}:\n{cause}\n"
-            "Check the path or URL, and that git reaches it without asking for a password."
-        ) from None
 
 
 def _choose_folder(

@@ -8,7 +8,7 @@ from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.merging import merge_note
 from repo_notes.notes.names import is_markdown
 from repo_notes.saving.commit import REPO_TRAILER, saving
-from repo_notes.store.history import Commit, commits
+from repo_notes.store.history import Commit, commits, of_a_namesake
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import decode_note
@@ -20,9 +20,11 @@ START_TRAILER = "Starts"
 
 def repo_history(repo: Repo) -> list[Commit]:
     """This repo's changes, newest first, with the personal ones that were made from it."""
+    foreign = of_a_namesake(repo.root, repo.name)
     return [
         commit
         for commit in commits(repo.root, [repo.name, PERSONAL])
+        if commit.id not in foreign
         if commit.trailers.get(REPO_TRAILER) == repo.name
         or any(path.startswith(f"{repo.name}/") for path in commit.paths)
     ]

@@ -13,6 +13,7 @@ from repo_notes.notes.kinds import STALE_DAYS, kind_of
 from repo_notes.notes.note import Note
 from repo_notes.store.root import is_repo, root_git, root_head, uncommitted
 
+MOVED_TRAILER = "Moved-From"
 _FEW_PATHS = 50
 
 
@@ -34,6 +35,17 @@ def commits(root: Path, paths: Iterable[str], most: int | None = None) -> list[C
         root, "log", *shape, "--no-merges", "--full-history", "--date-order", *limit, "--", *paths
     )
     return [_commit(record) for record in as_text(log).split("\0\x01")[1:]]
+
+
+def of_a_namesake(root: Path, name: str) -> set[str]:
+    """The commits in which `name` meant another repo, whose folder a sync has since moved."""
+    if not is_repo(root) or not root_head(root):
+        return set()
+    asked = ("--merges", "--format=%H%n%b%x00", "-F", f"--grep={MOVED_TRAILER}: {name}")
+    merges = [text.split("\n") for text in as_text(root_git(root, "log", *asked)).split("\0\n")]
+    moved = (lines[0] for lines in merges if f"{MOVED_TRAILER}: {name}" in lines)
+    ours = (as_text(root_git(root, "rev-list", f"{merge}^2..{merge}^1")) for merge in moved)
+    return {commit for listed in ours for commit in listed.split()}
 
 
 def _commit(record: str) -> Commit:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from repo_notes.errors import NotesError
 from repo_notes.git import as_text, git_bytes, split_z
 
 # The user's own git set-up must neither hide a note nor change its bytes.
@@ -37,18 +38,18 @@ def git_dir(root: Path) -> Path:
     return root / ".git"
 
 
-def create_root(root: Path, clone_of: str | None = None) -> None:
+def create_root(root: Path) -> None:
     """Make `root` a git repo that only this user can enter. Safe to repeat."""
     root.parent.mkdir(parents=True, exist_ok=True)
     root.mkdir(mode=0o700, exist_ok=True)
-    if clone_of:
-        clone = ("clone", "-q", "--template=", "--origin=origin", "-c", "core.autocrlf=false")
-        git_bytes(
-            Path.cwd(), *_SETTINGS, *clone, "--", clone_of, str(root), network=True, timeout=300
-        )
-    elif not (git_dir(root) / "objects").exists():
+    if not (git_dir(root) / "objects").exists():
         git_bytes(root, "-c", "init.defaultBranch=main", "init", "-q", "--template=")
     root.chmod(0o700)
+
+
+def refuse_unfinished_merge(root: Path) -> None:
+    if any((git_dir(root) / name).exists() for name in ("MERGE_HEAD", "rebase-merge")):
+        raise NotesError(f"A merge or rebase is under way in {root}. Finish or abort it first.")
 
 
 def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:

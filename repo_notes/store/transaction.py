@@ -19,7 +19,7 @@ from repo_notes.git import GitError, as_text
 from repo_notes.notes.names import is_markdown
 from repo_notes.store.lock import exclusive
 from repo_notes.store.reader import refuse_symlinks
-from repo_notes.store.root import git_dir, is_repo, root_git, root_head
+from repo_notes.store.root import git_dir, is_repo, refuse_unfinished_merge, root_git, root_head
 
 
 class Change(NamedTuple):
@@ -49,8 +49,7 @@ def recover(root: Path) -> None:
 
 def commit(root: Path, changes: Mapping[str, Change], message: str, merged: str = "") -> str:
     """Make `changes` one commit, with `merged` as a second parent. Call it inside `locked`."""
-    if any((git_dir(root) / name).exists() for name in ("MERGE_HEAD", "rebase-merge")):
-        raise NotesError(f"A merge or rebase is under way in {root}. Finish or abort it first.")
+    refuse_unfinished_merge(root)
     _check_paths(root, changes)
     parent = root_head(root)
     new = _write_commit(root, [p for p in (parent, merged) if p], changes, message)
@@ -146,9 +145,10 @@ def _resume(root: Path) -> None:
 
 
 def _finish(root: Path, removes: Mapping[str, bool]) -> None:
-    # Files arrive before any leaves, so that a moved note is never in neither place.
-    for number, (path, remove) in sorted(enumerate(removes.items()), key=lambda entry: entry[1][1]):
-        _place(root, path, _stage(root) / str(number), remove)
+    staged = {path: _stage(root) / str(number) for number, path in enumerate(removes)}
+    # Removals go first: where case does not count, `Auth.md` may be replacing `auth.md`.
+    for path in sorted(removes, key=removes.__getitem__, reverse=True):
+        (_remove if removes[path] else _place)(root, path, staged[path])
     try:
         if removes:
             paths = "\0".join(removes).encode()
@@ -161,17 +161,23 @@ def _finish(root: Path, removes: Mapping[str, bool]) -> None:
     _clear_stage(root)
 
 
-def _place(root: Path, path: str, staged: Path, remove: bool) -> None:
+def _remove(root: Path, path: str, staged: Path) -> None:
+    """A file that was edited meanwhile stays."""
+    old = staged.with_suffix(".old")
+    if old.exists():
+        refuse_symlinks(root, path)
+        if _read(root / path) == old.read_bytes():
+            (root / path).unlink()
+        old.unlink()
+    _prune(root, path)
+
+
+def _place(root: Path, path: str, staged: Path) -> None:
     target, new = root / path, staged.with_suffix(".new")
-    if not remove and not new.exists():
+    if not new.exists():
         return
     refuse_symlinks(root, path)
     seen, current = _read(staged.with_suffix(".old")), _read(target)
-    if remove:
-        if current == seen:
-            target.unlink(missing_ok=True)
-        _prune(root, path)
-        return
     if current is not None and current != seen and is_markdown(path):
         from repo_notes.notes.merging import merge_note  # the note was edited by hand meanwhile
 

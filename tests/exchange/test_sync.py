@@ -181,6 +181,7 @@ def test_two_different_repos_called_api_never_share_notes(tmp_path, a, remote):
     for project, own, foreign in ((a, "one hour", "From b"), (b, "From b", "one hour")):
         loaded = project.run("load", "auth")
         assert own in loaded and foreign not in loaded
+    assert a.run("history").count("Track api") == 1
 
 
 def test_a_rule_from_another_machine_reaches_the_installed_block(a, b):

@@ -100,8 +100,10 @@ def test_init_from_finds_this_repo_in_the_clone(project, tmp_path):
     git(tmp_path, "clone", "-q", str(project.path), "elsewhere")
     there = Project(tmp_path / "elsewhere", tmp_path / "laptop")
     there.git("remote", "rm", "origin")
-    assert "Cannot make" in there.run("init", "--from", tmp_path / "nothing", status=1)
+    assert "Cannot reach" in there.run("init", "--from", tmp_path / "nothing", status=1)
     assert not there.root.exists()
+    git(tmp_path, "init", "-q", "--bare", "-b", "master", "remote.git")
+    git(project.root, "push", "-q", tmp_path / "remote.git", "main")
     for _ in range(2):
-        there.run("init", "--from", project.root)
+        there.run("init", "--from", tmp_path / "remote.git")
     assert "pangolin" in there.run("load", "a")
