@@ -136,7 +136,10 @@ def accuracy(source: Path, days: int, should_list: bool) -> Counter[str]:
         new = Snapshot(repo)
         changed = set(git(repo, "diff", "--name-only", "--no-renames", first, last).split("\n"))
         status = json.loads(run(repo, home, "status", "--json").stdout)["repos"][0]["notes"]
+    unchecked = sum(len(note["unchecked"]) for note in status)
     alarms = {(note["path"], broken["cite"]) for note in status for broken in note["broken"]}
+    if unchecked:
+        print(f"\n{unchecked} citations were unchecked: this machine is too busy for a fair run")
     print(f"\n{source} {first}..{last}: {len(notes)} notes, {len(docs) - len(notes)} refused")
     return score(notes, alarms, changed, old, new, should_list)
 

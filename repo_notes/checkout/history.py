@@ -34,7 +34,7 @@ class History:
         if not self.losses or not self.tree.checkout.head:
             return dict.fromkeys(self.losses, True)
         held: dict[Loss, bool] = {}
-        self.tree.allow(0.3)
+        self.tree.extend_deadline()
         with suppress(GitError):
             self._find_witnesses()
             held.update(dict.fromkeys(self._witnesses, True))

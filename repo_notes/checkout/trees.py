@@ -38,9 +38,10 @@ class Tree:
             raise GitTimeout("The code took too long to search. Try again.")
         return seconds
 
-    def allow(self, seconds: float) -> None:
-        """Keep a little time for what follows a search that may have used it all."""
-        self._deadline = max(self._deadline, time.monotonic() + seconds)
+    def extend_deadline(self) -> None:
+        """Keep some time for what follows a search that may have used it all."""
+        extra = _seconds_allowed(self.checkout) / 4
+        self._deadline = max(self._deadline, time.monotonic() + extra)
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left())
