@@ -23,7 +23,7 @@ function noteChores(note) {
   const flagged = ["broken", "clash"].flatMap((state) => {
     const [first, ...rest] = note.flags.filter((flag) => flag.state === state);
     if (!first) return [];
-    const more = rest.length ? `, and ${rest.length} more` : "";
+    const more = rest.length ? ` (+${rest.length} more)` : "";
     return chore(state, first.label.replace(`${state}: `, "") + more, `?line=${first.line}`);
   });
   return [
@@ -122,8 +122,8 @@ function noteRow(note) {
 /** The panels that the overview and a repo's page share. `named` adds each row's repo. */
 function panels(some, named) {
   const of = (noteKey, item) => {
-    const live = some.flatMap((repo) => repo.notes);
-    return live.flatMap((note) => (note[noteKey] ?? []).map((value) => item(value, note)));
+    const all = some.flatMap((repo) => repo.notes);
+    return all.flatMap((note) => (note[noteKey] ?? []).map((value) => item(value, note)));
   };
   const workstreams = some
     .flatMap((repo) => repo.workstreams.map((workstream) => ({ ...workstream, repo })))
@@ -143,7 +143,7 @@ function panels(some, named) {
     workstreams: panel("Workstreams", workstreams, (entry) => workstreamRow(entry, named), 4),
     hypotheses: panel("On the way to rules", hypotheses, (entry) => hypothesisRow(entry, named), 4),
     open: panel("Left open", open, openRow, 4),
-    changes: el("div.past", panel("Recent changes", changes.slice(0, 30), (c) => changeRow(c, named), 5)),
+    changes: panel("Recent changes", changes, (entry) => changeRow(entry, named), 5),
   };
 }
 
@@ -167,7 +167,10 @@ function overview() {
   );
   return [
     masthead(title, summary),
-    columns([attention, hypotheses, changes], [panel("Freshness", repos, repoRow, 8), workstreams, open]),
+    columns(
+      [attention, el("div.later", hypotheses, changes)],
+      [panel("Freshness", repos, repoRow, 8), workstreams, open],
+    ),
   ];
 }
 

@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from base64 import b64encode
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from string import Template
@@ -32,18 +33,26 @@ def build_page(contents: Json) -> str:
 
 
 def default_file() -> Path:
-    return private_dir(cache_dir()) / "view.html"
+    with suppress(OSError):  # writing the page fails next, and says what to do
+        private_dir(cache_dir())
+    return cache_dir() / "view.html"
 
 
 def write_page(file: Path, page: str) -> None:
     """The file is closed to other users before any note is in it."""
     if _is_other_document(file):
         raise NotesError(f"{file} exists and is not a web page. Give --out another name.")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.touch(mode=0o600)
-    if file.is_file():  # and not a pipe or a device
-        file.chmod(0o600)
-    file.write_bytes(page.encode(errors="replace"))
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(mode=0o600)
+        if file.is_file():  # and not a pipe or a device
+            file.chmod(0o600)
+        file.write_bytes(page.encode(errors="replace"))
+    except OSError as error:
+        raise NotesError(
+            f"{file} cannot be written: {error.strerror}.\n"
+            "Put the page elsewhere: repo-notes view --out FILE"
+        ) from None
 
 
 def open_in_browser(file: Path) -> None:

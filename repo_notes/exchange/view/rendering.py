@@ -17,7 +17,7 @@ from repo_notes.notes.note import Note
 
 # mistune keeps no line numbers, so a flagged line carries its own, between two noncharacters.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
-_WIKI_LINK = r"!?\[\[(?P<wiki_inside>[^][\n]{1,600})\]\]"
+_WIKI_LINK = r"!?\[\[(?P<wiki_inside>[^][\n]{1,600})\]\](?!\()"
 _WEB = re.compile(r"https?://|mailto:", re.I)
 
 Resolve = Callable[[Link], "str | None"]
@@ -32,11 +32,13 @@ class _Renderer(HTMLRenderer):
         return escape(unescape(text), quote=False)
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
+        text = re.sub(r"</?a\b[^>]*>", "", text)  # that of an image inside this link
         if _WEB.match(url):
             return f'<a href="{escape(url)}" target="_blank" rel="noreferrer">{text}</a>'
         target, _, heading = map(unquote, url.partition("#"))
         if target and not is_markdown(target):
-            return f'{text} <span class="target">({escape(unquote(url))})</span>'
+            shown = escape(unquote(url))  # a code file, say, which the page does not hold
+            return text if shown in text else f'{text} <span class="target">({shown})</span>'
         return self._note_link(text, Link(0, 0, 0, target, False), heading)
 
     def wiki_link(self, inside: str) -> str:

@@ -5,7 +5,7 @@ const MOST_WORDS = 40;
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'", "&amp;": "&" };
 const queryBox = byId("query");
 const results = byId("results");
-let searchable;
+const searchable = [];
 
 const folded = (text) => text.normalize("NFC").toLowerCase();
 const wordsOf = (query) => [...new Set(folded(query).match(/[^\s`"]+/g))].slice(0, MOST_WORDS);
@@ -19,6 +19,16 @@ function searchEntry(note) {
   return { note, text, fields: fields.map(([field, weight]) => [folded(field), weight]) };
 }
 
+function prepare(count) {
+  for (const note of notes.slice(searchable.length, count)) searchable.push(searchEntry(note));
+}
+
+/** A few notes at a time, so that neither the first screen nor the first key waits for all. */
+function prepareAhead() {
+  prepare(searchable.length + 50);
+  if (searchable.length < notes.length) setTimeout(prepareAhead);
+}
+
 /** Up to three mentions count, and one that starts a word counts double. */
 function mentions(text, word) {
   let score = 0;
@@ -30,12 +40,13 @@ function mentions(text, word) {
 
 /** The notes that hold the most of these words, best first and the archive last. */
 function search(words) {
-  searchable ??= notes.map(searchEntry);
+  prepare(notes.length);
   const hits = searchable.map((entry) => {
     const scores = words.map((word) => {
       return entry.fields.reduce((sum, [text, weight]) => sum + weight * mentions(text, word), 0);
     });
-    return { ...entry, held: scores.filter(Boolean).length, score: scores.reduce((a, b) => a + b) };
+    const score = scores.reduce((a, b) => a + b);
+    return { note: entry.note, text: entry.text, held: scores.filter(Boolean).length, score };
   });
   const most = hits.reduce((best, hit) => Math.max(best, hit.held), 1);
   return hits
@@ -54,8 +65,8 @@ function excerpt({ note, text }, pattern) {
   const at = text.search(pattern);
   if (at < 0 && note.description) return note.description;
   const lineStart = text.lastIndexOf("\n", at) + 1;
-  const start = Math.max(lineStart, at - 40);
-  return (start > lineStart ? "…" : "") + text.slice(start, start + 200);
+  if (at - lineStart <= 30) return text.slice(lineStart, lineStart + 200);
+  return `…${text.slice(at - 30, at).replace(/^\S*\s/, "")}${text.slice(at, at + 170)}`;
 }
 
 function resultRow(hit, number, pattern) {
@@ -126,6 +137,7 @@ const SEARCH_KEYS = {
   Escape: leaveSearch,
 };
 
+setTimeout(prepareAhead);
 queryBox.oninput = queryBox.onfocus = runSearch;
 queryBox.onblur = () => showResults(false);
 queryBox.onkeydown = (event) => {
