@@ -2,27 +2,43 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from repo_notes.errors import NotesError, explain
 
 
-def main() -> None:
+def main() -> NoReturn:
+    """The process is short-lived, so it neither hunts for garbage nor frees its modules."""
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    status = _status(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(BrokenPipeError):
+            stream.flush()
+    os._exit(status)
+
+
+def _status(args: list[str]) -> int:
     try:
-        _run(sys.argv[1:])
-        sys.stdout.flush()
+        _run(args)
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
     except BrokenPipeError:  # as with `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
     except (NotesError, OSError) as error:
-        sys.exit(explain(error))
+        print(explain(error), file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
-        sys.exit(130)
+        return 130
+    return 0
 
 
 def _run(args: list[str]) -> None:

@@ -89,10 +89,8 @@ def _folders() -> Iterator[str]:
     for folder in all_folders():
         held: list[str] = []
         if is_repo(folder.parent):
-            held = [
-                why for e in hand_edits(folder.parent, [folder.name], []) for why in e.held.values()
-            ]
-        yield from (f"{folder.name}: {why}" for why in [*list_notes(folder).skipped, *held])
+            list(hand_edits(folder.parent, [folder.name], held))
+        yield from (f"{folder.name}: {why}" for why in held or list_notes(folder).skipped)
         if folder.name != PERSONAL:
             read_identity(folder)
 

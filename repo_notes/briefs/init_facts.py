@@ -23,7 +23,7 @@ def init_facts(checkout: Checkout, shelf: Shelf | None) -> list[Fact]:
         Fact("Layout", survey.layout()),
         Fact("Manifests", manifests(survey.files)[:25]),
         Fact(
-            "Workspace packages; give each main one a summary of up to 15 lines, as proposed",
+            "Workspace packages",
             _proposed_summaries(workspace_packages(survey.tree, survey.files)),
         ),
         Fact("Build and test commands", commands(survey.tree, survey.files)),

@@ -9,6 +9,7 @@ from repo_notes.briefs.facts import Fact
 from repo_notes.notes import domain
 from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.names import stem
+from repo_notes.recall.drift import BROKEN, Finding
 from repo_notes.recall.shelf import Shelf
 from repo_notes.recall.status import shelf_status
 from repo_notes.recall.workstreams import workstreams
@@ -21,15 +22,19 @@ def quoted(shelf: Shelf, path: str) -> Fact:
     return Fact(f"{path}, in full", shelf.note(path).outline.lines, quotes=path)
 
 
-def quoted_lines(title: str, shelf: Shelf, lines: Mapping[str, Iterable[int]]) -> Fact:
-    return Fact(
-        title,
-        [
-            line
-            for path, numbers in lines.items()
-            for line in (f"{path}:", *(shelf.note(path).outline.lines[n] for n in numbers))
-        ],
-    )
+def quoted_lines(title: str, shelf: Shelf, lines: Iterable[tuple[str, int]]) -> Fact:
+    return Fact(title, [f"{path}: {shelf.note(path).outline.lines[n]}" for path, n in lines])
+
+
+def broken_lines(shelf: Shelf, findings: Mapping[str, list[Finding]]) -> Fact:
+    lines = [
+        f"{path}: {shelf.note(path).outline.lines[line]}  [{finding.label}]"
+        for path, found in findings.items()
+        for finding in found
+        if finding.state == BROKEN
+        for line in finding.lines
+    ]
+    return Fact("Note lines with a broken citation", lines)
 
 
 def headings(shelf: Shelf) -> Fact:
@@ -77,15 +82,10 @@ def routing(shelf: Shelf) -> list[Fact]:
 
 def upkeep(repo: Repo, shelf: Shelf) -> list[Fact]:
     status = shelf_status(shelf, repo.checkout)
-    broken = {
-        entry.note.path: sorted({line for finding in entry.broken for line in finding.lines})
-        for entry in status.notes
-        if entry.broken
-    }
     chores = review(shelf, status)
     return [
         *(Fact(title, [f"- {item}" for item in items]) for title, items in chores.items()),
-        quoted_lines("The broken lines", shelf, broken),
+        broken_lines(shelf, {entry.note.path: entry.findings for entry in status.notes}),
         *(quoted(shelf, path) for path in shelf.of_kind("memory")),
     ]
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact
-from repo_notes.checkout.work import recent_work
+from repo_notes.checkout.work import Work, recent_work
 from repo_notes.notes.kinds import WORKSTREAMS
-from repo_notes.notes.names import fold
-from repo_notes.recall.drift import BROKEN, check_notes, touched_lines
+from repo_notes.notes.names import fold, some
+from repo_notes.notes.note import Note
+from repo_notes.recall.drift import changed_files, check_notes, touched_lines
 from repo_notes.recall.shelf import Shelf
 from repo_notes.recall.workstreams import on_branch, workstreams
 from repo_notes.store.locate import Repo
 from repo_notes.store.transaction import last_saved
 
 _MOST_FILES = 60
+_MOST_COMPARED = 200
 
 
 def named_workstream(shelf: Shelf, words: str) -> str:
@@ -27,13 +29,6 @@ def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
     current = named or on_branch(active, checkout.feature_branch)
     work = recent_work(checkout, last_saved(repo.root, repo.name))
     citing = [shelf.note(path) for path in dict.fromkeys(p for p, _, _ in shelf.own.citations())]
-    broken = [
-        f"- {path}: {finding.label}, in: {shelf.note(path).outline.lines[line]}"
-        for path, findings in check_notes(checkout, citing).items()
-        for finding in findings
-        if finding.state == BROKEN
-        for line in finding.lines
-    ]
     where = [f"Repo: {repo.name}", f"Branch: {checkout.branch or 'none'}"]
     whole = [path for path in shelf.of_kind("summary") if path in shelf.own.paths]
     return [
@@ -41,10 +36,11 @@ def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
         Fact("Commits", work.commits),
         Fact("Files in those commits", _listed(work.files)),
         Fact("Uncommitted files", _listed(work.uncommitted)),
+        note_facts.broken_lines(shelf, check_notes(checkout, citing)),
         note_facts.quoted_lines(
             "Note lines that cite what this work changed", shelf, touched_lines(work, citing)
         ),
-        Fact("Broken citations", broken),
+        Fact("Cited files that other work has changed", _changed_by_others(repo, citing, work)),
         note_facts.active_workstreams(shelf),
         *(
             note_facts.quoted(shelf, path)
@@ -53,6 +49,13 @@ def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
         note_facts.headings(shelf),
         note_facts.open_hypotheses(shelf),
     ]
+
+
+def _changed_by_others(repo: Repo, notes: list[Note], work: Work) -> list[str]:
+    ours = {*work.files, *work.uncommitted}
+    changed = changed_files(repo.checkout, notes[:_MOST_COMPARED]).items()
+    theirs = ((path, [file for file in files if file not in ours]) for path, files in changed)
+    return [f"- {path}: {some(files)}" for path, files in theirs if files][:_MOST_FILES]
 
 
 def _listed(files: list[str]) -> list[str]:

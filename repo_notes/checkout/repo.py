@@ -14,7 +14,7 @@ MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 class Checkout:
-    """A work tree, or a plain folder. Each fact costs a git call, so it is asked for when needed."""
+    """A work tree, or a plain folder. Each fact costs a git call, so it waits to be needed."""
 
     def __init__(self, top: Path, common_dir: Path | None = None) -> None:
         self.top = top
@@ -33,7 +33,10 @@ class Checkout:
 
     @cached_property
     def origin(self) -> str | None:
-        url = self.ask("remote", "get-url", "origin")
+        """`origin`, or else the only remote, unless that is a fork's `upstream`."""
+        urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", self.ask("remote", "-v") or "", re.M))
+        only = next(iter(urls)) if len(urls) == 1 and "upstream" not in urls else "origin"
+        url = urls.get(only)
         return normalise_remote(url, self.top) if url else None
 
     @cached_property
@@ -59,6 +62,11 @@ class Checkout:
         if self.is_shallow:
             return None
         return self.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+
+    @property
+    def is_clone(self) -> bool:
+        """Whether it began with `git clone`, as far as the reflog still tells."""
+        return "clone: " in (self.ask("reflog", "--format=%gs") or "").rpartition("\n")[2]
 
     def has_commit(self, commit: str) -> bool:
         is_hex = re.fullmatch("[0-9a-f]{7,64}", commit)
@@ -89,6 +97,7 @@ def find_checkout(folder: Path) -> Checkout:
 
 def normalise_remote(url: str, base: Path) -> str:
     """`host/owner/name` whether cloned by ssh or https, and never a user name or password."""
+    url = re.sub(r"^[\w+.-]+::", "", url)  # the name of a remote helper
     with_scheme = re.match(r"(?!file:)[\w+.-]+://(?:.*@)?(\[.*?\]|[^/:]*)(?::\d*)?([^?#]*)", url)
     remote = with_scheme or re.match(r"(?!file:)(?:[^/]*@)?([^/:\\]{2,}):(.*)", url)
     if not remote:

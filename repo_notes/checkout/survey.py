@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from functools import cached_property
 from itertools import combinations, zip_longest
+from textwrap import shorten
 
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree
@@ -73,7 +74,10 @@ class Survey:
 
     def changing_together(self) -> list[str]:
         """Pairs of which one seldom changes alone. A file and its test go without saying."""
-        commits = [[path for path in paths if not NOT_MAIN.search(path)] for paths in self._commits]
+        commits = [
+            [path for path in paths if not NOT_MAIN.search(path) and not _DOC.search(path)]
+            for paths in self._commits
+        ]
         alone = Counter(path for paths in commits for path in paths)
         pairs = Counter(pair for paths in commits for pair in combinations(sorted(paths), 2))
         return [
@@ -86,7 +90,7 @@ class Survey:
         """One from each file before a second from any."""
         by_file = [
             [
-                f"{path}: {text[:220]}"
+                f"{path}: {shorten(text, 240, placeholder='…')}"
                 for comment in _COMMENT.findall(self._text(path))
                 for text in [" ".join(line.strip(" \t#/*-!") for line in comment.splitlines())]
                 if _WHY.search(text) and not re.search("licen[cs]e|copyright", text, re.I)

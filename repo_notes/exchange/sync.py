@@ -12,9 +12,10 @@ from repo_notes.exchange.sync_incoming import receive
 from repo_notes.exchange.sync_outgoing import new_folders, refuse_secrets, unpushed
 from repo_notes.exchange.sync_remote import Remote, Tip
 from repo_notes.notes.names import plural, some
-from repo_notes.saving.commit import NOTHING_SAVED, REPO_TRAILER, saving
+from repo_notes.saving.commit import NOTHING_SAVED, saving
 from repo_notes.saving.hand_edits import hand_edits
 from repo_notes.store import transaction
+from repo_notes.store.history import REPO_TRAILER
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo, checkout_of, find_repo
 from repo_notes.store.root import create_root, refuse_unfinished_merge, root_head, uncommitted

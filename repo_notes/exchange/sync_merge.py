@@ -122,6 +122,7 @@ def _merged_identity(path: str, ours: bytes, theirs: bytes) -> bytes:
     merged = other._replace(
         origins=sorted({*one.origins, *other.origins}),
         first_commits=sorted({*one.first_commits, *other.first_commits}),
+        seen_commits=sorted({*one.seen_commits, *other.seen_commits}),
         others={**one.others, **other.others},
     )
     return merged.text().encode()

@@ -11,10 +11,12 @@ from pathlib import Path
 from repo_notes.errors import NotesError, explain
 from repo_notes.hook.packages import Packages
 from repo_notes.hook.session import Event, Json, Session, parse_event
+from repo_notes.store.places import LAUNCHER_CACHE
 
 
 def main(cache: str, mode: str, *args: str) -> None:
     gc.set_threshold(100_000)  # or it searches the imports for garbage again and again
+    os.environ[LAUNCHER_CACHE] = os.path.dirname(cache)
     packages = Packages(Path(cache))
     if mode == "shell":
         _run_command(packages, list(args))

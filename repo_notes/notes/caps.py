@@ -32,17 +32,18 @@ def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut
     outline = parse_outline(body)
     if len(trimmed(outline.lines)) <= cap:
         return Cut(join_lines(trimmed(outline.lines)), "")
-    for block in outline.blocks:
-        if block.end - block.start > cap:
-            raise NotesError(
-                f"the block at line {block.start + 1} has {block.end - block.start} lines, and the "
-                f"note's cap is {cap}. Split it, or give it a note of its own."
-            )
     parents = _parents(outline)
+    title = [block for block in outline.blocks[:1] if block.level == 1]
+    for block in outline.blocks:
+        alone = len(_lines_of(outline, parents, [*title, block])) + _POINTER_LINES
+        if (alone if _is_new(outline, block, old_lines) else block.end - block.start) > cap:
+            raise NotesError(
+                f"the block at line {block.start + 1} needs {alone} lines with its headings, and "
+                f"the note's cap is {cap}. Split it, or give it a note of its own."
+            )
     order = _leaving_order(outline, parents, old_lines)
 
     def staying(count: int) -> list[str]:
-        title = [block for block in outline.blocks[:1] if block.level == 1]
         return _lines_of(outline, parents, [*title, *order[count:]])
 
     low, high = 0, len(order)
@@ -72,8 +73,8 @@ def _leaving_order(
     opening = [block for block in outline.blocks[1:2] if block.kind == "text"]
 
     def rank(block: Block) -> tuple[bool, bool]:
-        is_new = any(line not in old_lines for line in outline.lines[block.start : block.end])
-        return is_new, block in opening  # the opening paragraph says what the note is about
+        # The opening paragraph says what the note is about.
+        return _is_new(outline, block, old_lines), block in opening
 
     movable = (b for b in outline.blocks if b not in filled and not _is_pointer(outline, b))
     return sorted(movable, key=rank)
@@ -92,6 +93,10 @@ def _lines_of(
         lines += outline.lines[block.start : block.end]
         last = block
     return lines
+
+
+def _is_new(outline: Outline, block: Block, old_lines: Container[str]) -> bool:
+    return any(line not in old_lines for line in outline.lines[block.start : block.end])
 
 
 def _is_pointer(outline: Outline, block: Block) -> bool:

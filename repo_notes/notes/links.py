@@ -31,12 +31,17 @@ class Link(NamedTuple):
 
 
 def links(outline: Outline) -> Iterator[Link]:
-    """Those that could lead to a note: not URLs, and not inside code."""
+    """Those that could lead to a note."""
+    return (link for link in _local_links(outline) if link.is_wiki or is_markdown(link.target))
+
+
+def _local_links(outline: Outline) -> Iterator[Link]:
+    """Not URLs, and not inside code."""
     for number, line in outline.prose():
         for match in _LINK.finditer(line) if "]" in line else ():
             form = match.lastgroup or "code"
             target = match.group(form).strip() if form == "wiki" else unquote(match.group(form))
-            if form == "wiki" or (is_markdown(target) and not re.match(r"[\w+.-]+:|/", target)):
+            if form == "wiki" or (form != "code" and not re.match(r"[\w+.-]+:|/", target)):
                 yield Link(number, *match.span(form), target, form == "wiki")
 
 
@@ -71,7 +76,7 @@ def relative_link(source: str, target: str) -> str:
 def relink(body: str, new_target: Callable[[Link], str | None]) -> str:
     outline = parse_outline(body)
     lines = list(outline.lines)
-    for link in reversed(list(links(outline))):
+    for link in reversed(list(_local_links(outline))):
         if target := new_target(link):
             lines[link.line] = (
                 lines[link.line][: link.start] + target + lines[link.line][link.end :]
@@ -79,12 +84,20 @@ def relink(body: str, new_target: Callable[[Link], str | None]) -> str:
     return body if lines == outline.lines else join_lines(lines)
 
 
-def mend_links(body: str, source: str, moves: Mapping[str, str], targets: Targets) -> str:
+def mend_links(
+    body: str,
+    source: str,
+    moves: Mapping[str, str],
+    targets: Targets,
+    is_file: Callable[[str], bool],
+) -> str:
     """The body of the note that was at `source`, with its links right after these moves."""
     new_source = moves.get(source, source)
 
     def mended(link: Link) -> str | None:
         old = targets.find(source, link)
+        if old is None and not link.is_wiki and is_file(joined(source, link.target)):
+            old = joined(source, link.target)  # such as a picture, which stays where it is
         if old is None:
             return None
         new = moves.get(old, old)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable
 from itertools import count
+from zlib import crc32
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
@@ -30,8 +31,10 @@ def fold(name: str) -> str:
 
 def slug(title: str) -> str:
     """A file name for `title`, in its own script; empty when it has no letter or digit."""
-    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in fold(title))
-    return "-".join("".join(kept).split())[:60].rstrip("-")
+    spelled = re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=\w)\+\+", "pp", fold(title)))
+    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in spelled)
+    name = "-".join("".join(kept).split())
+    return name if len(name) <= 60 else f"{name[:52].rstrip('-')}-{crc32(name.encode()):08x}"
 
 
 def first_free(numbered: Callable[[str], str], taken: Container[str]) -> str:

@@ -47,7 +47,10 @@ def last_run(order: Note) -> date | None:
 def due_since(order: Note, today: date) -> date | None:
     """The day on which an active order fell due, or None while it is not due."""
     cadence = read_cadence(order.fields.get("cadence", ""))
-    due = read_date(order.fields.get("next_run", "")) or next_run(cadence, last_run(order), today)
+    stated, last = read_date(order.fields.get("next_run", "")), last_run(order)
+    # After an edit by hand the two may disagree, and a duty is better early than missed.
+    implied = next_run(cadence, last, today) if last or not stated else None
+    due = min(filter(None, (stated, implied)), default=None)
     return due if due and due <= today and is_active(order) else None
 
 

@@ -60,9 +60,8 @@ def only_named(paths: Iterable[str], name: str, command: str) -> tuple[str, list
         there = f"There are: {some(listed, 8)}" if listed else "There is none yet."
         raise NotesError(f'No note or workstream to {command} is named "{name}".\n{there}')
     if len(found) > 1:
-        raise NotesError(
-            f'"{name}" matches {some(found)}.\nName one: repo-notes {command} {max(found)}'
-        )
+        last = max(found, key=without_suffix)
+        raise NotesError(f'"{name}" matches {some(found)}.\nName one: repo-notes {command} {last}')
     return next(iter(found.items()))
 
 

@@ -56,6 +56,10 @@ def with_block(text: str, rules: Mapping[str, list[str]]) -> str:
     inner = [_inert(line) + newline for group in groups for line in group] or [NONE_YET + newline]
     blocks = find_blocks(text)
     if not blocks:
+        if not find_blocks(f"{text}\n\n{START}\n{END}\n"):
+            raise NotesError(
+                "it ends inside a code fence, where a block would not count. Close it."
+            )
         gap = (newline if text.endswith("\n") else newline * 2) if text else ""
         return f"{text}{gap}{INSTRUCTION}{newline}{START}{newline}{''.join(inner)}{END}{newline}"
     lines = _lines(_without(text, blocks[1:]))

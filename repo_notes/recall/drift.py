@@ -161,7 +161,7 @@ def lines_citing(note: Note, cites: Collection[str]) -> list[int]:
     return sorted({c.line for c in read_citations(note.outline) if c.text in cites})
 
 
-def touched_lines(work: Work, notes: Iterable[Note]) -> dict[str, list[int]]:
+def touched_lines(work: Work, notes: Iterable[Note]) -> list[tuple[str, int]]:
     """The lines that cite what `work` changed. The likeliest to be false come first."""
     from repo_notes.checkout.relevance import Diff
 
@@ -171,7 +171,4 @@ def touched_lines(work: Work, notes: Iterable[Note]) -> dict[str, list[int]]:
         bearings = {cite: b for cite, p in note.cites.items() if (b := diff.bearing(cite, p))}
         citations = read_citations(note.outline) if bearings else []
         touched += [(-bearings[c.text], note.path, c.line) for c in citations if c.text in bearings]
-    lines: dict[str, list[int]] = {}
-    for path, line in dict.fromkeys((path, line) for _, path, line in sorted(touched)):
-        lines.setdefault(path, []).append(line)
-    return lines
+    return list(dict.fromkeys((path, line) for _, path, line in sorted(touched)))

@@ -21,11 +21,11 @@ from repo_notes.saving.hand_edits import hand_edits
 from repo_notes.saving.rules import RulesBlock
 from repo_notes.store import transaction
 from repo_notes.store.config import changing_config, folder_setting
+from repo_notes.store.history import REPO_TRAILER
 from repo_notes.store.identity import IDENTITY_FILE, parse_identity
 from repo_notes.store.locate import Repo
 from repo_notes.store.root import is_repo
 
-REPO_TRAILER = "Repo"
 NOTHING_SAVED = "Nothing to save."
 _LISTED = 30
 
@@ -46,12 +46,17 @@ class Save:
         self.problems: list[str] = []
         self.remarks: list[str] = []
         self.rules = RulesBlock(repo, repo.config.for_checkout("rules", repo.checkout.home))
-        self._by_hand = list(hand_edits(repo.root, [repo.name, PERSONAL], self.remarks))
-        for edits in self._by_hand:
+        self.by_hand = list(hand_edits(repo.root, [repo.name, PERSONAL], self.remarks))
+        for edits in self.by_hand:
             # The text is on disk already, so refusing it would only keep it out of git.
             passed = finish(edits, repo.checkout, self.remarks)
             self.remarks += [f"Taken in, but mend it: {problem}" for problem in passed]
-        self.notes, self.personal = (Edits(edits.folder, after=edits) for edits in self._by_hand)
+        self.notes, self.personal = (Edits(edits.folder, after=edits) for edits in self.by_hand)
+
+    def owner_of(self, path: str) -> tuple[Edits, str]:
+        """The folder that a typed path lies in, and the path within it."""
+        top, _, rest = path.strip().removeprefix("./").partition("/")
+        return (self.personal, rest) if top.lower() == PERSONAL and rest else (self.notes, path)
 
     def commit(self, message: str = "", trailers: Mapping[str, str] | None = None) -> str:
         """Commit the edits by hand, then these, and give the report. Or refuse them all."""
@@ -72,7 +77,7 @@ class Save:
             self._update_identity()
         hand_message = "" if any(edits.changed() for edits in own) else message
         report = [
-            line for e in self._by_hand for line in self._land([e], hand_message, by_hand=True)
+            line for e in self.by_hand for line in self._land([e], hand_message, by_hand=True)
         ]
         report += self._land(own, message, trailers=trailers)
         if not self.dry_run:
@@ -89,7 +94,7 @@ class Save:
         trailers: Mapping[str, str] | None = None,
     ) -> list[str]:
         changes = {path: change for edits in group for path, change in edits.changes().items()}
-        if not changes:
+        if not changes and not trailers:
             return []
         listed = [line for edits in group for line in _listing(edits)]
         names = some((path.removeprefix(f"{self.repo.name}/") for path in changes), 3)

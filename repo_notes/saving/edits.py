@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -113,6 +113,10 @@ class Edits:
 
     def _pending(self) -> dict[str, str | None]:
         return {**self._after.texts, **self.texts} if self._after else self.texts
+
+
+# Raises when a write to this note, or to this section of it, would replace text unseen.
+WriteGuard = Callable[[Edits, str, "str | None"], None]
 
 
 def _encoded(text: str | None) -> bytes | None:

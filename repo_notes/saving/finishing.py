@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 
 from repo_notes.checkout.recording import Recording, record_citations
@@ -9,6 +10,7 @@ from repo_notes.checkout.repo import Checkout
 from repo_notes.errors import NotesError
 from repo_notes.notes.caps import cut_to_cap
 from repo_notes.notes.document import parse_document
+from repo_notes.notes.editing import one_line
 from repo_notes.notes.kinds import PERSONAL, kind_of, workstream_of
 from repo_notes.notes.links import relative_link
 from repo_notes.notes.markdown import parse_outline
@@ -42,6 +44,16 @@ def _old_lines(edits: Edits, path: str) -> frozenset[str]:
     return frozenset(split_lines(parse_document(edits.previous(path) or "").body))
 
 
+def _kept_lines(edits: Edits, path: str) -> frozenset[str]:
+    """A new bullet, indent or tick does not rewrite a line."""
+
+    def words(line: str) -> str:
+        return one_line(re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[.\])?", "", line))
+
+    old = set(map(words, _old_lines(edits, path)))
+    return frozenset(line for line in split_lines(edits.document(path).body) if words(line) in old)
+
+
 def _set(edits: Edits, path: str, **fields: object) -> None:
     edits.write(path, edits.document(path).with_fields(fields).text())
 
@@ -56,7 +68,7 @@ def _cap(edits: Edits, path: str) -> list[str]:
     if not cut.moved:
         return []
     edits.write(overflow, cut.moved)
-    _set(edits, overflow, updated=date.today().isoformat())
+    _set(edits, overflow, updated=date.today().isoformat(), overflow_of=path)
     moved = parse_outline(cut.moved)
     under = some(heading.title for heading in moved.headings())
     what = plural(len(moved.lines), "line") + (f" ({under})" if under else "")
@@ -75,7 +87,7 @@ def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> lis
         path: Recording(
             parse_outline(edits.document(path).body),
             recorded_cites(edits.document(path)),
-            frozenset() if path in edits.confirmed else _old_lines(edits, path),
+            frozenset() if path in edits.confirmed else _kept_lines(edits, path),
         )
         for path in paths
     }
@@ -83,7 +95,10 @@ def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> lis
     for path, recorded in record_citations(checkout, recordings).items() if paths else ():
         if path in edits.verified and checkout.head:
             _set(edits, path, verified=checkout.head)
-        _set(edits, path, cites=recorded.cites)
+        if isinstance(edits.document(path).get("cites") or {}, dict):
+            _set(edits, path, cites=recorded.cites)
+        elif recorded.cites:
+            remarks.append(f"{path} has a cites key of its own. Rename it to have drift checked.")
         if recorded.unknown and kind_of(path).name != "domain":  # it names an outside system's code
             names = some((f"`{cite}`" for cite in recorded.unknown), 12)
             remarks.append(f"Not found in the code, cited by {path}: {names}. Check the spelling.")

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.links import Targets, mend_links
-from repo_notes.notes.names import is_markdown
-from repo_notes.notes.paths import archive_path, only_named, restored_path
-from repo_notes.saving.commit import Save, saving
+from repo_notes.notes.names import is_markdown, stem
+from repo_notes.notes.paths import archive_path, named, only_named, restored_path
+from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import Unreadable
@@ -20,7 +21,7 @@ from repo_notes.store.reader import Unreadable
 
 def archive(repo: Repo, name: str) -> str:
     with saving(repo) as save:
-        edits, name = _folder_for(save, name)
+        edits, name = save.owner_of(name)
         target, _ = only_named(edits.paths(), name, "archive")
         move_to_archive(edits, target)
         return save.commit(f"Archive {target}")
@@ -28,7 +29,7 @@ def archive(repo: Repo, name: str) -> str:
 
 def archive_all(repo: Repo, paths: list[str], message: str) -> str:
     with saving(repo) as save:
-        placed = [_folder_for(save, path) for path in paths]
+        placed = [save.owner_of(path) for path in paths]
         for edits in {edits for edits, _ in placed}:
             move_to_archive(edits, *(path for owner, path in placed if owner is edits))
         return save.commit(message)
@@ -36,8 +37,12 @@ def archive_all(repo: Repo, paths: list[str], message: str) -> str:
 
 def restore(repo: Repo, name: str) -> str:
     with saving(repo) as save:
-        edits, name = _folder_for(save, name)
-        target, _ = only_named(edits.paths(archived=True), name, "restore")
+        edits, name = save.owner_of(name)
+        archived = edits.paths(archived=True)
+        # What a cap once cut from a note is meant only when nothing else goes by the name.
+        found = (path for held in named(archived, name).values() for path in held)
+        notes = [path for path in found if edits.document(path).get("overflow_of") is None]
+        target, _ = only_named(notes or archived, name, "restore")
         move(edits, target, restored_path(target))
         return save.commit(f"Restore {restored_path(target)}")
 
@@ -72,17 +77,23 @@ def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
         moves.update((path, new + path[len(old) :]) for path in held)
     live = edits.paths()
     finder = Targets(dict.fromkeys([*live, *edits.paths(archived=True)], ""))
+    # Parsing is slow, so only a note that moves or spells a word of a moved name is looked at.
+    hints = {
+        max(re.findall("[a-z0-9]+", stem(path).lower()), key=len, default="") for path in moves
+    }
+
+    def is_file(path: str) -> bool:
+        return os.path.isfile(edits.folder / path)
+
     for path in filter(is_markdown, dict.fromkeys([*live, *moves])):
         with suppress(Unreadable):
-            if path not in edits.held and "]" in (text := edits.read(path) or ""):
+            text = "" if path in edits.held else edits.read(path) or ""
+            linked = " ".join(re.findall(r"(?:\]\(|\[\[|\]: ).*", text)).lower()
+            if linked and (path in moves or any(hint in linked for hint in hints)):
                 document = parse_document(text)
-                if (body := mend_links(document.body, path, moves, finder)) != document.body:
+                body = mend_links(document.body, path, moves, finder, is_file)
+                if body != document.body:
                     edits.write(path, document._replace(body=body).text())
     for old, new in moves.items():
         edits.move(old, new)
     return list(moves.values())
-
-
-def _folder_for(save: Save, name: str) -> tuple[Edits, str]:
-    is_personal = name.startswith(f"{PERSONAL}/")
-    return (save.personal, name.partition("/")[2]) if is_personal else (save.notes, name)

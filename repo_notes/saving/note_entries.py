@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from repo_notes.errors import NotesError
 from repo_notes.notes import editing
 from repo_notes.notes.checklist import tasks, ticked
 from repo_notes.notes.document import Document, entry_key, parse_document
-from repo_notes.notes.kinds import ARCHIVE
+from repo_notes.notes.kinds import ARCHIVE, PERSONAL
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold, is_markdown
 from repo_notes.notes.note import clean_scope
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notes.paths import clean_path, is_workstream_path
-from repo_notes.saving.edits import Edits
+from repo_notes.saving.edits import Edits, WriteGuard
 from repo_notes.saving.moving import move, move_to_archive
 
 ENGINE_KEYS = ("updated", "verified", "cites", "branches")
 _QUOTED_LINES = 15
-
-# Raises when a `write` to this note, or to this section of it, would replace text unseen.
-WriteGuard = Callable[[Edits, str, "str | None"], None]
 
 
 def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
@@ -45,6 +41,10 @@ def _note_path(typed: str, may_be_folder: bool) -> str:
     if fold(path.partition("/")[0]) == ARCHIVE:
         raise NotesError(
             "the archive is not edited. Bring the note back with `repo-notes restore`."
+        )
+    if path.partition("/")[0].lower() == PERSONAL:
+        raise NotesError(
+            f"a note cannot move into {PERSONAL}. Write it there, and archive this one."
         )
     if not is_markdown(path) and not (may_be_folder and is_workstream_path(path)):
         raise NotesError("the path is not Markdown. End it in .md.")

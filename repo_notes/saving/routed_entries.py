@@ -13,7 +13,7 @@ from repo_notes.notes.editing import append, one_line, pick, spliced, write_sect
 from repo_notes.notes.kinds import MEMORY
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import first_free, fold, same_text, slug
-from repo_notes.saving.edits import Edits
+from repo_notes.saving.edits import Edits, WriteGuard
 
 MEMORY_HEADINGS = ("Preferences", "Constraints", "Routing", "Stable facts")
 
@@ -111,7 +111,7 @@ def apply_memory(edits: Edits, entry: dict[str, Any]) -> list[str]:
     return []
 
 
-def apply_order(edits: Edits, entry: dict[str, Any]) -> list[str]:
+def apply_order(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
     path, today = _path(edits, "orders", entry["name"]), date.today()
     document = edits.document(path)
     if edits.read(path) is None and not {"cadence", "output"} <= entry.keys():
@@ -125,8 +125,10 @@ def apply_order(edits: Edits, entry: dict[str, Any]) -> list[str]:
     if status not in orders.STATUSES:
         raise NotesError(f"status must be one of {', '.join(orders.STATUSES)}.")
     body = document.body or f"# {one_line(entry['name'])}\n"
-    for key in ("purpose", "output"):
-        body = write_section(body, key.title(), entry[key]) if key in entry else body
+    for key in (key for key in ("purpose", "output") if key in entry):
+        if guard:
+            guard(edits, path, key.title())
+        body = write_section(body, key.title(), entry[key])
     fields = {"status": status, "cadence": cadence}
     if entry.keys() & {"ran", "cadence"}:
         last_run = today if "ran" in entry else read_date(str(document.get("last_run")))

@@ -46,7 +46,7 @@ class RulesBlock:
         """Install the block in another place or, with None, remove it."""
         self._leaving = self._files(self._mode)
         self._mode = mode
-        self._held()  # a marker with no partner is refused now, before consent is recorded
+        self._held()  # a file that cannot take a block is refused before consent is recorded
 
     def target(self) -> Path | None:
         if self._mode not in _FILES:
@@ -111,6 +111,8 @@ class RulesBlock:
         for file in self._all_files():
             try:
                 held += rules_in(_read(file))
+                if file == self.target():
+                    with_block(_read(file), {})
             except (NotesError, OSError, UnicodeDecodeError) as error:
                 raise NotesError(f"{file}: {error}") from None
         return held

@@ -9,7 +9,8 @@ from repo_notes.notes.paths import clean_path
 from repo_notes.saving import routed_entries
 from repo_notes.saving.changeset import ChangeSet, Entry
 from repo_notes.saving.commit import Save, saving
-from repo_notes.saving.note_entries import WriteGuard, apply_note
+from repo_notes.saving.edits import WriteGuard
+from repo_notes.saving.note_entries import apply_note
 from repo_notes.store.locate import Repo
 from repo_notes.store.transaction import mark_saved
 
@@ -44,14 +45,18 @@ def save_changes(
 def _apply(save: Save, entry: Entry, guard: WriteGuard | None, counted: set[object]) -> list[str]:
     edits = save.personal if "personal" in entry.values else save.notes
     if entry.part == "notes":
-        return apply_note(edits, entry.values, guard)
+        owner, path = save.owner_of(entry.values["path"])  # as `load` spells a personal note
+        if owner is save.notes:
+            return apply_note(edits, entry.values, guard)
+        moved = {"move": save.owner_of(entry.values["move"])[1]} if "move" in entry.values else {}
+        return apply_note(owner, {**entry.values, "path": path, **moved}, guard)
     if entry.part == "knowledge":
         return routed_entries.apply_knowledge(edits, entry.values, counted)
     if entry.part == "session":
         return routed_entries.apply_session(edits, entry.values, save.repo.checkout.feature_branch)
     if entry.part == "memory":
         return routed_entries.apply_memory(edits, entry.values)
-    return routed_entries.apply_order(edits, entry.values)
+    return routed_entries.apply_order(edits, entry.values, guard)
 
 
 def _tie_to_branch(save: Save, workstream: str) -> None:

@@ -7,15 +7,21 @@ from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.merging import merge_note
 from repo_notes.notes.names import is_markdown
-from repo_notes.saving.commit import REPO_TRAILER, saving
-from repo_notes.store.history import Commit, commits, of_a_namesake
+from repo_notes.saving.commit import Save, saving
+from repo_notes.saving.hand_edits import only_removes
+from repo_notes.store.history import (
+    REPO_TRAILER,
+    START_TRAILER,
+    UNDO_TRAILER,
+    Commit,
+    commits,
+    of_a_namesake,
+    with_trailer,
+)
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo
-from repo_notes.store.reader import decode_note
+from repo_notes.store.reader import Unreadable, decode_note
 from repo_notes.store.root import read_blobs
-
-UNDO_TRAILER = "Undoes"
-START_TRAILER = "Starts"
 
 
 def repo_history(repo: Repo) -> list[Commit]:
@@ -31,23 +37,36 @@ def repo_history(repo: Repo) -> list[Commit]:
 
 
 def undo(repo: Repo) -> str:
+    """An unsaved deletion by hand is the last change. Text typed by hand is never taken away."""
     with saving(repo) as save:
-        last = _last_change(repo)
-        folders = {repo.name: save.notes, PERSONAL: save.personal}
-        before, after = (read_blobs(repo.root, at, last.paths) for at in (f"{last.id}^", last.id))
-        for full_path in last.paths:
-            name, _, path = full_path.partition("/")
-            is_ours = is_markdown(path) or last.trailers.get(REPO_TRAILER)
-            if name in folders and path != IDENTITY_FILE and is_ours:
-                old, new = (_text(path, blobs.get(full_path)) for blobs in (before, after))
-                folders[name].write(path, _stepped_back(path, old, new, folders[name].read(path)))
-        return save.commit(f"Undo: {last.subject}", {UNDO_TRAILER: last.id})
+        if not (any(e.changed() for e in save.by_hand) and all(map(only_removes, save.by_hand))):
+            return _undo_last(save)
+        save.commit()
+    with saving(repo) as save:
+        return _undo_last(save)
+
+
+def _undo_last(save: Save) -> str:
+    repo, last = save.repo, _last_change(save.repo)
+    folders = {repo.name: save.notes, PERSONAL: save.personal}
+    before, after = (read_blobs(repo.root, at, last.paths) for at in (f"{last.id}^", last.id))
+    for full_path in last.paths:
+        name, _, path = full_path.partition("/")
+        is_ours = is_markdown(path) or last.trailers.get(REPO_TRAILER)
+        if name not in folders or path == IDENTITY_FILE or not is_ours:
+            continue
+        try:
+            old, new = (_text(path, blobs.get(full_path)) for blobs in (before, after))
+        except Unreadable:
+            save.remarks.append(f"{path} stays as it is: git holds a version that cannot be read.")
+        else:
+            folders[name].write(path, _stepped_back(path, old, new, folders[name].read(path)))
+    return save.commit(f"Undo: {last.subject}", {UNDO_TRAILER: last.id})
 
 
 def _last_change(repo: Repo) -> Commit:
-    history = repo_history(repo)
-    undone = {commit.trailers.get(UNDO_TRAILER) for commit in history}
-    for commit in history:
+    undone = {commit for _, commit in with_trailer(repo.root, UNDO_TRAILER)}
+    for commit in repo_history(repo):
         is_change = not commit.trailers.keys() & {UNDO_TRAILER, START_TRAILER}
         if is_change and commit.id not in undone and any(map(is_markdown, commit.paths)):
             return commit

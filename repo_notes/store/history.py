@@ -13,7 +13,7 @@ from repo_notes.notes.kinds import STALE_DAYS, kind_of
 from repo_notes.notes.note import Note
 from repo_notes.store.root import is_repo, root_git, root_head, uncommitted
 
-MOVED_TRAILER = "Moved-From"
+REPO_TRAILER, START_TRAILER, UNDO_TRAILER, MOVED_TRAILER = "Repo", "Starts", "Undoes", "Moved-From"
 _FEW_PATHS = 50
 
 
@@ -37,21 +37,35 @@ def commits(root: Path, paths: Iterable[str], most: int | None = None) -> list[C
     return [_commit(record) for record in as_text(log).split("\0\x01")[1:]]
 
 
+def with_trailer(root: Path, key: str) -> list[tuple[str, str]]:
+    """Each commit that has this trailer, merges and empty ones too, with its value."""
+    if not is_repo(root) or not root_head(root):
+        return []
+    log = root_git(root, "log", f"--grep=^{key}: ", f"--format=%H%x00%(trailers:key={key})%x00")
+    fields = as_text(log).split("\0")
+    return [
+        (commit.strip(), line.partition(": ")[2])
+        for commit, lines in zip(fields[::2], fields[1::2])
+        for line in lines.splitlines()
+    ]
+
+
 def of_a_namesake(root: Path, name: str) -> set[str]:
     """The commits in which `name` meant another repo, whose folder a sync has since moved."""
-    if not is_repo(root) or not root_head(root):
-        return set()
-    asked = ("--merges", "--format=%H%n%b%x00", "-F", f"--grep={MOVED_TRAILER}: {name}")
-    merges = [text.split("\n") for text in as_text(root_git(root, "log", *asked)).split("\0\n")]
-    moved = (lines[0] for lines in merges if f"{MOVED_TRAILER}: {name}" in lines)
-    ours = (as_text(root_git(root, "rev-list", f"{merge}^2..{merge}^1")) for merge in moved)
+    merges = (merge for merge, moved in with_trailer(root, MOVED_TRAILER) if moved == name)
+    ours = (as_text(root_git(root, "rev-list", f"{merge}^2..{merge}^1")) for merge in merges)
     return {commit for listed in ours for commit in listed.split()}
 
 
 def _commit(record: str) -> Commit:
     header, body, names = record.split("\0", 2)
     commit_id, moment, subject = header.split(" ", 2)
-    trailers = dict(re.findall(r"^([A-Z][\w-]*): (.*)$", body, re.M))
+    footer = body.strip().rpartition("\n\n")[2]  # the lines above it are the user's
+    trailers = (
+        dict(re.findall(r"^([\w-]+): (.*)$", footer, re.M))
+        if footer.startswith(REPO_TRAILER)
+        else {}
+    )
     paths = split_z(names.removeprefix("\n"))
     return Commit(commit_id, date.fromtimestamp(int(moment)), subject, trailers, paths)
 

@@ -89,15 +89,18 @@ def matching_folder(
 ) -> Path | None:
     """The folder of a second clone, or of a repo that was moved or comes from another machine."""
     identities = dict(_identities(roots)) if checkout.is_git else {}
-    for folder, identity in identities.items():
-        if checkout.origin in identity.origins:
-            return folder
+    clones = [f for f, identity in identities.items() if checkout.origin in identity.origins]
+    if clones:
+        return max(clones, key=lambda folder: folder in tracked.values())
+    source = tracked.get(Path(checkout.origin)) if checkout.origin else None  # a local clone
+    if source in identities and any(map(checkout.has_commit, identities[source].first_commits)):
+        return source
     # Forks and templates share a first commit, so it counts only when the old checkout is gone.
     moved = [
         folder
         for folder, identity in identities.items()
         if not identity.origins
-        and any(map(checkout.has_commit, identity.first_commits))
+        and any(map(checkout.has_commit, identity.seen_commits or identity.first_commits))
         and checkout_of(folder, tracked) is None
     ]
     return moved[0] if len(moved) == 1 else None

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+LAUNCHER_CACHE = "_REPO_NOTES_CACHE"
+
 
 def claude_dir() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
@@ -15,7 +17,9 @@ def config_file() -> Path:
 
 
 def cache_dir() -> Path:
-    """Safe to delete at any time."""
+    """Safe to delete at any time. The launcher passes it on, which spares a tenth of a load."""
+    if known := os.environ.get(LAUNCHER_CACHE):
+        return Path(known)
     import platformdirs  # the reminder runs on the standard library alone
 
     return platformdirs.user_cache_path("repo-notes", appauthor=False)

@@ -96,6 +96,8 @@ def read_note(folder: Path, path: str) -> Note | None:
     """The note as it may be shown or cached, with any secret masked."""
     from repo_notes.notes.secrets import mask_secrets  # a warm load compiles none of its patterns
 
+    if (masked := mask_secrets(path)) != path:
+        raise Unreadable(f"{masked} has a secret in its name. Rename it.")
     text = read_text(folder, path)
     return None if text is None else parse_note(path, mask_secrets(text))
 

@@ -72,5 +72,11 @@ def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str
 
 def uncommitted(root: Path, *folders: str) -> list[str]:
     """The paths in these folders whose file differs from the last commit, or may."""
-    status = root_git(root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", *folders)
-    return list(dict.fromkeys(entry[3:] for entry in split_z(as_text(status))))
+    return [path for path, is_ignored in out_of_git(root, *folders).items() if not is_ignored]
+
+
+def out_of_git(root: Path, *folders: str) -> dict[str, bool]:
+    """The uncommitted paths, each with whether the root's own ignore rules cover it."""
+    shape = ("--porcelain", "-z", "-uall", "--ignored", "--no-renames")
+    status = as_text(root_git(root, "status", *shape, "--", *folders))
+    return {entry[3:]: entry[0] == "!" for entry in split_z(status)}

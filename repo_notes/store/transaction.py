@@ -11,7 +11,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
@@ -96,13 +96,19 @@ def last_saved(root: Path, name: str) -> float:
 
 
 def _check_paths(root: Path, changes: Mapping[str, Change]) -> None:
+    folders = {
+        str(folder)
+        for p, c in changes.items()
+        if c.new is not None
+        for folder in PurePosixPath(p).parents
+    }
     for path in changes:
         parts = [part.lower().rstrip(". ") for part in path.replace("\\", "/").split("/")]
         if {"", ".git", "git~1"} & set(parts):  # fast-import would accept these
             raise NotesError(f"{path!r} is not a path that a notes root may hold. Rename it.")
         refuse_symlinks(root, path)
         nearest = next(folder for folder in (root / path).parents if folder.exists())
-        if (root / path).is_dir() or not nearest.is_dir():
+        if path in folders or (root / path).is_dir() or not nearest.is_dir():
             raise NotesError(f"A file and a folder would share a name in {path}. Pick another.")
         if not os.access(nearest, os.W_OK):
             raise NotesError(f"{nearest} is not writable. Mend its permissions, then try again.")

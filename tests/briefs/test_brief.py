@@ -24,12 +24,16 @@ def test_the_save_brief_holds_the_work_and_the_lines_that_cite_it(project):
     project.save_notes(
         {
             "summary.md": "# S\n- purpose\n",
-            "architecture/a.md": "# A\n## Why\n- `rotate_token` returns the family\n- unrelated\n- `old_name` too\n",
+            "architecture/a.md": "# A\n## Why\n- `rotate_token` returns the family\n"
+            "- unrelated\n- `old_name` too\n",
             "workstreams/w/checklist.md": "- [ ] Document\n",
         }
     )
     project.save({"knowledge": [{"domain": "x", "hypothesis": "It is slow"}]})
-    code = {"src/auth/tokens.py": "def rotate_token(family):\n    return None\n", "src/old.py": None}
+    code = {
+        "src/auth/tokens.py": "def rotate_token(family):\n    return None\n",
+        "src/old.py": None,
+    }
     project.commit(code, "Stop returning it")
     write_files(project.path, {"new.py": ""})
     brief = project.run("brief", "save")
@@ -61,7 +65,9 @@ def test_the_init_brief_scans_the_repo_and_tracks_nothing(tmp_path, home):
     project = Project.create(tmp_path / "mono", home, files)
     for n in range(3):
         source = f"// Sorted, because the cache keys on order {n}\nexport function makeKey() {{}}\n"
-        project.commit({"packages/api/a.ts": source, "packages/web/b.ts": f"{n}", "CHANGELOG.md": f"{n}"})
+        project.commit(
+            {"packages/api/a.ts": source, "packages/web/b.ts": f"{n}", "CHANGELOG.md": f"{n}"}
+        )
     before = snapshot(project.path)
     brief = project.run("brief", "init")
     for fact in (

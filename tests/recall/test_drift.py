@@ -382,4 +382,4 @@ def test_lines_on_a_changed_definition_come_first(untracked):
     untracked.git("checkout", "-qb", "feature")
     untracked.commit({"store.py": code.replace("1", "2")})
     work = recent_work(find_checkout(untracked.path), 0)
-    assert touched_lines(work, [note]) == {NOTE: [2, 1, 0]}
+    assert touched_lines(work, [note]) == [(NOTE, 2), (NOTE, 1), (NOTE, 0)]

@@ -64,3 +64,10 @@ def test_a_draft_from_before_init_can_write_the_summary(untracked):
 def test_a_knowledge_draft_takes_knowledge_alone(project):
     refusal = apply(project, project.draft("knowledge"), status=1, path="a.md", write="x")
     assert "only knowledge" in refusal
+
+
+def test_a_stale_draft_does_not_replace_an_orders_newer_output(project):
+    draft, order = project.draft("remember"), {"name": "o", "cadence": "daily"}
+    project.save({"orders": [{**order, "output": "theirs"}]})
+    draft.write_text(json.dumps({"orders": [{**order, "output": "mine"}]}))
+    assert "theirs" in project.run("save", "--changes", draft, status=1)

@@ -54,3 +54,16 @@ def test_a_move_mends_links_both_ways_and_keeps_dates(project):
 def test_a_move_onto_another_note_is_refused(project):
     project.save_notes({"a.md": "a", "b.md": "b"})
     assert "exists" in project.save({"notes": [{"path": "a.md", "move": "B.md"}]}, status=1)
+
+
+def test_a_moved_note_still_finds_its_picture(project):
+    project.edit_notes({"a.md": "![d](d.png) [code](src/x.py)\n", "d.png": b"\x89"})
+    project.save({"notes": [{"path": "a.md", "move": "architecture/a.md"}]})
+    assert body_of(project.note("architecture/a.md")) == "![d](../d.png) [code](src/x.py)\n"
+
+
+def test_restore_means_the_note_and_not_its_overflow(project):
+    project.save_notes({"summary.md": "".join(f"- line {number}\n" for number in range(70))})
+    project.run("archive", "summary")
+    project.run("restore", "summary")
+    assert "- line 69" in project.note("summary.md")

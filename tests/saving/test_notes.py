@@ -190,3 +190,49 @@ def test_overflow_moves_to_the_archive_oldest_first(project):
 
 def test_one_block_over_the_cap_is_refused(project):
     assert "cap is 60" in edit(project, "summary.md", status=1, write="```\n" + "x\n" * 60 + "```")
+
+
+def test_a_note_that_the_root_ignores_is_neither_committed_nor_rewritten(project):
+    (project.root / ".gitignore").write_text("private/\n")
+    project.edit_notes({"private/q.md": "- mine\n"})
+    assert "ignored" in edit(project, "private/q.md", status=1, write="x")
+    assert project.run("save") == "Nothing to save.\n"
+    assert project.note("private/q.md") == "- mine\n"
+
+
+def test_a_note_and_a_folder_of_one_name_are_refused_together(project):
+    assert "share a name" in project.save_notes({"n.md": "x", "n.md/c.md": "y"}, status=1)
+    assert project.commits() == ["Track my-service"]
+    edit(project, write="fine")
+
+
+def test_a_new_block_that_could_not_stay_is_refused_before_old_text_moves(project):
+    edit(project, "summary.md", write="# S\n" + "- old\n" * 30)
+    edit(project, "summary.md", status=1, append="```\n" + "x\n" * 55 + "```")
+
+
+def test_renaming_or_reformatting_by_hand_keeps_a_citation_broken(project):
+    edit(project, write="- `rotate_token` rotates")
+    project.commit({"src/auth/tokens.py": None})
+    project.edit_notes({"a.md": None, "b.md": project.note("a.md").replace("- `", "* `")})
+    assert "a.md -> b.md" in project.run("save")
+    project.run("status", "--check", status=1)
+
+
+def test_a_cites_key_of_the_users_own_survives(project):
+    project.edit_notes({"a.md": "---\ncites:\n- A paper, 2020\n---\n`rotate_token`\n"})
+    assert "of its own" in project.run("save")
+    assert "cites:\n- A paper, 2020\n" in project.note("a.md")
+
+
+def test_a_path_as_load_spells_a_personal_note_reaches_it(project):
+    edit(project, "_personal/ideas.md", write="- mine")
+    assert "- mine" in (project.root / "_personal/ideas.md").read_text()
+
+
+def test_a_secret_in_a_file_name_is_not_shown(project):
+    token = "ghp" + "_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5"
+    project.edit_notes({f"{token}.md": "- pangolin\n"})
+    shown = project.run("status") + project.run("load") + project.run("search", "pangolin")
+    assert "secret in its name" in shown
+    assert token not in shown

@@ -110,3 +110,9 @@ def test_personal_entries_reach_every_repo_of_the_root(project):
     assert "Answer briefly" in (project.root / "_personal/memory.md").read_text()
     assert "Answer briefly" in project.run("load", "anything")
     assert not (project.notes / "memory.md").exists()
+
+
+def test_names_that_differ_in_more_than_spelling_are_separate(project):
+    names = ["C", "C++", "C#", "x" * 70 + "a", "x" * 70 + "b"]
+    project.save({"knowledge": [{"domain": name, "fact": "Known"} for name in names]})
+    assert len(list(project.notes.glob("domains/*"))) == len(names)

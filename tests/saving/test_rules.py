@@ -116,3 +116,8 @@ def test_a_marker_with_no_partner_is_refused(project):
     assert "line 1" in project.run("rules", "--install", status=1)
     learn(project, fact="x")
     assert snapshot(project.path) == before
+
+
+def test_a_file_that_ends_inside_a_fence_is_refused(project):
+    write_files(project.path, {"CLAUDE.md": "```sh\nmake\n"})
+    assert "code fence" in project.run("rules", "--install", status=1)

@@ -64,3 +64,24 @@ def test_random_saves_lose_no_line_and_undo_retraces_them(project, monkeypatch):
         assert run_captured(["undo"])[0] == 0
         assert snapshot(project.notes) == state
     assert git(project.root, "status", "--porcelain") == ""
+
+
+def test_undo_first_brings_back_what_was_deleted_by_hand(project):
+    project.save_notes({"a.md": "- one\n- two\n"})
+    project.save({"notes": [{"path": "b.md", "write": "b"}]}, "-m", "Plan\n\nStarts: Monday")
+    project.edit_notes({"a.md": project.note("a.md").replace("- two\n", "")})
+    project.run("undo")
+    assert "- two" in project.note("a.md")
+    assert (project.notes / "b.md").exists()
+    project.run("undo")
+    assert not (project.notes / "b.md").exists()
+
+
+def test_a_change_that_cannot_be_undone_does_not_block_those_before_it(project):
+    project.save_notes({"b.md": "b"})
+    for content in (b"caf\xe9\n", "café\n".encode()):
+        project.edit_notes({"a.md": content})
+        git(project.root, "add", "-A")
+        git(project.root, "commit", "-qm", "By hand")
+    assert ["stays as it is" in project.run("undo") for _ in range(3)] == [True, True, False]
+    assert not (project.notes / "b.md").exists()

@@ -114,3 +114,30 @@ def test_a_password_in_the_remote_url_is_written_nowhere(tmp_path, home):
 def test_a_newer_format_is_refused(project):
     project.edit_notes({"repo.json": '{"format": 2}'})
     assert "Update repo-notes" in project.run("load", status=1)
+
+
+def test_a_templates_other_copy_does_not_take_over_a_moved_repo(tmp_path, home):
+    first = Project.create(tmp_path / "one", home)
+    second = clone(first, tmp_path / "two", None)
+    first.commit({"own.py": ""})
+    first.run("init")
+    first.save_notes(MARK)
+    moved = Project(first.path.rename(tmp_path / "moved"), home)
+    second.run("init")
+    assert (sees_mark(moved), sees_mark(second)) == (True, False)
+
+
+def test_a_repo_cloned_to_a_plain_folders_old_path_starts_afresh(untracked, tmp_path, home):
+    (tmp_path / "plain").mkdir()
+    Project(tmp_path / "plain", home).run("init")
+    second = clone(untracked, tmp_path / "plain", "h.example:a/b")
+    assert "not tracked" in second.run("load", status=1)
+
+
+def test_a_local_clone_and_a_remote_by_another_name_reach_the_same_notes(untracked, tmp_path):
+    untracked.git("remote", "add", "github", "https::https://me:" + "pw9x@h.example/a/b")
+    untracked.run("init")
+    untracked.save_notes(MARK)
+    assert "pw9x" not in untracked.note("repo.json")
+    assert sees_mark(clone(untracked, tmp_path / "second", "h.example:a/b"))
+    assert sees_mark(clone(untracked, tmp_path / "local", str(untracked.path)))
