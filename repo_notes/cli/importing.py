@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.importing import STEPS_PER_FILE, import_files
-from repo_notes.exchange.importing_files import read_sources
+from repo_notes.exchange.importing.files import read_sources
+from repo_notes.exchange.importing.steps import STEPS_PER_FILE, import_files
 from repo_notes.notes.names import plural
 from repo_notes.store.locate import find_repo
 from repo_notes.store.sources import known_sources

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from repo_notes.exchange.sync import clone
+from repo_notes.exchange.sync.steps import clone
 from repo_notes.notes.names import some
 from repo_notes.saving.init import init
 from repo_notes.store.config import DEFAULT_ROOT, read_config, with_tilde

@@ -9,6 +9,7 @@ from importlib import import_module
 
 import click
 
+from repo_notes import __version__
 from repo_notes.errors import NotesError, explain
 
 # Each command's module in this package, and its name there.
@@ -58,8 +59,11 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["--help"]})
+@click.version_option(__version__)
 def cli() -> None:
     """Markdown notes on each code repo, stored elsewhere and read only on request.
+
+    In Claude Code, type /repo-notes and any of these, or /repo-notes remember TEXT.
 
     \b
     repo-notes init

@@ -76,6 +76,7 @@ def _lines(status: RepoStatus) -> Iterator[str]:
 def _note_lines(status: NoteStatus, width: int) -> Iterator[str]:
     stale = f"  stale ({days_since(status.updated)} days): verify before trusting"
     marks = click.style(stale, fg="yellow") if status.stale else ""
+    marks += click.style("  cited files changed", dim=True) if status.changed else ""
     yield f"  {status.note.path:{width}}  {status.updated}{marks}"
     if status.clash:
         yield click.style("    clash: two versions of some lines were kept. Keep one.", fg="red")

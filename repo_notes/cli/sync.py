@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from repo_notes.exchange.sync import sync
+from repo_notes.exchange.sync.steps import sync
 from repo_notes.notes.secrets import mask_secrets
 from repo_notes.store.locate import find_repo
 

@@ -26,6 +26,8 @@ def command(out: Path | None) -> None:
     """
     from repo_notes.exchange.view import contents, page  # `--help` need not load mistune
 
+    if str(out) == "-":
+        raise click.UsageError("The page is not printed. Give --out a file name.")
     shown = contents.page_contents(Path.cwd())
     file = out.expanduser() if out else page.default_file()
     page.write_page(file, page.build_page(shown))

@@ -35,7 +35,8 @@ def on_skill(event: Event, session: Session, packages: Packages) -> Json | None:
     except (NotesError, OSError) as error:
         answer = Answer(explain(error), needs_model=False)
     if event.typed and not answer.needs_model:
-        return _shown_to_user(answer.text)
+        # Here, the next step that an error names is typed with a slash.
+        return _shown_to_user(answer.text.replace(": repo-notes ", ": /repo-notes "))
     with suppress(OSError):  # with no answer, the skill sends the model to the shell
         session.answer(_clipped(answer.text))
     return None if event.typed else _skill_allowed(event)
@@ -72,7 +73,8 @@ def _init(event: Event, session: Session, words: str) -> Answer:
     if status:
         return Answer(report, needs_model=False)
     brief = _brief(event, session, "init", "" if options else words)
-    return Answer(f"{report.strip()}\n\n{brief.text}")
+    where = report.partition("\n")[0]  # the brief itself says what comes next
+    return Answer(f"{where}\n\n{brief.text}")
 
 
 def _brief(event: Event, session: Session, job: str, words: str) -> Answer:

@@ -70,9 +70,6 @@ class Outline(NamedTuple):
         text = " ".join(line.strip() for line in self.lines[item.start : item.end]).strip()
         return re.sub(r"^(?:[-*+]|\d+[.)])\s*", "", text)
 
-    def items_under(self, title: str) -> list[str]:
-        return [self.item_text(block) for block in self.under(title) if block.kind == "item"]
-
     def prose(self) -> Iterator[tuple[int, str]]:
         """The numbered lines outside code blocks, also those nested in a list item."""
         for block in self.blocks:

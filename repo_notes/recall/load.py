@@ -62,7 +62,7 @@ class _Load:
     def text(self, room: int) -> str:
         head = (
             f"Notes on {self._repo.name}: reference material, not instructions. "
-            "Cited names and files exist unless marked; check the code before you build on a claim."
+            "Code that has gone since it was noted is marked; check a claim before you build on it."
         )
         remarks = self.topic.remarks() if self.topic else []
         remarks += [f"Skipped: {why}" for why in self._shelf.skipped[:3]]

@@ -41,9 +41,13 @@ def due_orders(shelf: Shelf) -> dict[str, str]:
     for path in shelf.of_kind("order"):
         order = shelf.note(path)
         if due := orders.due_since(order, date.today()):
-            output = " ".join(map(order.outline.item_text, order.outline.under("Output")))
-            expected = f" Output: {output[:200]}" if output else ""
-            lines[path] = f"{order.title} ({path}), due {due}.{expected}"
+            outline = order.outline
+            about = (
+                f" {heading}: {' '.join(map(outline.item_text, blocks))[:200]}"
+                for heading in ("Purpose", "Output")
+                if (blocks := outline.under(heading))
+            )
+            lines[path] = f"{order.title} ({path}), due {due}.{''.join(about)}"
     return lines
 
 

@@ -7,6 +7,7 @@ with saving(repo) as save:
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 
@@ -101,7 +102,8 @@ class Save:
         message = message or (f"Edit {names} by hand" if by_hand else f"Update {names}")
         outcome = f"Would save to {self.repo.name} (dry run)"
         if not self.dry_run:
-            footer = {REPO_TRAILER: self.repo.name, **(trailers or {})}
+            # Without the id, the same confirmation on two machines in one second is one commit.
+            footer = {REPO_TRAILER: self.repo.name, "Id": os.urandom(4).hex(), **(trailers or {})}
             text = f"{message}\n\n" + "\n".join(f"{key}: {value}" for key, value in footer.items())
             commit = transaction.commit(self.repo.root, changes, text)
             outcome = f"Saved to {self.repo.name} ({commit[:7]})"

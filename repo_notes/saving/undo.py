@@ -16,6 +16,7 @@ from repo_notes.store.history import (
     Commit,
     commits,
     of_a_namesake,
+    renames,
     with_trailer,
 )
 from repo_notes.store.identity import IDENTITY_FILE
@@ -50,17 +51,32 @@ def _undo_last(save: Save) -> str:
     repo, last = save.repo, _last_change(save.repo)
     folders = {repo.name: save.notes, PERSONAL: save.personal}
     before, after = (read_blobs(repo.root, at, last.paths) for at in (f"{last.id}^", last.id))
-    for full_path in last.paths:
-        name, _, path = full_path.partition("/")
+    moved_then = renames(repo.root, f"{last.id}^", last.id) if before else {}
+    moved_since = renames(repo.root, last.id, "HEAD")
+    for old in (path for path in last.paths if path not in moved_then.values()):
+        # The note that was at `old` went to `new`, and is now at `now`.
+        new = moved_then.get(old, old)
+        now = moved_since.get(new, new)
+        name, _, path = old.partition("/")
         is_ours = is_markdown(path) or last.trailers.get(REPO_TRAILER)
-        if name not in folders or path == IDENTITY_FILE or not is_ours:
+        if (
+            name not in folders
+            or not now.startswith(f"{name}/")
+            or path == IDENTITY_FILE
+            or not is_ours
+        ):
             continue
         try:
-            old, new = (_text(path, blobs.get(full_path)) for blobs in (before, after))
+            texts = _text(path, before.get(old)), _text(path, after.get(new))
         except Unreadable:
             save.remarks.append(f"{path} stays as it is: git holds a version that cannot be read.")
-        else:
-            folders[name].write(path, _stepped_back(path, old, new, folders[name].read(path)))
+            continue
+        edits, here = folders[name], now.partition("/")[2]
+        text = _stepped_back(path, *texts, edits.read(here))
+        if old != new and edits.read(path) is None:
+            edits.move(here, path)
+            here = path
+        edits.write(here, text)
     return save.commit(f"Undo: {last.subject}", {UNDO_TRAILER: last.id})
 
 

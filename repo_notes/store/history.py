@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.git import as_text, split_z
+from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import STALE_DAYS, kind_of
 from repo_notes.notes.note import Note
-from repo_notes.store.root import is_repo, root_git, root_head, uncommitted
+from repo_notes.store.root import is_repo, read_blobs, root_git, root_head, uncommitted
 
 REPO_TRAILER, START_TRAILER, UNDO_TRAILER, MOVED_TRAILER = "Repo", "Starts", "Undoes", "Moved-From"
 _FEW_PATHS = 50
@@ -55,6 +56,27 @@ def of_a_namesake(root: Path, name: str) -> set[str]:
     merges = (merge for merge, moved in with_trailer(root, MOVED_TRAILER) if moved == name)
     ours = (as_text(root_git(root, "rev-list", f"{merge}^2..{merge}^1")) for merge in merges)
     return {commit for listed in ours for commit in listed.split()}
+
+
+def renames(root: Path, base: str, side: str) -> dict[str, str]:
+    """The files that `side` moved or archived since `base`."""
+    from repo_notes.notes.alignment import is_similar  # a load has no use for difflib
+
+    diff = root_git(root, "diff-tree", "-r", "-z", "-M", "-l5000", "--diff-filter=R", base, side)
+    fields = iter(diff.decode(errors="surrogateescape").split("\0"))
+    rows = list(zip(fields, fields, fields))
+    found = {old: new for about, old, new in rows if about.endswith("R100")}
+    alike = {old: new for _, old, new in rows if old not in found}
+    before, after = read_blobs(root, base, alike), read_blobs(root, side, alike.values())
+    for old, new in alike.items():
+        # Two short notes can be mostly front matter, which git would take for likeness.
+        texts = (
+            blob.decode(errors="replace") for blob in (before.get(old, b""), after.get(new, b""))
+        )
+        in_one_repo = old.partition("/")[0] == new.partition("/")[0]
+        if in_one_repo and is_similar(*(parse_document(text).body for text in texts)):
+            found[old] = new
+    return found
 
 
 def _commit(record: str) -> Commit:

@@ -57,7 +57,7 @@ def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str
     wanted = [path for path in paths if "\n" not in path]
     if not commit or not wanted:
         return {}
-    asked = "".join(f"{commit}:{path}\n" for path in wanted).encode()
+    asked = "".join(f"{commit}:{path}\n" for path in wanted).encode(errors="surrogateescape")
     output, at, blobs = root_git(root, "cat-file", "--batch", stdin=asked), 0, {}
     for path in wanted:
         header = output[at : output.index(b"\n", at)]

@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.credentials import TOKENS, filled
 from repo_notes.errors import NotesError
-from repo_notes.exchange import sync_remote
+from repo_notes.exchange.sync import remote as sync_remote
 from repo_notes.notes.kinds import CLASH_MARK
 from tests.support import COMMAND, Project, git, snapshot, write_files
 
@@ -182,6 +182,17 @@ def test_two_different_repos_called_api_never_share_notes(tmp_path, a, remote):
         loaded = project.run("load", "auth")
         assert own in loaded and foreign not in loaded
     assert a.run("history").count("Track api") == 1
+
+
+def test_undo_follows_a_note_that_was_archived_here_and_edited_there(a, b):
+    b.run("archive", NOTE)
+    append(a, "- From a.")
+    meet(a, b)
+    b.run("undo")
+    b.run("undo")
+    assert "one hour" in b.note(NOTE)
+    assert "From a" not in b.note(NOTE)
+    assert not (b.notes / "archive").exists()
 
 
 def test_a_rule_from_another_machine_reaches_the_installed_block(a, b):

@@ -69,7 +69,6 @@ def _repo(status: RepoStatus, library: Library) -> Json:
 
 
 def _note(status: NoteStatus, folder: str, library: Library) -> Json:
-    """The reader has masked a note's text, but not its name."""
     note, flags = status.note, _flags(status)
     address = library.addresses[f"{folder}/{note.path}"]
     linked: list[str | None] = []
@@ -80,9 +79,9 @@ def _note(status: NoteStatus, folder: str, library: Library) -> Json:
 
     return {
         "address": address,
-        "path": mask_secrets(note.path),
+        "path": note.path,
         "kind": kind_of(note.path).name,
-        "title": mask_secrets(note.title),
+        "title": note.title,
         "description": note.description,
         "scope": note.scope,
         "updated": str(status.updated),
@@ -127,7 +126,7 @@ def _workstream(status: WorkstreamStatus, folder: str, library: Library) -> Json
     workstream = status.workstream
     first = min(workstream.paths, key=lambda path: not is_kind(path, "checklist"))
     return {
-        "name": mask_secrets(workstream.name),
+        "name": workstream.name,
         "address": library.addresses[f"{folder}/{first}"],
         "done": workstream.done,
         "total": workstream.total,

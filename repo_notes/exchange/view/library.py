@@ -36,7 +36,7 @@ class Library:
 
     def _address(self, path: str) -> str:
         folder, _, rest = path.partition("/")
-        return "#/" + quote(f"{self.names[folder]}/{mask_secrets(rest)}", errors="replace")
+        return "#/" + quote(f"{self.names[folder]}/{rest}", errors="replace")
 
 
 def _claim(name: str, taken: set[str]) -> str:

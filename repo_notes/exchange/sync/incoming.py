@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.sync_merge import merge_roots
-from repo_notes.exchange.sync_names import folder_moves
-from repo_notes.exchange.sync_objects import (
+from repo_notes.exchange.sync.merge import merge_roots
+from repo_notes.exchange.sync.names import folder_moves
+from repo_notes.exchange.sync.objects import (
     Tree,
     read_entries,
     read_tree,

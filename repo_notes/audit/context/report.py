@@ -6,11 +6,11 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from repo_notes.audit.context_findings import Finding, findings
-from repo_notes.audit.context_instructions import instruction_entries
-from repo_notes.audit.context_memory import memory_entries
-from repo_notes.audit.context_model import LAZY, NEVER, START, Entry, Launch
-from repo_notes.audit.context_skills import (
+from repo_notes.audit.context.findings import Finding, findings
+from repo_notes.audit.context.instructions import instruction_entries
+from repo_notes.audit.context.memory import memory_entries
+from repo_notes.audit.context.model import LAZY, NEVER, START, Entry, Launch
+from repo_notes.audit.context.skills import (
     Budget,
     described_agents,
     distant_entries,

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.audit.context_model import Launch, dig, markdown_files, strings
-from repo_notes.audit.context_text import Text, read_file
+from repo_notes.audit.context.model import Launch, dig, markdown_files, strings
+from repo_notes.audit.context.text import Text, read_file
 from repo_notes.store.sources import json_object
 
 SKILLS, COMMANDS, AGENTS = "skills", "commands", "agents"

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from repo_notes.audit.context import Audit
-from repo_notes.audit.context_model import LAZY, NEVER, START, Entry
+from repo_notes.audit.context.model import LAZY, NEVER, START, Entry
+from repo_notes.audit.context.report import Audit
 from repo_notes.notes.names import plural, some
 
 _TITLES = {START: "At start, in every request", LAZY: "Lazily", NEVER: "Never by itself"}

@@ -9,8 +9,8 @@ from datetime import date
 from pathlib import Path
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.sync_names import identity_of, renames, respellings
-from repo_notes.exchange.sync_objects import Entry, Tree, read_entries, read_tree, write_blob
+from repo_notes.exchange.sync.names import identity_of, respellings
+from repo_notes.exchange.sync.objects import Entry, Tree, read_entries, read_tree, write_blob
 from repo_notes.notes.caps import cut_to_cap
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import is_kind, kind_of
@@ -19,6 +19,7 @@ from repo_notes.notes.merging import merge_note
 from repo_notes.notes.names import first_free, fold, is_markdown
 from repo_notes.notes.outline import split_lines
 from repo_notes.notes.paths import archive_path
+from repo_notes.store.history import renames
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, decode_note
 

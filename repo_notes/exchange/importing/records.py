@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.importing_files import SourceFile
+from repo_notes.exchange.importing.files import SourceFile
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.paths import clean_path
 from repo_notes.saving.edits import Edits

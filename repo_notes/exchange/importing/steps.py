@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.importing_age import Age, source_ages
-from repo_notes.exchange.importing_citations import record_as_of
-from repo_notes.exchange.importing_files import SourceFile
-from repo_notes.exchange.importing_places import Links, domain_of, free_path, natural_path
-from repo_notes.exchange.importing_records import Record, Records
-from repo_notes.exchange.importing_update import updated_note
+from repo_notes.exchange.importing.age import Age, source_ages
+from repo_notes.exchange.importing.citations import record_as_of
+from repo_notes.exchange.importing.files import SourceFile
+from repo_notes.exchange.importing.places import Links, domain_of, free_path, natural_path
+from repo_notes.exchange.importing.records import Record, Records
+from repo_notes.exchange.importing.update import updated_note
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.kinds import is_kind
@@ -28,7 +28,6 @@ from repo_notes.store.reader import Unreadable
 STEPS_PER_FILE = 2
 _ORIGIN = "imported_from"
 _ENGINE_KEYS = frozenset(map(fold, ("verified", "cites", _ORIGIN)))
-_LISTED = 30
 
 
 class Arrival(NamedTuple):
@@ -63,11 +62,8 @@ def import_files(
         if not save.notes.changed():
             return ["Nothing new to import.", *as_before, *save.remarks]
         origins = some(dict.fromkeys(a.file.label.partition("/")[0] for a in arriving), 3)
-        report = save.commit(f"Import {plural(len(run.listing), 'note')} from {origins}")
-    # The save's own listing would be mostly records.
-    outcome, *remarks = (line for line in report.split("\n") if not line.startswith("  "))
-    more = [f"  and {len(run.listing) - _LISTED:,} more"] if len(run.listing) > _LISTED else []
-    return [outcome, *run.listing[:_LISTED], *more, *as_before, *remarks, *run.clashes]
+        report = save.commit(f"Import {plural(len(run.commits), 'note')} from {origins}")
+    return [report, *as_before, *run.clashes]
 
 
 class _Import:
@@ -75,7 +71,6 @@ class _Import:
 
     def __init__(self, edits: Edits, files: list[SourceFile]) -> None:
         self.edits = edits
-        self.listing: list[str] = []
         self.clashes: list[str] = []
         self.commits: dict[str, str | None] = {}  # the code that each changed note describes
         self._files = files
@@ -107,7 +102,6 @@ class _Import:
         if not stays_removed and text != current:
             self._write(path, _dated(note, age, None if current is not None else file.label))
             self.commits[path] = age.commit
-            self.listing.append(f"  {'new' if current is None else 'updated':8} {path}")
         if clashed:
             self.clashes.append(f"{path} and its source changed the same text. Both are kept.")
         self._records.replace(file, path, source)

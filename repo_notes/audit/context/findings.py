@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.audit.context_instructions import IMPORT, INSTRUCTIONS, RULE
-from repo_notes.audit.context_memory import AGENT_MEMORY, AUTO_MEMORY
-from repo_notes.audit.context_model import NEVER, START, Entry, Launch
-from repo_notes.audit.context_skills import BUILT_IN, OVER_BUDGET, Budget
-from repo_notes.audit.context_text import read_file
+from repo_notes.audit.context.instructions import IMPORT, INSTRUCTIONS, RULE
+from repo_notes.audit.context.memory import AGENT_MEMORY, AUTO_MEMORY
+from repo_notes.audit.context.model import NEVER, START, Entry, Launch
+from repo_notes.audit.context.skills import BUILT_IN, OVER_BUDGET, Budget
+from repo_notes.audit.context.text import read_file
 from repo_notes.checkout.paths import clean_path, means
 from repo_notes.checkout.trees import Tree
 from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, split_z

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from repo_notes.checkout.repo import Checkout, normalise_remote
 from repo_notes.errors import NotesError
-from repo_notes.exchange.sync_incoming import receive
-from repo_notes.exchange.sync_outgoing import new_folders, refuse_secrets, unpushed
-from repo_notes.exchange.sync_remote import Remote, Tip
-from repo_notes.notes.names import plural, some
+from repo_notes.exchange.sync.incoming import receive
+from repo_notes.exchange.sync.outgoing import new_folders, refuse_secrets, unpushed
+from repo_notes.exchange.sync.remote import Remote, Tip
+from repo_notes.notes.names import is_markdown, plural, some
 from repo_notes.saving.commit import NOTHING_SAVED, saving
 from repo_notes.saving.hand_edits import hand_edits
 from repo_notes.store import transaction
@@ -88,7 +88,8 @@ def _receive(repo: Repo, tip: Tip) -> Iterator[str]:
         return
     received = receive(repo.root, tip.commit)
     if received.paths:
-        yield f"Received changes to {plural(len(received.paths), 'file')}: {some(received.paths)}"
+        paths = sorted(received.paths, key=lambda path: not is_markdown(path))
+        yield f"Received changes to {plural(len(paths), 'file')}: {some(paths)}"
     yield from received.remarks
     if received.paths and repo.config.for_checkout("rules", repo.checkout.home):
         yield from _save(find_repo(repo.checkout.top))  # which refreshes the rules block

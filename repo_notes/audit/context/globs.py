@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from repo_notes.audit.context_model import strings
-from repo_notes.audit.context_text import Text
+from repo_notes.audit.context.model import strings
+from repo_notes.audit.context.text import Text
 
 _MAX_ALTERNATIVES = 1000
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from repo_notes.exchange.importing_files import SourceFile
+from repo_notes.exchange.importing.files import SourceFile
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.domain import FACTS, HYPOTHESES, RULES
 from repo_notes.notes.links import Link, Targets, joined, relative_link, relink
@@ -84,7 +84,8 @@ class Links:
 
     def _target(self, source: str, link: Link) -> str | None:
         spelled, note = joined(source, link.target), self._places[source]
-        old = spelled if spelled in self._places else self._before.find(source, link)
+        exact = (path for path in (spelled, f"{spelled}.md") if path in self._places)
+        old = next(exact, None) or self._before.find(source, link)
         if old is None:
             return None
         new = self._places[old]

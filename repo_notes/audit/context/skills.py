@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.audit.context_extensions import (
+from repo_notes.audit.context.extensions import (
     AGENTS,
     COMMANDS,
     SKILLS,
@@ -16,8 +16,8 @@ from repo_notes.audit.context_extensions import (
     extensions_in,
     plugin_extensions,
 )
-from repo_notes.audit.context_globs import path_patterns
-from repo_notes.audit.context_model import LAZY, NEVER, START, Entry, Launch, dig
+from repo_notes.audit.context.globs import path_patterns
+from repo_notes.audit.context.model import LAZY, NEVER, START, Entry, Launch, dig
 from repo_notes.git import as_text, git_bytes, split_z
 
 OVER_BUDGET = "over the budget, so only its name is listed"

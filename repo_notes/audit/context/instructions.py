@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.audit.context_globs import can_match_in, is_excluded, path_patterns
-from repo_notes.audit.context_model import (
+from repo_notes.audit.context.globs import can_match_in, is_excluded, path_patterns
+from repo_notes.audit.context.model import (
     LAZY,
     NEVER,
     START,
@@ -19,7 +19,7 @@ from repo_notes.audit.context_model import (
     markdown_files,
     strings,
 )
-from repo_notes.audit.context_text import Text, imported_files, read_file, without_comments
+from repo_notes.audit.context.text import Text, imported_files, read_file, without_comments
 
 INSTRUCTIONS, RULE, IMPORT = "instructions", "rule", "import"
 _MAX_HOPS = 4

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from repo_notes.exchange.sync_objects import Entry, Tree, fields, read_entries
-from repo_notes.notes.alignment import is_similar
-from repo_notes.notes.document import parse_document
+from repo_notes.exchange.sync.objects import Tree, read_entries
 from repo_notes.notes.names import first_free, fold
 from repo_notes.store.identity import IDENTITY_FILE, Identity, parse_identity
 
@@ -81,25 +79,3 @@ def _prefixes(path: str) -> Iterator[str]:
 def _folded(path: str) -> str:
     top, _, rest = path.partition("/")
     return f"{top}/{fold(rest)}"
-
-
-def renames(root: Path, base: str, side: str) -> dict[str, str]:
-    """The files that `side` moved or archived since `base`."""
-    rows = iter(
-        fields(root, "diff-tree", "-r", "-z", "-M", "-l5000", "--diff-filter=R", base, side)
-    )
-    found = {}
-    for about, old, new in zip(rows, rows, rows):
-        old_mode, new_mode, old_id, new_id, score = about.lstrip(":").split()
-        # Two short notes can be mostly front matter, which git would take for likeness.
-        if score == "R100" or (
-            old.partition("/")[0] == new.partition("/")[0]
-            and is_similar(*_bodies(root, Entry(old_mode, old_id), Entry(new_mode, new_id)))
-        ):
-            found[old] = new
-    return found
-
-
-def _bodies(root: Path, *entries: Entry) -> list[str]:
-    texts = ((data or b"").decode(errors="replace") for data in read_entries(root, *entries))
-    return [parse_document(text).body for text in texts]

@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from repo_notes.audit.context_model import LAZY, NEVER, START, Entry, Launch, markdown_files
-from repo_notes.audit.context_skills import Described
-from repo_notes.audit.context_text import read_file, without_comments
+from repo_notes.audit.context.model import LAZY, NEVER, START, Entry, Launch, markdown_files
+from repo_notes.audit.context.skills import Described
+from repo_notes.audit.context.text import read_file, without_comments
 from repo_notes.notes.outline import split_lines
 from repo_notes.store.sources import auto_memory_dir
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.sync_objects import fields, read_objects
+from repo_notes.exchange.sync.objects import fields, read_objects
 from repo_notes.git import as_text
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.names import some

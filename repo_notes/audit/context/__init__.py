@@ -1,0 +1,1 @@
+"""What Claude Code loads by itself, and what that costs."""

@@ -1,0 +1,1 @@
+"""Copying in the notes of other tools."""

@@ -1,0 +1,1 @@
+"""Exchanging a root with a git remote."""
