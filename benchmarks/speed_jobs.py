@@ -123,7 +123,11 @@ def jobs(bench: Bench, topic: str, ticket: str) -> list[Job]:
         ),
         Job("`load <topic>` after a save", lambda: [ours("load", *words)], WRITES),
         Job("typed `save`: brief and draft", typed_save, RARE, uses_index=True),
-        Job("`undo`", lambda: [ours("undo")], RARE),
+        Job(
+            "`save`, then `undo`",
+            lambda: [ours("save", "--changes", "-", stdin=changes()), ours("undo")],
+            RARE,
+        ),
         Job(
             "`archive`, then `restore`",
             lambda: [ours("archive", note), ours("restore", note)],

@@ -64,7 +64,9 @@ class Save:
         own = [self.notes, self.personal]
         self.rules.adopt(self.notes, self.personal, self.remarks)
         for edits in own:
-            self.problems += finish(edits, self.repo.checkout, self.remarks)
+            self.problems += finish(
+                edits, None if self.problems else self.repo.checkout, self.remarks
+            )
             for path, text in edits.changed().items():
                 self.problems += unsafe(path, text) if text is not None else []
         self.problems += [f"The message holds {s.kind}. Remove it." for s in find_secrets(message)]

@@ -22,8 +22,11 @@ from repo_notes.saving.checks import against_its_kind
 from repo_notes.saving.edits import Edits
 
 
-def finish(edits: Edits, checkout: Checkout, remarks: list[str]) -> list[str]:
-    """Adds to `remarks` what the user should hear, and returns the limits that were passed."""
+def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[str]:
+    """Adds to `remarks` what the user should hear, and returns the limits that were passed.
+
+    A save that is refused anyway gives no checkout, and is spared the search of the code.
+    """
     there = [path for path in sorted(edits.revised) if edits.read(path) is not None]
     live = [path for path in there if kind_of(path).name != "archived"]
     problems: list[str] = []
@@ -34,7 +37,7 @@ def finish(edits: Edits, checkout: Checkout, remarks: list[str]) -> list[str]:
             problems.append(f"{path}: {error}")
         previous = None if path in edits.moved_from else edits.previous(path)
         problems += against_its_kind(path, edits.read(path) or "", previous)
-    if edits.folder.name != PERSONAL:
+    if checkout and edits.folder.name != PERSONAL:
         _record_branch(edits, live, checkout)
         remarks += _record_citations(edits, [p for p in live if kind_of(p).cites_code], checkout)
     return problems

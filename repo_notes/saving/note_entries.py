@@ -16,6 +16,7 @@ from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notes.paths import clean_path, is_workstream_path
 from repo_notes.saving.edits import Edits, WriteGuard
 from repo_notes.saving.moving import move, move_to_archive
+from repo_notes.store.reader import MAX_NOTE_BYTES
 
 ENGINE_KEYS = ("updated", "verified", "cites", "branches")
 _QUOTED_LINES = 15
@@ -54,6 +55,10 @@ def _note_path(typed: str, may_be_folder: bool) -> str:
 def _revise(edits: Edits, path: str, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
     if edits.read(path) is None and not entry.keys() & {"write", "append"}:
         raise NotesError("there is no such note. Create it with write, or correct the path.")
+    if len(f"{edits.read(path) or ''}{entry.get('append', '')}".encode()) > MAX_NOTE_BYTES:
+        raise NotesError(
+            "the note would be over the limit of 2 MiB. Split it."
+        )  # before any parsing
     before, section = edits.document(path), entry.get("section")
     if "write" in entry and guard:
         guard(edits, path, section)
