@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from repo_notes.checkout.repo import look_ahead
 from repo_notes.errors import NotesError, explain
 
 
@@ -46,10 +47,12 @@ def _run(args: list[str]) -> None:
     command, words = args[:1], args[1:]
     is_plain = not any(word.startswith("-") for word in words)
     if is_plain and command == ["load"]:
+        look_ahead(Path.cwd())
         from repo_notes.recall.load import load
 
         print(load(Path.cwd(), " ".join(words)))
     elif is_plain and command == ["search"] and words:
+        look_ahead(Path.cwd())
         from repo_notes.recall.search import search_text
 
         print(search_text(Path.cwd(), " ".join(words)))

@@ -46,6 +46,14 @@ class GitTimeout(GitError):
     """Git ran past the time that the caller allowed."""
 
 
+_started: dict[tuple[Path, tuple[str, ...]], subprocess.Popen[bytes]] = {}
+
+
+def start_git(cwd: Path, *args: str) -> None:
+    """Begin a call whose answer `git` is about to be asked for, so that it runs meanwhile."""
+    _started[cwd, args] = _spawn(cwd, args, network=False, env={})
+
+
 def git_bytes(
     cwd: Path,
     *args: str,
@@ -56,28 +64,37 @@ def git_bytes(
     env: Mapping[str, str] | None = None,
 ) -> bytes:
     """What git prints. An exit status outside `ok` raises `GitError`."""
+    with _started.pop((cwd, args), None) or _spawn(cwd, args, network, env or {}) as process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            raise GitTimeout(f"git gave no answer in {cwd} in time. Try again.") from None
+        finally:
+            process.kill()  # if it still runs
+    if process.returncode not in ok:
+        stderr = errors.decode(errors="replace").strip()
+        raise GitError(f"git failed in {cwd}:\n{stderr}\nMend that, then try again.", stderr)
+    return output
+
+
+def _spawn(
+    cwd: Path, args: tuple[str, ...], network: bool, env: Mapping[str, str]
+) -> subprocess.Popen[bytes]:
     environment = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     if not network:
         environment["GIT_ALLOW_PROTOCOL"] = ""  # a partial clone would fetch missing blobs
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
-        done = subprocess.run(
+        return subprocess.Popen(
             ["git", "-C", str(cwd), *settings, *args],
-            input=stdin,
-            capture_output=True,
-            env={**environment, **_ENVIRONMENT, **(env or {})},
-            timeout=timeout,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**environment, **_ENVIRONMENT, **env},
             start_new_session=network,  # with no terminal, ssh cannot wait for a password
-            check=False,
         )
     except FileNotFoundError:
         raise NotesError("git is not on PATH. Install git, then try again.") from None
-    except subprocess.TimeoutExpired:
-        raise GitTimeout(f"git gave no answer in {cwd} in time. Try again.") from None
-    if done.returncode not in ok:
-        stderr = done.stderr.decode(errors="replace").strip()
-        raise GitError(f"git failed in {cwd}:\n{stderr}\nMend that, then try again.", stderr)
-    return done.stdout
 
 
 def git(cwd: Path, *args: str, ok: tuple[int, ...] = (0,), timeout: float | None = None) -> str:

@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from repo_notes.checkout.repo import look_ahead
 from repo_notes.errors import NotesError, explain
 from repo_notes.hook.packages import Packages
 from repo_notes.hook.session import Event, Json, Session
@@ -52,6 +53,7 @@ def _answer(event: Event, session: Session, packages: Packages) -> Answer:
     if words in ("--help", "-h"):
         return _run([command, words])
     if command == "load":
+        look_ahead(event.cwd)
         from repo_notes.recall.load import load
 
         return Answer(load(event.cwd, *split_budget(words)))
