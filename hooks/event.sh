@@ -13,8 +13,6 @@ newline='
 # for a key.
 event_fields() {
     export LC_ALL=C
-    start=$(dd bs=$block count=1 2>/dev/null && echo .) # the dot keeps a final newline
-    start=${start%.}
     {
         printf %s "$start"
         case ${#start}:$start in
@@ -32,9 +30,10 @@ unquote() {
     value=${value%\"}
 }
 
-# Sets $fields, and from them $session_id, $skill, $typed and $file. Fails without a safe id.
-read_event() {
-    fields=$(event_fields) session_id='' skill='' typed='' file=''
+# Sets $fields, and from them $session_id, $skill, $typed and $file, once.
+read_fields() {
+    [ -z "$fields" ] || return 0
+    fields=$(event_fields)
     set -f
     IFS=$newline
     for field in $fields; do
@@ -47,5 +46,16 @@ read_event() {
     done
     unset IFS
     set +f
+}
+
+# Sets $session_id, or fails without a safe one. Most events need no more, and so no grep.
+read_event() {
+    fields='' session_id='' skill='' typed='' file=''
+    start=$(dd bs=$block count=1 2>/dev/null && echo .) # the dot keeps a final newline
+    start=${start%.}
+    case $start in
+    '{"session_id":'*"$newline") value=${start#*:*\"} && session_id=${value%%\"*} ;;
+    *) read_fields ;;
+    esac
     case $session_id in '' | *[!A-Za-z0-9_-]*) return 1 ;; esac
 }

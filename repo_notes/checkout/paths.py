@@ -40,6 +40,8 @@ class Paths:
 
     def find(self, cited: str) -> Iterator[str]:
         """All that `cited` may mean, nearest the top first."""
+        if self.tree.plainly_has(cited):
+            return iter([cited])
         name = clean_path(cited).rstrip("/").rpartition("/")[2]
         if name not in self._called:
             places = (place for one in self._names(name) for place in self._by_name.get(one, ()))
@@ -55,6 +57,8 @@ class Paths:
         return [name for one in _choices(pattern) for name in fnmatch.filter(self._by_name, one)]
 
     def exists(self, place: str) -> bool:
+        if self.tree.plainly_has(place):
+            return True
         listing = self.tree.listing
         if not place.endswith("/"):
             return place in listing and self.tree.has(place)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from repo_notes.checkout.locating import locate
 from repo_notes.checkout.paths import Paths, clean_path
-from repo_notes.checkout.places import UNCHECKED, Query, path_of, tied_lines
+from repo_notes.checkout.places import UNCHECKED, Query, is_in_place, path_of, tied_lines
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree
-from repo_notes.notes.citations import Target, read_citations
+from repo_notes.notes.citations import Citation, Target, read_citations
 from repo_notes.notes.outline import Outline
 
 
@@ -31,9 +31,30 @@ def record_citations(
 ) -> dict[str, Recorded]:
     """Find each note's citations in the work tree, or in the commit `at`."""
     tree = Tree(checkout, at, patience=max(1, len(notes) / 5))
-    queries = {path: Query(read_citations(n.outline), n.cites) for path, n in notes.items()}
+    citations = {path: read_citations(note.outline) for path, note in notes.items()}
+    queries = {p: Query(_unsettled(tree, n, citations[p]), n.cites) for p, n in notes.items()}
     found = locate(Paths(tree), queries)
-    return {path: _recorded(tree, note, queries[path], found[path]) for path, note in notes.items()}
+    recorded = {p: _recorded(tree, note, queries[p], found[p]) for p, note in notes.items()}
+    return {p: _with_settled(recorded[p], citations[p], queries[p]) for p in notes}
+
+
+def _unsettled(tree: Tree, note: Recording, citations: list[Citation]) -> list[Citation]:
+    """In a large tree, a kept line is looked up again only if what it recorded is out of place."""
+    if not (tree.is_large and note.cites):
+        return citations
+    lines = {
+        c.line
+        for c in citations
+        if note.outline.lines[c.line] not in note.kept_lines
+        or (c.text in note.cites and not is_in_place(tree, c.text, note.cites[c.text]))
+    }
+    return [citation for citation in citations if citation.line in lines]
+
+
+def _with_settled(recorded: Recorded, citations: list[Citation], query: Query) -> Recorded:
+    settled = {c.text for c in citations if c.line not in query.on_line} & query.cites.keys()
+    places = {**{cite: query.cites[cite] for cite in settled}, **recorded.cites}
+    return recorded._replace(cites={c.text: places[c.text] for c in citations if c.text in places})
 
 
 def _recorded(tree: Tree, note: Recording, query: Query, found: dict[str, str]) -> Recorded:

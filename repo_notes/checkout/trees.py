@@ -29,7 +29,9 @@ class Tree:
         self._top = f"{checkout.top}{os.sep}"
         self._texts: dict[str, bytes] = {}
         self._plain_folders = {"": True}
-        self._deadline = time.monotonic() + patience * _seconds_allowed(checkout)
+        self.is_large = _tracked_files(checkout) > _LARGE
+        self._allowed = _seconds_allowed(self.is_large)
+        self._deadline = time.monotonic() + patience * self._allowed
 
     def time_left(self) -> float:
         """Seconds to the deadline. Raises `GitTimeout` once it has passed."""
@@ -40,8 +42,7 @@ class Tree:
 
     def extend_deadline(self) -> None:
         """Keep some time for what follows a search that may have used it all."""
-        extra = _seconds_allowed(self.checkout) / 4
-        self._deadline = max(self._deadline, time.monotonic() + extra)
+        self._deadline = max(self._deadline, time.monotonic() + self._allowed / 4)
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left())
@@ -64,6 +65,14 @@ class Tree:
     def is_only_in_git(self, path: str) -> bool:
         """True of a commit's files, and of those that a sparse checkout leaves out."""
         return self.listing.get(path) == _ONLY_IN_GIT
+
+    def plainly_has(self, path: str) -> bool:
+        """Whether a large tree tracks this file, which spares the walk that `listing` takes."""
+        return self.is_large and self.is_on_disk(path) and os.fsencode(path) in self._tracked
+
+    @cached_property
+    def _tracked(self) -> set[bytes]:
+        return set(git_bytes(self.checkout.top, "ls-files", "-z").split(b"\0"))
 
     def has(self, path: str) -> bool:
         """Whether a listed file is still there."""
@@ -103,7 +112,7 @@ class Tree:
 
     def text(self, path: str) -> bytes:
         """A file's bytes, read once, from git where the disk lacks it by design."""
-        if self.is_only_in_git(path) and not self._texts.get(path):
+        if not self.text_on_disk(path) and self.is_only_in_git(path):
             self._texts.update(self.texts([path]))
         return self.text_on_disk(path)
 
@@ -161,11 +170,14 @@ def is_relative(path: str) -> bool:
     return len(parts) < 100 and {"", ".", "..", ".git"}.isdisjoint(parts)
 
 
-def _seconds_allowed(checkout: Checkout) -> float:
+def _seconds_allowed(is_large: bool) -> float:
     """A large checkout is cut short. A smaller one is slow only on a busy machine."""
+    return 1.3 if is_large else 10
+
+
+def _tracked_files(checkout: Checkout) -> int:
     try:
         with open((checkout.common_dir or checkout.top / ".git") / "index", "rb") as index:
-            files = int.from_bytes(index.read(12)[8:], "big")
+            return int.from_bytes(index.read(12)[8:], "big")
     except OSError:
-        files = 0
-    return 1.3 if files > _LARGE else 10
+        return 0

@@ -6,6 +6,7 @@ from repo_notes.checkout import names, trees
 from repo_notes.checkout.recording import Recording, record_citations
 from repo_notes.checkout.repo import find_checkout
 from repo_notes.checkout.work import recent_work
+from repo_notes.cli.main import run_captured
 from repo_notes.notes.note import parse_note
 from repo_notes.recall.drift import check_notes, citing_notes, touched_lines
 from tests.support import CODE, Project, snapshot, write_files
@@ -343,7 +344,7 @@ def test_with_nothing_broken_no_git_runs(untracked, monkeypatch):
 
 def test_a_lookup_that_runs_out_of_time_is_unchecked(untracked, monkeypatch):
     note = recorded(untracked, "`rotate_token`")
-    monkeypatch.setattr(trees, "_seconds_allowed", lambda checkout: 0)
+    monkeypatch.setattr(trees, "_seconds_allowed", lambda is_large: 0)
     hurried = recorded(untracked, "`rotate_token`")
     untracked.commit({TOKENS: ""})
     assert findings(untracked, note) == {"rotate_token": ("unchecked", None)}
@@ -383,3 +384,18 @@ def test_lines_on_a_changed_definition_come_first(untracked):
     untracked.commit({"store.py": code.replace("1", "2")})
     work = recent_work(find_checkout(untracked.path), 0)
     assert touched_lines(work, [note]) == [(NOTE, 2), (NOTE, 1), (NOTE, 0)]
+
+
+def test_a_large_checkout_records_new_lines_and_keeps_the_old_ones(project, monkeypatch):
+    monkeypatch.setattr("repo_notes.checkout.trees._LARGE", 0)
+    monkeypatch.chdir(project.path)
+    project.commit({"old.py": "def old_name(): pass\n"})
+    save(project, "`rotate_token` rotates", "`old_name` is old")
+    project.commit({"old.py": "", "new.py": "def new_name(): pass\n"})
+    changes = project.home / "changes.yaml"
+    changes.write_text(f"notes:\n- path: {NOTE}\n  append: '- `new_name` in `new.py`, `no_name`'\n")
+    assert "`no_name`" in run_captured(["save", "--changes", str(changes)])[1]
+    project.commit({TOKENS: "", "new.py": None})
+    (note,) = (n for n in project.json("status")["repos"][0]["notes"] if n["path"] == NOTE)
+    gone = {entry["cite"] for entry in note["broken"]}
+    assert gone == {"rotate_token", "old_name", "new_name", "new.py"}
