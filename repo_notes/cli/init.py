@@ -9,7 +9,7 @@ import click
 from repo_notes.exchange.sync.steps import clone
 from repo_notes.notes.names import some
 from repo_notes.saving.init import init
-from repo_notes.store.config import DEFAULT_ROOT, read_config, with_tilde
+from repo_notes.store.config import default_root, read_config, with_tilde
 from repo_notes.store.sources import known_sources
 
 
@@ -26,7 +26,7 @@ def command(root: str, name: str, url: str) -> None:
     repo-notes init --root ~/work-notes
     """
     if not root and not read_config().has_root and sys.stdin.isatty() and sys.stdout.isatty():
-        root = click.prompt("Where should your notes live?", default=DEFAULT_ROOT)
+        root = click.prompt("Where should your notes live?", default=default_root())
     repo, is_new = init(Path.cwd(), root, name, partial(clone, url) if url else None)
     click.echo(f"Notes on {repo.checkout.home.name} are in {with_tilde(repo.folder)}.")
     if is_new:

@@ -19,6 +19,7 @@ from repo_notes.store.config import (
     changing_config,
     expand,
     folder_setting,
+    is_own_source,
     read_config,
     with_tilde,
 )
@@ -74,6 +75,8 @@ def _check_place(root: Path, checkout: Checkout) -> None:
                 f"The notes root {root} and the code in {code} must not lie inside one another.\n"
                 "Go to your code's folder, or pick another root: repo-notes init --root DIR"
             )
+    if is_own_source(root):
+        raise NotesError(f"{root} holds the source of repo-notes. Pick another with --root DIR.")
     if root.is_dir() and root.stat().st_mode & stat.S_ISVTX:
         raise NotesError(f"{root} is shared with other users. Pick a folder of your own in it.")
 

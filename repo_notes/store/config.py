@@ -13,7 +13,6 @@ from repo_notes.errors import NotesError
 from repo_notes.store.lock import exclusive
 from repo_notes.store.places import cache_dir, config_file, private_dir, replace_file
 
-DEFAULT_ROOT = "~/repo-notes"
 KEYS: dict[str, type] = {
     "notesRoot": str,
     "reminder": bool,
@@ -33,7 +32,7 @@ class Config(NamedTuple):
 
     @property
     def root(self) -> Path:
-        return expand(self.settings.get("notesRoot", DEFAULT_ROOT))
+        return expand(self.settings.get("notesRoot") or default_root())
 
     @property
     def reminder(self) -> bool:
@@ -63,6 +62,15 @@ class Config(NamedTuple):
         others = {path: other for path, other in entries if expand(path) != checkout}
         if value or table in self.settings:
             self.settings[table] = {**others, str(checkout): value} if value else others
+
+
+def default_root() -> str:
+    """`git clone` in the home folder puts this tool's own source at the usual place."""
+    return "~/my-repo-notes" if is_own_source(expand("~/repo-notes")) else "~/repo-notes"
+
+
+def is_own_source(folder: Path) -> bool:
+    return (folder / "repo_notes" / "__main__.py").is_file()
 
 
 def expand(path: str) -> Path:

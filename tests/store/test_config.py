@@ -87,6 +87,14 @@ def test_a_root_inside_the_code_repo_is_refused(untracked):
     assert not config_of(untracked.home).exists()
 
 
+def test_a_clone_of_the_tool_at_the_default_place_never_becomes_the_root(untracked, home):
+    source = Project.create(home / "repo-notes", home, {"repo_notes/__main__.py": ""})
+    before = snapshot(source.path)
+    assert "source" in untracked.run("init", "--root", "~/repo-notes", status=1)
+    assert "~/my-repo-notes/my-service" in untracked.run("init")
+    assert snapshot(source.path) == before
+
+
 def test_a_root_below_another_git_repo_gets_its_own(untracked):
     git(untracked.home, "init", "-q")
     untracked.run("init")
