@@ -12,6 +12,7 @@ from repo_notes.briefs.init_facts import init_facts
 from repo_notes.briefs.save_facts import named_workstream, save_facts
 from repo_notes.notes.secrets import mask_secrets
 from repo_notes.recall.shelf import Shelf, open_shelf
+from repo_notes.recall.workstreams import workstreams
 from repo_notes.store.config import read_config
 from repo_notes.store.drafts import Briefing, new_draft
 from repo_notes.store.locate import Repo, find_repo, tracked_repo, working_checkout
@@ -39,16 +40,18 @@ def brief(cwd: Path, job: str, words: str = "") -> Brief:
     # The commit is read before the notes, so that a save in between counts as a later change.
     commit = root_head(repo.root) if is_repo(repo.root) else None
     with open_shelf(repo) as shelf:
-        workstream = named_workstream(shelf, words) if job == "save" else ""
-        briefing = Briefing(str(cwd), job, workstream, commit, _uncommitted(repo, shelf), [], [])
-        return _assemble(briefing, words, _facts(job, repo, shelf, workstream), repo)
+        briefing = Briefing(str(cwd), job, "", commit, _uncommitted(repo, shelf), [], [])
+        if job != "save":
+            return _assemble(briefing, words, _facts(job, repo, shelf), repo)
+        active = workstreams(shelf)
+        named = named_workstream(active, words)
+        briefing = briefing._replace(workstream=named.name if named else "")
+        return _assemble(briefing, words, save_facts(repo, shelf, active, named), repo)
 
 
-def _facts(job: str, repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
+def _facts(job: str, repo: Repo, shelf: Shelf) -> list[Fact]:
     if job == "init":
         return init_facts(repo.checkout, shelf)
-    if job == "save":
-        return save_facts(repo, shelf, workstream)
     if job == "review":
         return note_facts.upkeep(repo, shelf)
     if job == "remember":

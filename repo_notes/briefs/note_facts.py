@@ -12,7 +12,7 @@ from repo_notes.notes.names import stem
 from repo_notes.recall.drift import BROKEN, Finding
 from repo_notes.recall.shelf import Shelf
 from repo_notes.recall.status import shelf_status
-from repo_notes.recall.workstreams import workstreams
+from repo_notes.recall.workstreams import Workstream, workstreams
 from repo_notes.store.locate import Repo
 
 _MOST_NOTES = 400  # more could never fit
@@ -47,8 +47,8 @@ def headings(shelf: Shelf) -> Fact:
     return Fact("Notes and their headings", lines)
 
 
-def active_workstreams(shelf: Shelf) -> Fact:
-    return Fact("Workstreams", [f"- {workstream.line}" for workstream in workstreams(shelf)])
+def active_workstreams(active: list[Workstream]) -> Fact:
+    return Fact("Workstreams", [f"- {workstream.line}" for workstream in active])
 
 
 def open_hypotheses(shelf: Shelf) -> Fact:
@@ -75,7 +75,7 @@ def routing(shelf: Shelf) -> list[Fact]:
         *(quoted(shelf, path) for path in shelf.of_kind("memory")),
         Fact("Standing orders", orders),
         knowledge(shelf),
-        active_workstreams(shelf),
+        active_workstreams(workstreams(shelf)),
         headings(shelf),
     ]
 

@@ -10,7 +10,7 @@ from repo_notes.notes.names import fold, some
 from repo_notes.notes.note import Note
 from repo_notes.recall.drift import changed_files, check_notes, touched_lines
 from repo_notes.recall.shelf import Shelf
-from repo_notes.recall.workstreams import on_branch, workstreams
+from repo_notes.recall.workstreams import Workstream, on_branch
 from repo_notes.store.locate import Repo
 from repo_notes.store.transaction import last_saved
 
@@ -18,14 +18,15 @@ _MOST_FILES = 60
 _MOST_COMPARED = 200
 
 
-def named_workstream(shelf: Shelf, words: str) -> str:
+def named_workstream(active: list[Workstream], words: str) -> Workstream | None:
     wanted = fold(words.removeprefix(f"{WORKSTREAMS}/").strip("/"))
-    return next((w.name for w in workstreams(shelf) if fold(w.name) == wanted), "")
+    return next((w for w in active if fold(w.name) == wanted), None)
 
 
-def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
-    checkout, active = repo.checkout, workstreams(shelf)
-    named = next((w for w in active if w.name == workstream), None)
+def save_facts(
+    repo: Repo, shelf: Shelf, active: list[Workstream], named: Workstream | None
+) -> list[Fact]:
+    checkout = repo.checkout
     current = named or on_branch(active, checkout.feature_branch)
     work = recent_work(checkout, last_saved(repo.root, repo.name))
     citing = [shelf.note(path) for path in dict.fromkeys(p for p, _, _ in shelf.own.citations())]
@@ -41,7 +42,7 @@ def save_facts(repo: Repo, shelf: Shelf, workstream: str) -> list[Fact]:
             "Note lines that cite what this work changed", shelf, touched_lines(work, citing)
         ),
         Fact("Cited files that other work has changed", _changed_by_others(repo, citing, work)),
-        note_facts.active_workstreams(shelf),
+        note_facts.active_workstreams(active),
         *(
             note_facts.quoted(shelf, path)
             for path in [*whole, *(current.paths[:8] if current else [])]

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError, git, start_git
+from repo_notes.git import GitError, git, split_z, start_git
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _WHERE = ("rev-parse", "--show-toplevel", "--git-common-dir")
@@ -69,6 +69,11 @@ class Checkout:
     def is_clone(self) -> bool:
         """Whether it began with `git clone`, as far as the reflog still tells."""
         return "clone: " in (self.ask("reflog", "--format=%gs") or "").rpartition("\n")[2]
+
+    def uncommitted(self) -> list[str]:
+        """The files that are changed, deleted or new, from the top."""
+        status = self.ask("status", "--porcelain", "-z", "-uall", "--no-renames")
+        return list(dict.fromkeys(entry[3:] for entry in split_z(status or "")))
 
     def has_commit(self, commit: str) -> bool:
         is_hex = re.fullmatch("[0-9a-f]{7,64}", commit)

@@ -35,8 +35,7 @@ def recent_work(checkout: Checkout, since: float) -> Work:
     show = ("show", "--format=", "-m", "--first-parent", *ids)
     listed = checkout.ask(*show, "--name-only", "--no-renames", "-z", "--") if ids else None
     files = list(dict.fromkeys(split_z(listed or "")))
-    status = checkout.ask("status", "--porcelain", "-z", "-uall", "--no-renames")
-    uncommitted = list(dict.fromkeys(entry[3:] for entry in split_z(status or "")))
+    uncommitted = checkout.uncommitted()
     patch = _patch(checkout, show, files) + _patch(checkout, ("diff-index", "HEAD"), uncommitted)
     return Work(commits, files, uncommitted, _by_file(patch))
 

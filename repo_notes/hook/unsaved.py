@@ -67,8 +67,7 @@ def _changed_files(checkout: Checkout, since: float) -> Iterator[Path]:
     if not checkout.is_git:
         yield from islice(_plain_files(checkout.top), PLAIN_FOLDER_LIMIT)
         return
-    status = checkout.ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    yield from (checkout.top / entry[3:] for entry in split_z(status or ""))
+    yield from (checkout.top / name for name in checkout.uncommitted())
     committed = checkout.ask(
         *("log", "--walk-reflogs", f"--max-age={int(since)}", "--extended-regexp"),
         "--grep-reflog=^(commit|cherry-pick|revert|am)",

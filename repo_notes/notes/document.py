@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from repo_notes.notes.names import fold
+from repo_notes.notes.outline import lines_with_ends
 from repo_notes.notes.yamltext import YamlError, yaml_events, yaml_scalar, yaml_value
 
 _BOM = "\ufeff"
@@ -65,7 +66,7 @@ def parse_document(text: str) -> Document:
     first_line = text[: text.find("\n") + 1]
     newline = "\r\n" if first_line.endswith("\r\n") else "\n"
     opening = re.match(rf"{_BOM}?(?:[ \t]*\r?\n){{0,3}}---[ \t]*\r?\n", text)
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text[opening.end() :]) if opening else []
+    lines = lines_with_ends(text[opening.end() :]) if opening else []
     length, closed = _front_matter_length(lines)
     if opening and (length or closed):
         start, closing = opening.group(), lines[length] if closed else ""

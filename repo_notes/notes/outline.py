@@ -87,6 +87,11 @@ def split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def lines_with_ends(text: str) -> list[str]:
+    """The lines with their own endings, so that joining them gives `text` back."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
 def join_lines(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 

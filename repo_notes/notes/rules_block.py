@@ -10,6 +10,7 @@ from repo_notes.errors import NotesError
 from repo_notes.notes.domain import NONE_YET, is_placeholder
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import same_text
+from repo_notes.notes.outline import lines_with_ends
 
 START, END = "<!-- rules-start -->", "<!-- rules-end -->"
 INSTRUCTION = "Follow the confirmed rules below, and speak up when a request conflicts with one."
@@ -62,7 +63,7 @@ def with_block(text: str, rules: Mapping[str, list[str]]) -> str:
             )
         gap = (newline if text.endswith("\n") else newline * 2) if text else ""
         return f"{text}{gap}{INSTRUCTION}{newline}{START}{newline}{''.join(inner)}{END}{newline}"
-    lines = _lines(_without(text, blocks[1:]))
+    lines = lines_with_ends(_without(text, blocks[1:]))
     start, end = blocks[0]
     lines[start + 1 : end] = inner
     if INSTRUCTION not in text:
@@ -75,7 +76,7 @@ def without_blocks(text: str) -> str:
 
 
 def _without(text: str, blocks: list[Found]) -> str:
-    lines = _lines(text)
+    lines = lines_with_ends(text)
     for start, end in reversed(blocks):
         if start and lines[start - 1].strip() == INSTRUCTION:
             was_appended = start > 1 and end == len(lines) - 1 and not lines[start - 2].strip()
@@ -89,10 +90,6 @@ def _inert(line: str) -> str:
     return re.sub(
         r"(`[^`]*`)|(?<![\w`])(@[^\s`]+)", lambda m: m.group(1) or f"`{m.group(2)}`", line
     )
-
-
-def _lines(text: str) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def _plain(text: str) -> str:

@@ -78,3 +78,14 @@ def test_the_init_brief_scans_the_repo_and_tracks_nothing(tmp_path, home):
     assert "CHANGELOG.md +" not in brief
     assert snapshot(project.path) == before
     assert not project.root.exists()
+
+
+def test_a_save_brief_for_a_named_workstream_quotes_it_and_its_draft_ties_the_branch(project):
+    project.save_notes({"workstreams/refresh/checklist.md": "- [ ] Document\n"})
+    project.git("switch", "-qc", "eng-2")
+    assert "- [ ] Document" not in project.run("brief", "save")
+    assert "- [ ] Document" in project.run("brief", "save", "Refresh")
+    draft = project.draft("save", "Refresh")
+    draft.write_text("message: Tie\n")
+    project.run("save", "--changes", draft)
+    assert "- [ ] Document" in project.run("load")
