@@ -26,9 +26,9 @@ from typing import NamedTuple
 SOURCE = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(SOURCE))
 
-from repo_notes.recall.english import GRAMMAR  # noqa: E402
-from repo_notes.recall.load import load  # noqa: E402
-from repo_notes.recall.search import search  # noqa: E402
+from repo_notes.loading.load import load  # noqa: E402
+from repo_notes.search.english import GRAMMAR  # noqa: E402
+from repo_notes.search.results import search  # noqa: E402
 
 NOT_COVERED = "Nothing in the notes matched"
 FOREIGN_QUERIES = 200

@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.credentials import samples
-from repo_notes.notes.secrets import find_secrets
+from repo_notes.notes.secrets.finding import find_secrets
 
 Check = Callable[[str], bool]
 HUGE_LINES = (

@@ -56,7 +56,7 @@ find_python() {
 exec_engine() {
     set -- -c 'import sys
 sys.path.append(sys.argv[1])
-from repo_notes.hook.entry import main
+from repo_notes.launcher.entry import main
 main(*sys.argv[2:])' "$plugin" "$cache" "$@"
     [ -w "$plugin/repo_notes" ] || set -- -X "pycache_prefix=$cache/bytecode" "$@"
     exec "$python" -I -S -X utf8 "$@"

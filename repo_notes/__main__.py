@@ -48,16 +48,16 @@ def _run(args: list[str]) -> None:
     is_plain = not any(word.startswith("-") for word in words)
     if is_plain and command == ["load"]:
         look_ahead(Path.cwd())
-        from repo_notes.recall.load import load
+        from repo_notes.loading.load import load
 
         print(load(Path.cwd(), " ".join(words)))
     elif is_plain and command == ["search"] and words:
         look_ahead(Path.cwd())
-        from repo_notes.recall.search import search_text
+        from repo_notes.search.results import search_text
 
         print(search_text(Path.cwd(), " ".join(words)))
     else:
-        from repo_notes.cli.main import cli
+        from repo_notes.cli.commands import cli
 
         cli(args, prog_name="repo-notes")
 

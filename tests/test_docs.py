@@ -8,7 +8,7 @@ import subprocess
 import click
 import pytest
 
-from repo_notes.cli.main import COMMANDS, cli
+from repo_notes.cli.commands import COMMANDS, cli
 from repo_notes.saving.changeset import SHAPES
 from repo_notes.store.config import KEYS
 from tests.support import COMMAND, SOURCE, write_files

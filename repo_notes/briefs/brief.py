@@ -10,9 +10,9 @@ from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact, fit_facts
 from repo_notes.briefs.init_facts import init_facts
 from repo_notes.briefs.save_facts import named_workstream, save_facts
-from repo_notes.notes.secrets import mask_secrets
-from repo_notes.recall.shelf import Shelf, open_shelf
-from repo_notes.recall.workstreams import workstreams
+from repo_notes.loading.workstreams import workstreams
+from repo_notes.notes.secrets.finding import mask_secrets
+from repo_notes.search.note_set import NoteSet, open_notes
 from repo_notes.store.config import read_config
 from repo_notes.store.drafts import Briefing, new_draft
 from repo_notes.store.locate import Repo, find_repo, tracked_repo, working_checkout
@@ -39,24 +39,24 @@ def brief(cwd: Path, job: str, words: str = "") -> Brief:
         return _assemble(briefing, words, init_facts(checkout, None))
     # The commit is read before the notes, so that a save in between counts as a later change.
     commit = root_head(repo.root) if is_repo(repo.root) else None
-    with open_shelf(repo) as shelf:
-        briefing = Briefing(str(cwd), job, "", commit, _uncommitted(repo, shelf), [], [])
+    with open_notes(repo) as note_set:
+        briefing = Briefing(str(cwd), job, "", commit, _uncommitted(repo, note_set), [], [])
         if job != "save":
-            return _assemble(briefing, words, _facts(job, repo, shelf), repo)
-        active = workstreams(shelf)
+            return _assemble(briefing, words, _facts(job, repo, note_set), repo)
+        active = workstreams(note_set)
         named = named_workstream(active, words)
         briefing = briefing._replace(workstream=named.name if named else "")
-        return _assemble(briefing, words, save_facts(repo, shelf, active, named), repo)
+        return _assemble(briefing, words, save_facts(repo, note_set, active, named), repo)
 
 
-def _facts(job: str, repo: Repo, shelf: Shelf) -> list[Fact]:
+def _facts(job: str, repo: Repo, note_set: NoteSet) -> list[Fact]:
     if job == "init":
-        return init_facts(repo.checkout, shelf)
+        return init_facts(repo.checkout, note_set)
     if job == "review":
-        return note_facts.upkeep(repo, shelf)
+        return note_facts.upkeep(repo, note_set)
     if job == "remember":
-        return note_facts.routing(shelf)
-    return [note_facts.knowledge(shelf)] if job == "knowledge" else []
+        return note_facts.routing(note_set)
+    return [note_facts.knowledge(note_set)] if job == "knowledge" else []
 
 
 def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | None = None) -> Brief:
@@ -72,10 +72,10 @@ def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | No
     return Brief(f"{playbook.replace('{apply}', _APPLY)}\nDraft: {draft}\n\n{data}".rstrip(), draft)
 
 
-def _uncommitted(repo: Repo, shelf: Shelf) -> dict[str, str]:
-    paths = {_from_root(repo, path): path for path in shelf.paths}
+def _uncommitted(repo: Repo, note_set: NoteSet) -> dict[str, str]:
+    paths = {_from_root(repo, path): path for path in note_set.paths}
     changed = uncommitted(repo.root, repo.name, repo.personal.name) if is_repo(repo.root) else []
-    return {key: shelf.note(paths[key]).outline.text() for key in changed if key in paths}
+    return {key: note_set.note(paths[key]).outline.text() for key in changed if key in paths}
 
 
 def _from_root(repo: Repo, path: str) -> str:

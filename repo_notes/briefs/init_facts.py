@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact
-from repo_notes.checkout.manifests import commands, manifests, workspace_packages
+from repo_notes.briefs.manifests import commands, manifests, workspace_packages
+from repo_notes.briefs.survey import Survey
 from repo_notes.checkout.repo import Checkout
-from repo_notes.checkout.survey import Survey
+from repo_notes.importing.sources import known_sources
 from repo_notes.notes.names import slug
-from repo_notes.recall.shelf import Shelf
+from repo_notes.search.note_set import NoteSet
 from repo_notes.store.config import read_config, with_tilde
-from repo_notes.store.sources import known_sources
 
 
-def init_facts(checkout: Checkout, shelf: Shelf | None) -> list[Fact]:
+def init_facts(checkout: Checkout, note_set: NoteSet | None) -> list[Fact]:
     survey = Survey(checkout)
     sources = [with_tilde(source) for source in known_sources(checkout)]
     return [
-        Fact("Notes root", [_root_line(shelf)]),
-        *(_existing(shelf) if shelf else []),
+        Fact("Notes root", [_root_line(note_set)]),
+        *(_existing(note_set) if note_set else []),
         Fact("Notes kept with other tools; offer to run `repo-notes import`", sources),
         Fact("Layout", survey.layout()),
         Fact("Manifests", manifests(survey.files)[:25]),
@@ -34,18 +34,21 @@ def init_facts(checkout: Checkout, shelf: Shelf | None) -> list[Fact]:
     ]
 
 
-def _root_line(shelf: Shelf | None) -> str:
-    if shelf:
-        return f"This repo is tracked. Its notes are in {with_tilde(shelf.own.folder)}."
+def _root_line(note_set: NoteSet | None) -> str:
+    if note_set:
+        return f"This repo is tracked. Its notes are in {with_tilde(note_set.own.folder)}."
     config = read_config()
     if config.has_root:
         return f"{with_tilde(config.root)}. This repo is not tracked: run `repo-notes init` first."
     return "There is no notes root on this machine yet."
 
 
-def _existing(shelf: Shelf) -> list[Fact]:
-    summaries = [path for path in shelf.of_kind("summary") if path in shelf.own.paths]
-    return [*(note_facts.quoted(shelf, path) for path in summaries), note_facts.headings(shelf)]
+def _existing(note_set: NoteSet) -> list[Fact]:
+    summaries = [path for path in note_set.of_kind("summary") if path in note_set.own.paths]
+    return [
+        *(note_facts.quoted(note_set, path) for path in summaries),
+        note_facts.headings(note_set),
+    ]
 
 
 def _proposed_summaries(folders: list[str]) -> list[str]:

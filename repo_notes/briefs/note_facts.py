@@ -4,31 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from repo_notes.audit.review import review
 from repo_notes.briefs.facts import Fact
+from repo_notes.drift.checking import BROKEN, Finding
+from repo_notes.loading.status import notes_status
+from repo_notes.loading.workstreams import Workstream, workstreams
 from repo_notes.notes import domain
 from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.names import stem
-from repo_notes.recall.drift import BROKEN, Finding
-from repo_notes.recall.shelf import Shelf
-from repo_notes.recall.status import shelf_status
-from repo_notes.recall.workstreams import Workstream, workstreams
+from repo_notes.review import review
+from repo_notes.search.note_set import NoteSet
 from repo_notes.store.locate import Repo
 
 _MOST_NOTES = 400  # more could never fit
 
 
-def quoted(shelf: Shelf, path: str) -> Fact:
-    return Fact(f"{path}, in full", shelf.note(path).outline.lines, quotes=path)
+def quoted(note_set: NoteSet, path: str) -> Fact:
+    return Fact(f"{path}, in full", note_set.note(path).outline.lines, quotes=path)
 
 
-def quoted_lines(title: str, shelf: Shelf, lines: Iterable[tuple[str, int]]) -> Fact:
-    return Fact(title, [f"{path}: {shelf.note(path).outline.lines[n]}" for path, n in lines])
+def quoted_lines(title: str, note_set: NoteSet, lines: Iterable[tuple[str, int]]) -> Fact:
+    return Fact(title, [f"{path}: {note_set.note(path).outline.lines[n]}" for path, n in lines])
 
 
-def broken_lines(shelf: Shelf, findings: Mapping[str, list[Finding]]) -> Fact:
+def broken_lines(note_set: NoteSet, findings: Mapping[str, list[Finding]]) -> Fact:
     lines = [
-        f"{path}: {shelf.note(path).outline.lines[line]}  [{finding.label}]"
+        f"{path}: {note_set.note(path).outline.lines[line]}  [{finding.label}]"
         for path, found in findings.items()
         for finding in found
         if finding.state == BROKEN
@@ -37,10 +37,10 @@ def broken_lines(shelf: Shelf, findings: Mapping[str, list[Finding]]) -> Fact:
     return Fact("Note lines with a broken citation", lines)
 
 
-def headings(shelf: Shelf) -> Fact:
+def headings(note_set: NoteSet) -> Fact:
     lines = []
-    for path in [p for p in shelf.own.paths if not is_kind(p, "session")][:_MOST_NOTES]:
-        outline, cap = shelf.note(path).outline, kind_of(path).max_lines
+    for path in [p for p in note_set.own.paths if not is_kind(p, "session")][:_MOST_NOTES]:
+        outline, cap = note_set.note(path).outline, kind_of(path).max_lines
         room = f" (room for {max(cap - len(outline.lines), 0)} more lines)" if cap else ""
         titles = " | ".join(heading.title for heading in outline.headings()[:20])
         lines.append(f"- {path}{room}: {titles}".removesuffix(": "))
@@ -51,48 +51,48 @@ def active_workstreams(active: list[Workstream]) -> Fact:
     return Fact("Workstreams", [f"- {workstream.line}" for workstream in active])
 
 
-def open_hypotheses(shelf: Shelf) -> Fact:
-    return Fact("Open hypotheses", list(_hypotheses(shelf)))
+def open_hypotheses(note_set: NoteSet) -> Fact:
+    return Fact("Open hypotheses", list(_hypotheses(note_set)))
 
 
-def knowledge(shelf: Shelf) -> Fact:
+def knowledge(note_set: NoteSet) -> Fact:
     settled = [
         f"- {_domain(path)}, {heading.lower()[:-1]}: {text}"
         for heading in (domain.RULES, domain.FACTS)
-        for path in shelf.of_kind("domain")
-        for text in domain.bullets(shelf.note(path).outline, heading).values()
+        for path in note_set.of_kind("domain")
+        for text in domain.bullets(note_set.note(path).outline, heading).values()
     ]
-    return Fact("Known of outside systems", [*_hypotheses(shelf), *settled])
+    return Fact("Known of outside systems", [*_hypotheses(note_set), *settled])
 
 
-def routing(shelf: Shelf) -> list[Fact]:
+def routing(note_set: NoteSet) -> list[Fact]:
     orders = [
-        f"- {shelf.note(path).title}{_whose(path)}: {fields.get('cadence')}, {fields.get('status')}"
-        for path in shelf.of_kind("order")
-        for fields in [shelf.note(path).fields]
+        f"- {note_set.note(path).title}{_whose(path)}: {fields.get('cadence')}, {fields.get('status')}"
+        for path in note_set.of_kind("order")
+        for fields in [note_set.note(path).fields]
     ]
     return [
-        *(quoted(shelf, path) for path in shelf.of_kind("memory")),
+        *(quoted(note_set, path) for path in note_set.of_kind("memory")),
         Fact("Standing orders", orders),
-        knowledge(shelf),
-        active_workstreams(workstreams(shelf)),
-        headings(shelf),
+        knowledge(note_set),
+        active_workstreams(workstreams(note_set)),
+        headings(note_set),
     ]
 
 
-def upkeep(repo: Repo, shelf: Shelf) -> list[Fact]:
-    status = shelf_status(shelf, repo.checkout)
-    chores = review(shelf, status)
+def upkeep(repo: Repo, note_set: NoteSet) -> list[Fact]:
+    status = notes_status(note_set, repo.checkout)
+    chores = review(note_set, status)
     return [
         *(Fact(title, [f"- {item}" for item in items]) for title, items in chores.items()),
-        broken_lines(shelf, {entry.note.path: entry.findings for entry in status.notes}),
-        *(quoted(shelf, path) for path in shelf.of_kind("memory")),
+        broken_lines(note_set, {entry.note.path: entry.findings for entry in status.notes}),
+        *(quoted(note_set, path) for path in note_set.of_kind("memory")),
     ]
 
 
-def _hypotheses(shelf: Shelf) -> Iterator[str]:
-    for path in shelf.of_kind("domain"):
-        for row in domain.hypotheses(shelf.note(path).outline):
+def _hypotheses(note_set: NoteSet) -> Iterator[str]:
+    for path in note_set.of_kind("domain"):
+        for row in domain.hypotheses(note_set.note(path).outline):
             yield f"- {_domain(path)}, at {row.confirmations} of {domain.RULE_AT}: {row.text}"
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from repo_notes.audit.context.report import audit_context, audit_json
-from repo_notes.audit.context.tree import audit_text
+from repo_notes.cli.context_report import audit_text
+from repo_notes.context.audit import audit_context, audit_json
 
 
 @click.command("context")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from repo_notes.audit.doctor import kept, problems
+from repo_notes.doctor import kept, problems
 
 
 @click.command("doctor")

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.completion import note_names
-from repo_notes.notes.names import some
 from repo_notes.notes.paths import only_named
-from repo_notes.notes.secrets import mask_secrets
+from repo_notes.notes.secrets.finding import mask_secrets
+from repo_notes.notes.wording import some
 from repo_notes.saving import undo as undoing
 from repo_notes.store.locate import find_repo
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.importing.files import read_sources
-from repo_notes.exchange.importing.steps import STEPS_PER_FILE, import_files
-from repo_notes.notes.names import plural
+from repo_notes.importing.files import read_sources
+from repo_notes.importing.import_files import STEPS_PER_FILE, import_files
+from repo_notes.importing.sources import known_sources
+from repo_notes.notes.wording import plural
 from repo_notes.store.locate import find_repo
-from repo_notes.store.sources import known_sources
 
 _NOTHING_FOUND = (
     "Nothing to import: found no auto memory, memory-bank/, .serena/memories/ or domain_*.md.\n"

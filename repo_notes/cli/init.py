@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from repo_notes.exchange.sync.steps import clone
-from repo_notes.notes.names import some
+from repo_notes.importing.sources import known_sources
+from repo_notes.notes.wording import some
 from repo_notes.saving.init import init
 from repo_notes.store.config import default_root, read_config, with_tilde
-from repo_notes.store.sources import known_sources
+from repo_notes.sync.exchange import clone
 
 
 @click.command("init")

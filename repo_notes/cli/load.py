@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.completion import note_names
-from repo_notes.recall.load import load
+from repo_notes.loading.load import load
 
 
 @click.command("load", context_settings={"ignore_unknown_options": True})

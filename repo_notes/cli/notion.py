@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from repo_notes.errors import NotesError
-from repo_notes.exchange.notion import pull as pulling
-from repo_notes.exchange.notion import push as pushing
-from repo_notes.exchange.notion.api import page_id
-from repo_notes.exchange.notion.mirror import Report
-from repo_notes.notes.secrets import mask_secrets
+from repo_notes.notes.secrets.finding import mask_secrets
+from repo_notes.notion import pull as pulling
+from repo_notes.notion import push as pushing
+from repo_notes.notion.api import page_id
+from repo_notes.notion.mirror import Report
 from repo_notes.store.locate import find_repo
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from repo_notes.audit.review import old_logs, review
-from repo_notes.recall.shelf import open_shelf
-from repo_notes.recall.status import shelf_status
+from repo_notes.loading.status import notes_status
+from repo_notes.review import old_logs, review
 from repo_notes.saving.moving import archive_all
+from repo_notes.search.note_set import open_notes
 from repo_notes.store.locate import find_repo
 
 
@@ -21,13 +21,13 @@ def command(apply: bool) -> None:
     """
     repo = find_repo(Path.cwd())
     if apply:
-        with open_shelf(repo) as shelf:
-            logs = old_logs(shelf)
+        with open_notes(repo) as note_set:
+            logs = old_logs(note_set)
         click.echo(
             archive_all(repo, logs, "Archive old session logs") if logs else "No log is old."
         )
-    with open_shelf(repo) as shelf:
-        chores = review(shelf, shelf_status(shelf, repo.checkout))
+    with open_notes(repo) as note_set:
+        chores = review(note_set, notes_status(note_set, repo.checkout))
     for title, cases in chores.items():
         click.echo(click.style(title, bold=True) + "".join(f"\n  {case}" for case in cases))
     if not chores:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from repo_notes.recall.search import DEFAULT_LIMIT, as_json, found_text, search
+from repo_notes.search.results import DEFAULT_LIMIT, as_json, found_text, search
 
 
 @click.command("search", context_settings={"ignore_unknown_options": True})

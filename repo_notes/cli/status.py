@@ -6,10 +6,8 @@ from pathlib import Path
 
 import click
 
-from repo_notes.notes.dates import days_since
-from repo_notes.notes.names import plural
-from repo_notes.recall.drift import BROKEN
-from repo_notes.recall.status import (
+from repo_notes.drift.checking import BROKEN
+from repo_notes.loading.status import (
     NoteStatus,
     RepoStatus,
     WorkstreamStatus,
@@ -17,6 +15,8 @@ from repo_notes.recall.status import (
     every_status,
     repo_status,
 )
+from repo_notes.notes.dates import days_since
+from repo_notes.notes.wording import plural
 from repo_notes.store.config import with_tilde
 from repo_notes.store.locate import find_repo
 

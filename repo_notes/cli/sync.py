@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from repo_notes.exchange.sync.steps import sync
-from repo_notes.notes.secrets import mask_secrets
+from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.store.locate import find_repo
+from repo_notes.sync.exchange import sync
 
 
 @click.command("sync")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from repo_notes.notes.names import plural
+from repo_notes.notes.wording import plural
 from repo_notes.store.config import with_tilde
 
 
@@ -24,13 +24,13 @@ def command(out: Path | None) -> None:
     repo-notes view
     repo-notes view --out ~/notes.html
     """
-    from repo_notes.exchange.view import contents, page  # `--help` need not load mistune
+    from repo_notes.view import contents, html_file  # `--help` need not load mistune
 
     if str(out) == "-":
         raise click.UsageError("The page is not printed. Give --out a file name.")
     shown = contents.page_contents(Path.cwd())
-    file = out.expanduser() if out else page.default_file()
-    page.write_page(file, page.build_page(shown))
+    file = out.expanduser() if out else html_file.default_file()
+    html_file.write_page(file, html_file.build_page(shown))
     notes = plural(sum(len(repo["notes"]) for repo in shown["repos"]), "note")
     click.echo(f"Wrote {notes} to {with_tilde(file)}")
     if not shown["repos"]:
@@ -39,5 +39,5 @@ def command(out: Path | None) -> None:
         for sentence in repo["skipped"]:
             click.echo(f"Skipped in {repo['name']}: {sentence}", err=True)
     if out is None:
-        page.open_in_browser(file)
+        html_file.open_in_browser(file)
         click.echo(f"If no browser opens, go to {file.absolute().as_uri()}")

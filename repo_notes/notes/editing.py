@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import same_text, some
+from repo_notes.notes.names import same_text
 from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
+from repo_notes.notes.wording import some
 
 Item = TypeVar("Item")
 _RUNS_ON = re.compile(r"\s*(?:([-*+]|\d+[.)])\s|\|)")

@@ -12,7 +12,7 @@ from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import same_text
 from repo_notes.notes.outline import Block, Outline
 
-Place = Union[Block, int]  # a bullet, or the line of a table row
+ClaimPosition = Union[Block, int]  # a bullet, or the line of a table row
 
 
 def empty_domain(name: str) -> str:
@@ -20,9 +20,9 @@ def empty_domain(name: str) -> str:
     return "\n\n## ".join([f"# {name}", *sections]) + "\n"
 
 
-def claims(outline: Outline) -> dict[Place, str]:
+def claims(outline: Outline) -> dict[ClaimPosition, str]:
     """Every fact, hypothesis and rule."""
-    found: dict[Place, str] = {row.line: row.claim for row in domain.hypotheses(outline)}
+    found: dict[ClaimPosition, str] = {row.line: row.claim for row in domain.hypotheses(outline)}
     for heading in (FACTS, RULES):
         for block, text in domain.bullets(outline, heading).items():
             found[block] = text
@@ -60,7 +60,7 @@ def set_confirmations(body: str, row: Hypothesis, confirmations: int, today: dat
     return add_bullet(spliced(lines, row.line, row.line + 1, []), RULES, row.claim)
 
 
-def contradict(body: str, place: Place, why: str, today: date) -> str:
+def contradict(body: str, place: ClaimPosition, why: str, today: date) -> str:
     outline = parse_outline(body)
     text = domain.contradicted(claims(outline)[place], why)
     if isinstance(place, int):

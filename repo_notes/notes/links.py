@@ -84,7 +84,7 @@ def relink(body: str, new_target: Callable[[Link], str | None]) -> str:
     return body if lines == outline.lines else join_lines(lines)
 
 
-def mend_links(
+def links_after_moves(
     body: str,
     source: str,
     moves: Mapping[str, str],

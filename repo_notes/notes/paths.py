@@ -9,7 +9,8 @@ from datetime import date
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import ARCHIVE, WORKSTREAMS, workstream_of
-from repo_notes.notes.names import first_free, fold, is_markdown, some, without_suffix
+from repo_notes.notes.names import first_free, fold, is_markdown, without_suffix
+from repo_notes.notes.wording import some
 
 _ARCHIVED_ON = re.compile(r"-\d{4}-\d\d-\d\d(?:-\d+)?$")
 _MAX_NAME_BYTES = 200

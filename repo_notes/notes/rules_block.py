@@ -16,12 +16,12 @@ START, END = "<!-- rules-start -->", "<!-- rules-end -->"
 INSTRUCTION = "Follow the confirmed rules below, and speak up when a request conflicts with one."
 
 
-class Found(NamedTuple):
+class BlockSpan(NamedTuple):
     start: int  # the lines of the two markers
     end: int
 
 
-def find_blocks(text: str) -> list[Found]:
+def find_blocks(text: str) -> list[BlockSpan]:
     """A marker counts only alone on its line and outside code."""
     outline = parse_outline(_plain(text))
     markers = [(n, line.strip()) for n, line in outline.prose() if line.strip() in (START, END)]
@@ -30,7 +30,7 @@ def find_blocks(text: str) -> list[Found]:
             raise NotesError(
                 f"{marker} on line {number + 1} has no partner. Add it, or remove this."
             )
-    return [Found(start, end) for (start, _), (end, _) in zip(markers[::2], markers[1::2])]
+    return [BlockSpan(start, end) for (start, _), (end, _) in zip(markers[::2], markers[1::2])]
 
 
 def rules_in(text: str) -> list[tuple[str, str]]:
@@ -75,7 +75,7 @@ def without_blocks(text: str) -> str:
     return _without(text, find_blocks(text))
 
 
-def _without(text: str, blocks: list[Found]) -> str:
+def _without(text: str, blocks: list[BlockSpan]) -> str:
     lines = lines_with_ends(text)
     for start, end in reversed(blocks):
         if start and lines[start - 1].strip() == INSTRUCTION:

@@ -51,7 +51,7 @@ _MAY_BE_EMPTY = ("new", "write", "description", "scope", "summary")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
 
 
-class Entry(NamedTuple):
+class ChangeEntry(NamedTuple):
     part: str
     label: str  # how a message points at it
     values: dict[str, Any]
@@ -59,7 +59,7 @@ class Entry(NamedTuple):
 
 class ChangeSet(NamedTuple):
     message: str
-    entries: list[Entry]  # only the well-formed ones
+    entries: list[ChangeEntry]  # only the well-formed ones
     problems: list[str]
 
 
@@ -72,7 +72,7 @@ def read_change_set(data: bytes) -> ChangeSet:
     if top and not isinstance(top, dict):
         return ChangeSet("", [], [*problems, f"A change set is a mapping with the keys {known}."])
     message = ""
-    entries: list[Entry] = []
+    entries: list[ChangeEntry] = []
     for key, value in (top or {}).items():
         if fold(key) in SHAPES:
             entries += _entries(fold(key), value, problems)
@@ -85,7 +85,7 @@ def read_change_set(data: bytes) -> ChangeSet:
     return ChangeSet(message, entries, problems)
 
 
-def _entries(part: str, value: Any, problems: list[str]) -> Iterator[Entry]:
+def _entries(part: str, value: Any, problems: list[str]) -> Iterator[ChangeEntry]:
     shape = SHAPES[part]
     listed = value if isinstance(value, list) else [value] if value else []
     for number, typed in enumerate(listed, 1):
@@ -99,7 +99,7 @@ def _entries(part: str, value: Any, problems: list[str]) -> Iterator[Entry]:
         found = [*_convert(shape, values)] or [*_missing(shape, values)]
         problems += [f"{label}: {problem}" for problem in found]
         if not found:
-            yield Entry(part, label, values)
+            yield ChangeEntry(part, label, values)
 
 
 def _convert(shape: Shape, values: dict[str, Any]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold
 from repo_notes.notes.orders import read_cadence
-from repo_notes.notes.secrets import find_secrets
+from repo_notes.notes.secrets.finding import find_secrets
 from repo_notes.store.reader import MAX_NOTE_BYTES
 
 SECRET_FIX = "Remove it or, if it is a test value, put <!-- test-credential --> on its line."

@@ -13,16 +13,16 @@ from contextlib import contextmanager, nullcontext, suppress
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import PERSONAL
-from repo_notes.notes.names import plural, some
-from repo_notes.notes.secrets import find_secrets, mask_secrets
+from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
+from repo_notes.notes.wording import plural, some
 from repo_notes.saving.checks import unsafe
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.finishing import finish
 from repo_notes.saving.hand_edits import hand_edits
 from repo_notes.saving.rules import RulesBlock
 from repo_notes.store import transaction
+from repo_notes.store.commits import REPO_TRAILER
 from repo_notes.store.config import changing_config, folder_setting
-from repo_notes.store.history import REPO_TRAILER
 from repo_notes.store.identity import IDENTITY_FILE, parse_identity
 from repo_notes.store.locate import Repo
 from repo_notes.store.root import is_repo

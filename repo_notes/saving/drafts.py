@@ -9,7 +9,7 @@ from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.editing import find_section, is_blank, section_text
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.secrets import mask_secrets
+from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.saving.changeset import ChangeSet, read_change_set
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.save import save_changes

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from datetime import date
 
-from repo_notes.checkout.recording import Recording, record_citations
 from repo_notes.checkout.repo import Checkout
+from repo_notes.drift.recording import Recording, record_citations
 from repo_notes.errors import NotesError
 from repo_notes.notes.caps import cut_to_cap
 from repo_notes.notes.document import parse_document
@@ -14,10 +14,10 @@ from repo_notes.notes.editing import one_line
 from repo_notes.notes.kinds import PERSONAL, kind_of, workstream_of
 from repo_notes.notes.links import relative_link
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import plural, some
 from repo_notes.notes.note import recorded_branches, recorded_cites
 from repo_notes.notes.outline import split_lines
 from repo_notes.notes.paths import archive_path
+from repo_notes.notes.wording import plural, some
 from repo_notes.saving.checks import against_its_kind
 from repo_notes.saving.edits import Edits
 

@@ -14,6 +14,7 @@ from repo_notes.notes.kinds import PERSONAL, SUMMARY
 from repo_notes.notes.names import first_free, fold
 from repo_notes.saving.edits import Edits
 from repo_notes.store import transaction
+from repo_notes.store.commits import REPO_TRAILER, START_TRAILER
 from repo_notes.store.config import (
     Config,
     changing_config,
@@ -23,7 +24,6 @@ from repo_notes.store.config import (
     read_config,
     with_tilde,
 )
-from repo_notes.store.history import REPO_TRAILER, START_TRAILER
 from repo_notes.store.identity import IDENTITY_FILE, parse_identity
 from repo_notes.store.locate import Repo, matching_folder, missing, notes_folder, working_checkout
 from repo_notes.store.root import create_root, read_blobs

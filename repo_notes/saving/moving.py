@@ -10,7 +10,7 @@ from datetime import date
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.links import Targets, mend_links
+from repo_notes.notes.links import Targets, links_after_moves
 from repo_notes.notes.names import is_markdown, stem
 from repo_notes.notes.paths import archive_path, named, only_named, restored_path
 from repo_notes.saving.commit import saving
@@ -91,7 +91,7 @@ def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
             linked = " ".join(re.findall(r"(?:\]\(|\[\[|\]: ).*", text)).lower()
             if linked and (path in moves or any(hint in linked for hint in hints)):
                 document = parse_document(text)
-                body = mend_links(document.body, path, moves, finder, is_file)
+                body = links_after_moves(document.body, path, moves, finder, is_file)
                 if body != document.body:
                     edits.write(path, document._replace(body=body).text())
     for old, new in moves.items():

@@ -12,11 +12,11 @@ from repo_notes.notes.kinds import PERSONAL, is_kind
 from repo_notes.notes.names import stem
 from repo_notes.notes.note import Note, parse_note
 from repo_notes.notes.rules_block import rule_key, rules_in, with_block, without_blocks
-from repo_notes.notes.secrets import find_secrets, mask_secrets
+from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.routed_entries import domain_note
 from repo_notes.store.locate import Repo
-from repo_notes.store.places import replace_file
+from repo_notes.store.own_files import replace_file
 from repo_notes.store.reader import Unreadable
 from repo_notes.store.root import root_git, root_head
 

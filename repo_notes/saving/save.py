@@ -7,7 +7,7 @@ from repo_notes.notes.kinds import WORKSTREAMS
 from repo_notes.notes.note import recorded_branches
 from repo_notes.notes.paths import clean_path
 from repo_notes.saving import routed_entries
-from repo_notes.saving.changeset import ChangeSet, Entry
+from repo_notes.saving.changeset import ChangeEntry, ChangeSet
 from repo_notes.saving.commit import Save, saving
 from repo_notes.saving.edits import WriteGuard
 from repo_notes.saving.note_entries import apply_note
@@ -42,7 +42,9 @@ def save_changes(
         return report
 
 
-def _apply(save: Save, entry: Entry, guard: WriteGuard | None, counted: set[object]) -> list[str]:
+def _apply(
+    save: Save, entry: ChangeEntry, guard: WriteGuard | None, counted: set[object]
+) -> list[str]:
     edits = save.personal if "personal" in entry.values else save.notes
     if entry.part == "notes":
         owner, path = save.owner_of(entry.values["path"])  # as `load` spells a personal note

@@ -12,7 +12,7 @@ from ruamel.yaml import events
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.names import fold
-from repo_notes.notes.secrets import find_secrets, mask_secrets
+from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.notes.yamltext import YamlError, yaml_events, yaml_value
 from repo_notes.saving.checks import SECRET_FIX
 from repo_notes.store.reader import MAX_NOTE_BYTES

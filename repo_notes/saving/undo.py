@@ -5,11 +5,11 @@ from __future__ import annotations
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import PERSONAL
-from repo_notes.notes.merging import merge_note
+from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.names import is_markdown
 from repo_notes.saving.commit import Save, saving
 from repo_notes.saving.hand_edits import only_removes
-from repo_notes.store.history import (
+from repo_notes.store.commits import (
     REPO_TRAILER,
     START_TRAILER,
     UNDO_TRAILER,

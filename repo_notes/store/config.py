@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.store.lock import exclusive
-from repo_notes.store.places import cache_dir, config_file, private_dir, replace_file
+from repo_notes.store.own_files import cache_dir, config_file, private_dir, replace_file
 
 KEYS: dict[str, type] = {
     "notesRoot": str,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.store.places import private_dir, replace_file, state_dir
+from repo_notes.store.own_files import private_dir, replace_file, state_dir
 
 _NAME = re.compile(r"repo-notes-draft-[0-9a-f]+\.yaml")
 _KEPT_SECONDS = 30 * 86400

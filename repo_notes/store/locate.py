@@ -12,7 +12,7 @@ from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.store.config import Config, read_config
 from repo_notes.store.identity import IDENTITY_FILE, Identity, read_identity
-from repo_notes.store.places import config_file
+from repo_notes.store.own_files import config_file
 from repo_notes.store.transaction import recover
 
 

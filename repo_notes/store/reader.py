@@ -94,7 +94,9 @@ def decode_note(path: str, data: bytes) -> str:
 
 def read_note(folder: Path, path: str) -> Note | None:
     """The note as it may be shown or cached, with any secret masked."""
-    from repo_notes.notes.secrets import mask_secrets  # a warm load compiles none of its patterns
+    from repo_notes.notes.secrets.finding import (
+        mask_secrets,  # a warm load compiles none of its patterns
+    )
 
     if (masked := mask_secrets(path)) != path:
         raise Unreadable(f"{masked} has a secret in its name. Rename it.")

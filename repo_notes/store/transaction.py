@@ -185,7 +185,9 @@ def _place(root: Path, path: str, staged: Path) -> None:
     refuse_symlinks(root, path)
     seen, current = _read(staged.with_suffix(".old")), _read(target)
     if current is not None and current != seen and is_markdown(path):
-        from repo_notes.notes.merging import merge_note  # the note was edited by hand meanwhile
+        from repo_notes.notes.merge.whole_note import (
+            merge_note,  # the note was edited by hand meanwhile
+        )
 
         texts = (text.decode(errors="surrogateescape") for text in (current, new.read_bytes()))
         base = (seen or b"").decode(errors="surrogateescape")

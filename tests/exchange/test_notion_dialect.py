@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from repo_notes.exchange.notion.note_edits import edited_body
-from repo_notes.exchange.notion.note_pieces import note_pieces
-from repo_notes.exchange.notion.page_pieces import page_pieces, replacements, written
-from repo_notes.exchange.notion.pieces import carried, content, gists, partners, prints
+from repo_notes.notion.note_edits import edited_body
+from repo_notes.notion.note_pieces import note_pieces
+from repo_notes.notion.page_pieces import page_pieces, replacements, written
+from repo_notes.notion.pieces import carried, content, gists, partners, prints
 from tests.exchange.notion_mock import rewritten
 
 BLOCKS = [

@@ -12,8 +12,8 @@ import pytest
 
 from benchmarks.credentials import TOKENS, filled
 from repo_notes.errors import NotesError
-from repo_notes.exchange.sync import remote as sync_remote
 from repo_notes.notes.kinds import CLASH_MARK
+from repo_notes.sync import remote as sync_remote
 from tests.support import COMMAND, Project, git, snapshot, write_files
 
 ORIGIN = "https://git.example.com/acme/api.git"

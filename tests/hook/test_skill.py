@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from repo_notes.hook.words import split_words
+from repo_notes.hosts.words import split_words
 from tests.hook.host import Host, configure, draft_in
 from tests.plugin.installation import plugin_cache, script
 from tests.support import Project, snapshot

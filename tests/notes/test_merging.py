@@ -7,7 +7,7 @@ from repo_notes.notes import domain, learning
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import CLASH_MARK
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.merging import merge_note
+from repo_notes.notes.merge.whole_note import merge_note
 
 DAY = date(2026, 3, 1)
 DOMAIN = "domains/stripe.md"

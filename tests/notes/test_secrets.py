@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.credentials import TOKENS, filled, private_key, samples
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.secrets import ALLOW_MARK, find_secrets, mask_secrets
+from repo_notes.notes.secrets.finding import ALLOW_MARK, find_secrets, mask_secrets
 from tests.support import SOURCE
 
 
@@ -198,7 +198,7 @@ def test_a_secret_at_the_end_of_a_huge_line_is_found():
 
 def test_plain_prose_compiles_no_pattern():
     script = (
-        "from repo_notes.notes.secrets import find_secrets, pattern\n"
+        "from repo_notes.notes.secrets.finding import find_secrets, pattern\n"
         "find_secrets('- `rotate_family` in `src/billing/invoices.py` changed on 2026-01-02.')\n"
         "print(pattern.cache_info().currsize)"
     )

@@ -2,13 +2,14 @@ import shutil
 
 import pytest
 
-from repo_notes.checkout import names, trees
-from repo_notes.checkout.recording import Recording, record_citations
+from repo_notes.checkout import trees
 from repo_notes.checkout.repo import find_checkout
 from repo_notes.checkout.work import recent_work
-from repo_notes.cli.main import run_captured
+from repo_notes.cli.commands import run_captured
+from repo_notes.drift import code_names
+from repo_notes.drift.checking import check_notes, citing_notes, touched_lines
+from repo_notes.drift.recording import Recording, record_citations
 from repo_notes.notes.note import parse_note
-from repo_notes.recall.drift import check_notes, citing_notes, touched_lines
 from tests.support import CODE, Project, snapshot, write_files
 
 NOTE = "architecture/auth.md"
@@ -328,7 +329,7 @@ def test_citations_can_be_recorded_as_of_an_old_commit(untracked):
 
 
 def test_names_are_found_beyond_the_files_that_are_read_first(untracked, monkeypatch):
-    monkeypatch.setattr(names, "_FIRST_FILES", 1)
+    monkeypatch.setattr(code_names, "_FIRST_FILES", 1)
     untracked.commit({"a.py": "", "b.py": "", "z/stem_only.py": "pass\n", "z/store.py": STORE})
     write_files(untracked.path, {"z/new.py": "def not_added(): pass\n"})
     note = recorded(untracked, "`Store.save` `not_added` `stem_only` `no_where`")

@@ -8,9 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from repo_notes.recall.index import open_index
-from repo_notes.recall.search import search_text
-from repo_notes.store.places import cache_dir
+from repo_notes.search.index import open_index
+from repo_notes.search.results import search_text
+from repo_notes.store.own_files import cache_dir
 from repo_notes.store.reader import read_note
 from tests.support import COMMAND, write_files
 

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from repo_notes.recall.load import load
-from repo_notes.recall.search import search_text
+from repo_notes.loading.load import load
+from repo_notes.search.results import search_text
 from tests.support import Project, write_files
 
 NOTES = {

@@ -1,6 +1,6 @@
 import random
 
-from repo_notes.cli.main import run_captured
+from repo_notes.cli.commands import run_captured
 from tests.support import Project, body_of, git, snapshot
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.durability import fill_disk, kill_at_step
-from repo_notes.cli.main import run_captured
+from repo_notes.cli.commands import run_captured
 from tests.support import git, snapshot, write_files
 
 APPEND = {"notes": [{"path": "log.md", "append": "- one"}]}

@@ -1,1 +1,0 @@
-"""Reports on the set-up and on what needs upkeep."""

@@ -1,0 +1,1 @@
+"""Citations: recording where they are in the code, and judging whether they still hold."""

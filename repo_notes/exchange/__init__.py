@@ -1,1 +1,0 @@
-"""Notes going to and coming from other places."""

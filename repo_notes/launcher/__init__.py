@@ -1,0 +1,1 @@
+"""What `bin/repo-notes` starts, and the one-time install of the dependencies."""

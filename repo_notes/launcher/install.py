@@ -1,0 +1,79 @@
+"""Install one lock into a folder, with whichever installer this machine has."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from repo_notes.errors import NotesError
+from repo_notes.store.own_files import private_dir
+
+_PIP = ["-m", "pip", "install", "--no-user", "--no-input", "--retries=1", "--timeout=20"]
+_LOCKED = ["--quiet", "--require-hashes", "--no-deps", "--only-binary=:all:"]
+_ENVIRONMENT = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+_NO_INSTALLER = "this Python has neither pip nor venv, and uv is not on PATH"
+
+
+def install(lock: Path, folder: Path, retry: list[str]) -> None:
+    """`folder` appears only when whole, so a kill or a second install at once does no harm."""
+    if sys.stderr.isatty():
+        sys.stderr.write("Installing repo-notes' dependencies, once...\n")
+    causes = []
+    with tempfile.TemporaryDirectory(prefix=".new-", dir=private_dir(folder.parent)) as name:
+        scratch = Path(name)
+        for attempt, installer in enumerate(_installers(scratch)):
+            staged = scratch / str(attempt)
+            done = _run([*installer, *_LOCKED, "--target", str(staged), "-r", str(lock)], scratch)
+            if done.returncode == 0:
+                _publish(staged, folder)
+                return
+            causes.append(done.stderr.strip())
+    raise NotesError(
+        "repo-notes could not install its dependencies, which it downloads once:\n"
+        f"{_excerpt(causes[0] if causes else _NO_INSTALLER)}\n"
+        "With a network connection, and pip or uv, run this in a terminal:\n"
+        f"  {shlex.join(filter(None, retry))}"
+    )
+
+
+def _installers(scratch: Path) -> Iterator[list[str]]:
+    has_pip = _run([sys.executable, "-c", "import pip"], scratch).returncode == 0
+    if has_pip:
+        yield [sys.executable, *_PIP]
+    if uv := shutil.which("uv"):
+        yield [uv, "pip", "install", "--python", sys.executable, "--compile-bytecode"]
+    if not has_pip and _run([sys.executable, "-m", "venv", "venv"], scratch).returncode == 0:
+        yield [str(scratch / "venv" / ("Scripts" if os.name == "nt" else "bin") / "python"), *_PIP]
+
+
+def _run(command: list[str], scratch: Path) -> subprocess.CompletedProcess[str]:
+    """Away from the user's folder, whose modules and settings an installer would pick up."""
+    inherited = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    return subprocess.run(
+        command,
+        cwd=scratch,
+        env={**inherited, **_ENVIRONMENT},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+        check=False,
+    )
+
+
+def _publish(staged: Path, folder: Path) -> None:
+    try:
+        staged.rename(folder)
+    except OSError:
+        if not folder.is_dir():
+            raise
+
+
+def _excerpt(output: str) -> str:
+    """The end of an installer's complaint. pip names a network failure just before it gives up."""
+    return "\n".join(f"  {line[:400]}" for line in output.splitlines()[-6:])

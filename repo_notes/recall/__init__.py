@@ -1,1 +1,0 @@
-"""Finding the right text, and judging whether it still holds."""
