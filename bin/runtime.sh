@@ -52,12 +52,15 @@ find_python() {
     return 0
 }
 
-# Becomes the engine. -I keeps the working folder and PYTHONPATH out of imports; -S skips `site`.
+# Becomes Python, running main() of the module $1 on the cache folder and the other arguments.
+# -I keeps the working folder and PYTHONPATH out of imports; -S skips `site`.
 exec_engine() {
-    set -- -c 'import sys
+    module=$1
+    shift
+    set -- -c "import sys
 sys.path.append(sys.argv[1])
-from repo_notes.launcher.entry import main
-main(*sys.argv[2:])' "$plugin" "$cache" "$@"
+from repo_notes.$module import main
+main(*sys.argv[2:])" "$plugin" "$cache" "$@"
     [ -w "$plugin/repo_notes" ] || set -- -X "pycache_prefix=$cache/bytecode" "$@"
     exec "$python" -I -S -X utf8 "$@"
 }

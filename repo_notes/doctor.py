@@ -27,7 +27,7 @@ _OLDEST_GIT = (2, 26)
 def problems(cwd: Path) -> list[str]:
     """A check that fails outright is itself a finding, and the others still run."""
     found: list[str] = []
-    for check in (_programs(), _roots(), _folders(), _this_repo(cwd)):
+    for check in (_programs(cwd), _roots(), _folders(), _this_repo(cwd)):
         try:
             found.extend(check)
         except (NotesError, OSError) as error:
@@ -63,11 +63,11 @@ def _readable_config() -> Config:
         return Config({})
 
 
-def _programs() -> Iterator[str]:
+def _programs(cwd: Path) -> Iterator[str]:
     with closing(sqlite3.connect(":memory:")) as db:
         if ("ENABLE_FTS5",) not in db.execute("PRAGMA compile_options").fetchall():
             yield "This Python's SQLite lacks FTS5. Install one from python.org."
-    version = git(Path.cwd(), "version").split()[2]
+    version = git(cwd, "version").split()[2]
     if tuple(map(int, version.split(".")[:2])) < _OLDEST_GIT:
         yield f"git {version} is too old. Install {'.'.join(map(str, _OLDEST_GIT))} or newer."
 
@@ -89,8 +89,9 @@ def _folders() -> Iterator[str]:
     for folder in all_folders():
         held: list[str] = []
         if is_repo(folder.parent):
-            list(hand_edits(folder.parent, [folder.name], held))
-        yield from (f"{folder.name}: {why}" for why in held or list_notes(folder).skipped)
+            hand_edits(folder.parent, [folder.name], held)
+        for why in held or map(str, list_notes(folder).skipped):
+            yield f"{folder.name}: {why}"
         if folder.name != PERSONAL:
             read_identity(folder)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from repo_notes.errors import NotesError
 
@@ -35,10 +37,10 @@ _SETTINGS = (
 
 
 class GitError(NotesError):
-    """Git exited with a failure."""
+    """Git exited with a failure. `stderr` holds what it said."""
 
-    def __init__(self, message: str, stderr: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, fix: str, stderr: str = "") -> None:
+        super().__init__(cause, fix)
         self.stderr = stderr
 
 
@@ -46,12 +48,15 @@ class GitTimeout(GitError):
     """Git ran past the time that the caller allowed."""
 
 
-_started: dict[tuple[Path, tuple[str, ...]], subprocess.Popen[bytes]] = {}
+class GitObject(NamedTuple):
+    kind: str  # blob, tree, commit or tag
+    content: bytes
 
 
-def start_git(cwd: Path, *args: str) -> None:
-    """Begin a call whose answer `git` is about to be asked for, so that it runs meanwhile."""
-    _started[cwd, args] = _spawn(cwd, args, network=False, env={})
+class GitRunner(Protocol):
+    """Runs git in one repo, and returns what it printed."""
+
+    def __call__(self, *args: str, stdin: bytes) -> bytes: ...
 
 
 def git_bytes(
@@ -63,30 +68,29 @@ def git_bytes(
     network: bool = False,
     env: Mapping[str, str] | None = None,
 ) -> bytes:
-    """What git prints. An exit status outside `ok` raises `GitError`."""
-    with _started.pop((cwd, args), None) or _spawn(cwd, args, network, env or {}) as process:
+    """Run git and return what it prints. An exit status outside `ok` raises `GitError`."""
+    with _start(cwd, args, network, env or {}) as process:
         try:
             output, errors = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
-            raise GitTimeout(f"git gave no answer in {cwd} in time. Try again.") from None
+            raise GitTimeout(f"git gave no answer in {cwd} in time.", "Try again.") from None
         finally:
             process.kill()  # if it still runs
     if process.returncode not in ok:
         stderr = errors.decode(errors="replace").strip()
-        raise GitError(f"git failed in {cwd}:\n{stderr}\nMend that, then try again.", stderr)
+        raise GitError(f"git failed in {cwd}:\n{stderr}", "Fix that, then try again.", stderr)
     return output
 
 
-def _spawn(
+def _start(
     cwd: Path, args: tuple[str, ...], network: bool, env: Mapping[str, str]
 ) -> subprocess.Popen[bytes]:
     environment = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     if not network:
         environment["GIT_ALLOW_PROTOCOL"] = ""  # a partial clone would fetch missing blobs
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     try:
         return subprocess.Popen(
-            ["git", "-C", str(cwd), *settings, *args],
+            ["git", "-C", str(cwd), *config_options(_SETTINGS), *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -94,7 +98,7 @@ def _spawn(
             start_new_session=network,  # with no terminal, ssh cannot wait for a password
         )
     except FileNotFoundError:
-        raise NotesError("git is not on PATH. Install git, then try again.") from None
+        raise NotesError("git is not on PATH.", "Install git, then try again.") from None
 
 
 def git(cwd: Path, *args: str, ok: tuple[int, ...] = (0,), timeout: float | None = None) -> str:
@@ -102,10 +106,38 @@ def git(cwd: Path, *args: str, ok: tuple[int, ...] = (0,), timeout: float | None
     return as_text(git_bytes(cwd, *args, ok=ok, timeout=timeout))
 
 
+def config_options(settings: Iterable[str]) -> list[str]:
+    """The `-c name=value` options that apply these settings to one call."""
+    options = []
+    for setting in settings:
+        options += ["-c", setting]
+    return options
+
+
 def as_text(output: bytes) -> str:
+    """Git's output as text, without the final newline."""
     return output.decode(errors="replace").removesuffix("\n")
 
 
 def split_z(output: str) -> list[str]:
     """The entries of output that was asked for with `-z`."""
     return [entry for entry in output.split("\0") if entry]
+
+
+def read_objects(run_git: GitRunner, names: Sequence[str]) -> list[GitObject | None]:
+    """Read many objects with one git call. A name is an id or `commit:path`.
+
+    The result is in the order of `names`, with None for each one that the repo lacks.
+    """
+    # Git takes one name a line, so a name that holds a newline cannot be asked for.
+    asked = [name for name in names if "\n" not in name]
+    found: dict[str, GitObject] = {}
+    if asked:
+        request = "".join(f"{name}\n" for name in asked).encode(errors="surrogateescape")
+        reply = io.BytesIO(run_git("cat-file", "--batch", stdin=request))
+        for name in asked:
+            header = reply.readline().split()  # id, kind and size, or the name and "missing"
+            if header[-1].isdigit():
+                found[name] = GitObject(header[1].decode(), reply.read(int(header[-1])))
+                reply.readline()  # the newline after the content
+    return [found.get(name) for name in names]

@@ -12,7 +12,10 @@ from repo_notes.notes.kinds import STALE_DAYS
 from repo_notes.notes.links import Targets, joined, links
 from repo_notes.notes.names import stem
 from repo_notes.notes.sessions import is_closed
-from repo_notes.search.note_set import NoteSet
+from repo_notes.saving.moving import archive_all
+from repo_notes.saving.outcome import SaveResult
+from repo_notes.search.note_set import NoteSet, open_notes
+from repo_notes.store.locate import Repo
 from repo_notes.store.reader import list_notes
 
 _ORDER_IDLE_DAYS = 60
@@ -34,6 +37,13 @@ def review(note_set: NoteSet, status: RepoStatus) -> dict[str, list[str]]:
         "Dead links": list(_dead_links(note_set)),
     }
     return {title: cases for title, cases in chores.items() if cases}
+
+
+def archive_old_logs(repo: Repo) -> SaveResult | None:
+    """Archive the logs that `old_logs` lists; None when there are none."""
+    with open_notes(repo) as note_set:
+        logs = old_logs(note_set)
+    return archive_all(repo, logs, "Archive old session logs") if logs else None
 
 
 def old_logs(note_set: NoteSet) -> list[str]:

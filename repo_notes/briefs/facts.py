@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from repo_notes.loading.budget import share_fairly
+
 _LONGEST_LINE = 600
 
 
@@ -15,28 +17,23 @@ class Fact(NamedTuple):
 
 
 def fit_facts(facts: Sequence[Fact], room: int) -> tuple[str, list[str]]:
-    """The text, within `room` bytes, and the notes that it quotes whole.
-
-    Short facts stay whole, and the long ones share what is left equally.
-    """
+    """The facts as text of at most `room` bytes, and the notes that it quotes whole."""
     present = [fact for fact in facts if fact.lines]
-    texts = [_text(fact.title, fact.lines) for fact in present]
-    quoted = []
-    for done, at in enumerate(sorted(range(len(texts)), key=lambda at: len(texts[at].encode()))):
-        share = room // (len(texts) - done)
-        if len(texts[at].encode()) > share:
-            texts[at] = _cut(present[at], share)
-        elif present[at].quotes:
-            quoted.append(present[at].quotes)
-        room -= len(texts[at].encode())
-    return "".join(texts).rstrip(), quoted
+    fitted = share_fairly(present, room, _size, _cut)
+    text = "".join(_text(fact) for fact in fitted)
+    quoted = [fact.quotes for fact in fitted if fact.quotes]
+    return text.rstrip(), quoted
 
 
-def _text(title: str, lines: Sequence[str]) -> str:
-    return "\n".join([f"=== {title}", *lines, "\n"])
+def _text(fact: Fact) -> str:
+    return "\n".join([f"=== {fact.title}", *fact.lines, "\n"])
 
 
-def _cut(fact: Fact, room: int) -> str:
+def _size(fact: Fact) -> int:
+    return len(_text(fact).encode())
+
+
+def _cut(fact: Fact, room: int) -> Fact:
     room -= len(fact.title.encode()) + 50
     kept = []
     for line in fact.lines:
@@ -44,4 +41,4 @@ def _cut(fact: Fact, room: int) -> str:
         if (room := room - len(shown.encode()) - 1) < 0:
             break
         kept.append(shown)
-    return _text(fact.title, [*kept, f"[cut: {len(fact.lines) - len(kept):,} more lines]"])
+    return Fact(fact.title, [*kept, f"[cut: {len(fact.lines) - len(kept):,} more lines]"])

@@ -67,9 +67,10 @@ def knowledge(note_set: NoteSet) -> Fact:
 
 def routing(note_set: NoteSet) -> list[Fact]:
     orders = [
-        f"- {note_set.note(path).title}{_whose(path)}: {fields.get('cadence')}, {fields.get('status')}"
+        f"- {order.title}{_whose(path)}: {fields.get('cadence')}, {fields.get('status')}"
         for path in note_set.of_kind("order")
-        for fields in [note_set.note(path).fields]
+        for order in [note_set.note(path)]
+        for fields in [order.fields]
     ]
     return [
         *(quoted(note_set, path) for path in note_set.of_kind("memory")),

@@ -5,7 +5,9 @@ from __future__ import annotations
 from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact
 from repo_notes.checkout.work import Work, recent_work
-from repo_notes.drift.checking import changed_files, check_notes, touched_lines
+from repo_notes.drift.changed_files import changed_files
+from repo_notes.drift.checking import check_notes
+from repo_notes.drift.touched_lines import touched_lines
 from repo_notes.loading.workstreams import Workstream, on_branch
 from repo_notes.notes.kinds import WORKSTREAMS
 from repo_notes.notes.names import fold

@@ -8,11 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError, git, split_z, start_git
+from repo_notes.git import GitError, git, split_z
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
-_WHERE = ("rev-parse", "--show-toplevel", "--git-common-dir")
-_REMOTES = ("remote", "-v")
 
 
 class Checkout:
@@ -36,7 +34,7 @@ class Checkout:
     @cached_property
     def origin(self) -> str | None:
         """`origin`, or else the only remote, unless that is a fork's `upstream`."""
-        urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", self.ask(*_REMOTES) or "", re.M))
+        urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", self.ask("remote", "-v") or "", re.M))
         only = next(iter(urls)) if len(urls) == 1 and "upstream" not in urls else "origin"
         url = urls.get(only)
         return normalise_remote(url, self.top) if url else None
@@ -87,18 +85,12 @@ class Checkout:
             return None
 
 
-def look_ahead(folder: Path) -> None:
-    """Start the calls that tell which repo this is, to run while a command loads its modules."""
-    folder = folder.resolve()
-    start_git(folder, *_WHERE)
-    if (folder / ".git").exists():  # the second is put to the top of the checkout
-        start_git(folder, *_REMOTES)
-
-
 def find_checkout(folder: Path) -> Checkout:
     folder = folder.resolve()
     try:
-        top, common_dir = git(folder, *_WHERE).split("\n")
+        top, common_dir = git(folder, "rev-parse", "--show-toplevel", "--git-common-dir").split(
+            "\n"
+        )
     except GitError as error:
         if "not a git repository" in error.stderr:
             return Checkout(folder)

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.git import GitError, GitTimeout, as_text, git_bytes
+from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, read_objects
 
-MAX_BYTES = 8 << 20
+MAX_BYTES = 8 * 1024 * 1024
+_FIRST_READ_BYTES = 64 * 1024
 # What stays behind in a folder that git has emptied, and what a plain folder cannot ignore.
 LITTER = frozenset(
     (".git", ".DS_Store", "__pycache__", "node_modules", ".venv", "venv", ".tox", ".mypy_cache")
@@ -37,7 +38,7 @@ class Tree:
         """Seconds to the deadline. Raises `GitTimeout` once it has passed."""
         seconds = self._deadline - time.monotonic()
         if seconds <= 0:
-            raise GitTimeout("The code took too long to search. Try again.")
+            raise GitTimeout("The code took too long to search.", "Try again.")
         return seconds
 
     def extend_deadline(self) -> None:
@@ -128,16 +129,7 @@ class Tree:
 
     def objects(self, names: Sequence[str]) -> list[bytes | None]:
         """The content of each git object, such as `commit:path`; None where there is none."""
-        asked = b"".join(os.fsencode(name).replace(b"\n", b"?") + b"\n" for name in names)
-        output = self.git("cat-file", "--batch=%(objectsize)", stdin=asked) if names else b""
-        contents: list[bytes | None] = []
-        start = 0
-        for _ in names:
-            end = output.index(b"\n", start) + 1
-            size = int(output[start:end]) if output[start : end - 1].isdigit() else -1
-            contents.append(output[end : end + size] if size >= 0 else None)
-            start = end + size + 1
-        return contents
+        return [found.content if found else None for found in read_objects(self.git, names)]
 
     def _read(self, path: str) -> bytes:
         if not self._is_inside(path):
@@ -147,8 +139,8 @@ class Tree:
         except OSError:
             return b""
         try:
-            text = os.read(file, 1 << 16)
-            is_long = len(text) == 1 << 16 and b"\0" not in text
+            text = os.read(file, _FIRST_READ_BYTES)
+            is_long = len(text) == _FIRST_READ_BYTES and b"\0" not in text
             return text + os.read(file, MAX_BYTES) if is_long else text
         except OSError:
             return b""
@@ -162,6 +154,11 @@ class Tree:
             is_plain = is_relative(folder) and not self.is_link(folder)
             self._plain_folders[folder] = is_plain and self._is_inside(folder)
         return self._plain_folders[folder] and name != ".." and "\\" not in name and path[:1] != "/"
+
+
+def is_only_the_start(text: bytes) -> bool:
+    """Whether `Tree` may have stopped reading this file early, as it does a binary or huge one."""
+    return len(text) >= _FIRST_READ_BYTES and (b"\0" in text or len(text) > MAX_BYTES)
 
 
 def is_relative(path: str) -> bool:

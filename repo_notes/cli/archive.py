@@ -1,3 +1,5 @@
+"""`repo-notes archive` and `repo-notes restore`."""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -5,6 +7,7 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.completion import note_names
+from repo_notes.cli.save_report import save_text
 from repo_notes.saving import moving
 from repo_notes.store.locate import find_repo
 
@@ -17,7 +20,8 @@ def archive(path: str) -> None:
     \b
     repo-notes archive workstreams/token-refresh
     """
-    click.echo(moving.archive(find_repo(Path.cwd()), path))
+    result = moving.archive(find_repo(Path.cwd()), path)
+    click.echo(save_text(result))
 
 
 @click.command()
@@ -28,4 +32,5 @@ def restore(path: str) -> None:
     \b
     repo-notes restore token-refresh
     """
-    click.echo(moving.restore(find_repo(Path.cwd()), path))
+    result = moving.restore(find_repo(Path.cwd()), path)
+    click.echo(save_text(result))

@@ -36,6 +36,7 @@ COMMANDS = {
     "brief": "brief:command",
     "doctor": "doctor:command",
 }
+_HELP_WIDTH = 66
 
 
 class _Commands(click.Group):
@@ -50,12 +51,15 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, is_core in (("Daily commands", True), ("More commands", False)):
-            commands = {n: self.get_command(ctx, n) for n in COMMANDS if (n in CORE) == is_core}
+        others = [name for name in COMMANDS if name not in CORE]
+        for title, names in (("Daily commands", list(CORE)), ("More commands", others)):
+            rows = []
+            for name in names:
+                command = self.get_command(ctx, name)
+                assert command
+                rows.append((name, command.get_short_help_str(_HELP_WIDTH)))
             with formatter.section(title):
-                formatter.write_dl(
-                    [(n, c.get_short_help_str(66)) for n, c in commands.items() if c]
-                )
+                formatter.write_dl(rows)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["--help"]})
@@ -73,7 +77,9 @@ def cli() -> None:
 
 def run_captured(args: list[str]) -> tuple[int, str]:
     """Run a command with no terminal. Gives its exit status and all that it printed."""
-    output, stdin, sys.stdin = io.StringIO(), sys.stdin, io.StringIO()
+    output = io.StringIO()
+    stdin = sys.stdin
+    sys.stdin = io.StringIO()
     status = 0
     try:
         with redirect_stdout(output), redirect_stderr(output):

@@ -16,6 +16,8 @@ Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 
 def note_names(*, archived: bool = False) -> Completer:
+    """A completer that offers notes and workstreams, by their path or by their last part."""
+
     def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
         paths = _paths(archived)
         folders = {f"{WORKSTREAMS}/{name}" for name in map(workstream_of, paths) if name}

@@ -1,3 +1,5 @@
+"""`repo-notes context`."""
+
 from __future__ import annotations
 
 import json
@@ -5,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from repo_notes.cli.context_report import audit_text
-from repo_notes.context.audit import audit_context, audit_json
+from repo_notes.cli.context_report import audit_json, audit_text
+from repo_notes.context.audit import audit_context
 
 
 @click.command("context")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from repo_notes.context.audit import Audit
 from repo_notes.context.launch import LAZY, NEVER, START, ContextFile
@@ -85,3 +86,26 @@ def _named(path: Path, top: Path | None) -> str:
 
 def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def audit_json(audit: Audit) -> dict[str, Any]:
+    files = [
+        {
+            "path": str(entry.path),
+            "when": entry.when,
+            "lines": entry.lines,
+            "tokens": entry.tokens,
+            "kind": entry.kind,
+            "why": entry.why,
+            "imported_by": entry.imported_by and str(entry.imported_by),
+        }
+        for entry in audit.entries
+    ]
+    return {
+        "folder": str(audit.folder),
+        "start_tokens": audit.start_tokens,
+        "files": files,
+        "findings": [{**f._asdict(), "path": f.path and str(f.path)} for f in audit.findings],
+        "skill_characters": audit.skills._asdict(),
+        "importable": list(map(str, audit.importable)),
+    }

@@ -1,3 +1,5 @@
+"""`repo-notes doctor`."""
+
 from __future__ import annotations
 
 from pathlib import Path

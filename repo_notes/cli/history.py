@@ -1,3 +1,5 @@
+"""`repo-notes history` and `repo-notes undo`."""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -5,13 +7,16 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.completion import note_names
+from repo_notes.cli.save_report import save_text
 from repo_notes.notes.paths import only_named
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.notes.wording import some
 from repo_notes.saving import undo as undoing
-from repo_notes.store.locate import find_repo
+from repo_notes.store.commits import Commit
+from repo_notes.store.locate import Repo, find_repo
 
-_SHOWN = 40
+_MAX_COMMITS_SHOWN = 40
+_MAX_PATHS_SHOWN = 3
 
 
 @click.command()
@@ -23,28 +28,15 @@ def history(path: str) -> None:
     repo-notes history architecture/auth.md
     """
     repo = find_repo(Path.cwd())
-    changes = [
-        (
-            commit,
-            [
-                changed.removeprefix(f"{repo.name}/")
-                for changed in commit.paths
-                if "/." not in changed
-            ],
-        )
-        for commit in undoing.repo_history(repo)
-    ]
+    changes = [_with_note_paths(commit, repo) for commit in undoing.repo_history(repo)]
     if path:
-        _, wanted = only_named(sorted({p for _, paths in changes for p in paths}), path, "history")
-        changes = [(commit, paths) for commit, paths in changes if set(paths) & set(wanted)]
-    for commit, paths in changes[:_SHOWN]:
-        click.echo(
-            mask_secrets(
-                f"{commit.day}  {commit.id[:7]}  {commit.subject}  {some(paths, 3)}".rstrip()
-            )
-        )
-    if len(changes) > _SHOWN:
-        click.echo(f"and {len(changes) - _SHOWN:,} older: run git log in {repo.root}")
+        changes = _changes_to(path, changes)
+    for commit in changes[:_MAX_COMMITS_SHOWN]:
+        paths = some(commit.paths, _MAX_PATHS_SHOWN)
+        line = f"{commit.day}  {commit.id[:7]}  {commit.subject}  {paths}"
+        click.echo(mask_secrets(line.rstrip()))
+    if len(changes) > _MAX_COMMITS_SHOWN:
+        click.echo(f"and {len(changes) - _MAX_COMMITS_SHOWN:,} older: run git log in {repo.root}")
 
 
 @click.command()
@@ -56,4 +48,18 @@ def undo() -> None:
     \b
     repo-notes undo
     """
-    click.echo(undoing.undo(find_repo(Path.cwd())))
+    result = undoing.undo(find_repo(Path.cwd()))
+    click.echo(save_text(result))
+
+
+def _with_note_paths(commit: Commit, repo: Repo) -> Commit:
+    """The commit with its paths as the user would type them, and without hidden records."""
+    visible = [path for path in commit.paths if "/." not in path]
+    return commit._replace(paths=[path.removeprefix(f"{repo.name}/") for path in visible])
+
+
+def _changes_to(name: str, changes: list[Commit]) -> list[Commit]:
+    """Those that touched the note or workstream of this name, which may be long gone."""
+    every_path = {path for commit in changes for path in commit.paths}
+    _, wanted = only_named(sorted(every_path), name, "history")
+    return [commit for commit in changes if set(commit.paths) & set(wanted)]

@@ -1,3 +1,5 @@
+"""`repo-notes init`."""
+
 from __future__ import annotations
 
 import sys
@@ -10,7 +12,9 @@ from repo_notes.importing.sources import known_sources
 from repo_notes.notes.wording import some
 from repo_notes.saving.init import init
 from repo_notes.store.config import default_root, read_config, with_tilde
+from repo_notes.store.locate import Repo
 from repo_notes.sync.exchange import clone
+from repo_notes.sync.remote import absolute_url
 
 
 @click.command("init")
@@ -27,10 +31,15 @@ def command(root: str, name: str, url: str) -> None:
     """
     if not root and not read_config().has_root and sys.stdin.isatty() and sys.stdout.isatty():
         root = click.prompt("Where should your notes live?", default=default_root())
-    repo, is_new = init(Path.cwd(), root, name, partial(clone, url) if url else None)
-    click.echo(f"Notes on {repo.checkout.home.name} are in {with_tilde(repo.folder)}.")
+    fill_root = partial(clone, absolute_url(url, Path.cwd())) if url else None
+    repo, is_new = init(Path.cwd(), root, name, fill_root)
+    click.echo(where_notes_are(repo))
     if is_new:
         click.echo("Next: /repo-notes init in Claude Code drafts the first ones.")
     if sources := known_sources(repo.checkout):
-        found = some(map(with_tilde, sources), 3)
+        found = some((with_tilde(source) for source in sources), 3)
         click.echo(f"Found other notes: {found}. Copy them in: repo-notes import")
+
+
+def where_notes_are(repo: Repo) -> str:
+    return f"Notes on {repo.checkout.home.name} are in {with_tilde(repo.folder)}."

@@ -1,3 +1,5 @@
+"""`repo-notes notion push` and `repo-notes notion pull`."""
+
 from __future__ import annotations
 
 import sys
@@ -6,12 +8,15 @@ from pathlib import Path
 
 import click
 
+from repo_notes.cli.save_report import commit_heading
 from repo_notes.errors import NotesError
 from repo_notes.notes.secrets.finding import mask_secrets
+from repo_notes.notes.wording import some
 from repo_notes.notion import pull as pulling
 from repo_notes.notion import push as pushing
 from repo_notes.notion.api import page_id
-from repo_notes.notion.mirror import Report
+from repo_notes.notion.pull import PullResult
+from repo_notes.notion.push import PushResult
 from repo_notes.store.locate import find_repo
 
 
@@ -56,7 +61,8 @@ def push(parent: str | None, memory: bool | None, yes: bool) -> None:
         return memory if memory is not None else click.confirm("Durable memory too?", err=True)
 
     under = "" if parent is None else page_id(parent)
-    _show(pushing.push(repo, under, memory, agree, _progress))
+    result = pushing.push(repo, under, memory, agree, _progress)
+    _show(_push_lines(result), result.skipped)
 
 
 @command.command()
@@ -66,7 +72,8 @@ def pull() -> None:
     \b
     repo-notes notion pull
     """
-    _show(pulling.pull(find_repo(Path.cwd()), _progress))
+    result = pulling.pull(find_repo(Path.cwd()), _progress)
+    _show(_pull_lines(result), result.skipped)
 
 
 def _progress(paths: list[str]) -> Iterator[str]:
@@ -77,7 +84,35 @@ def _progress(paths: list[str]) -> Iterator[str]:
         yield from paths
 
 
-def _show(report: Report) -> None:
-    click.echo(mask_secrets("\n".join(report.lines)))
-    if report.skipped:
-        raise NotesError(mask_secrets("\n- ".join(["These were left out:", *report.skipped])))
+def _push_lines(result: PushResult) -> list[str]:
+    if not result.notes:
+        return [f"Nothing to push to {result.url}"]
+    return [
+        f"Pushed to {result.url}",
+        *(f"  {note.outcome:8} {note.path}" for note in result.notes),
+    ]
+
+
+def _pull_lines(result: PullResult) -> list[str]:
+    lines = ["Nothing to pull."]
+    if result.save and result.notes:
+        lines = [commit_heading(result.save, commit) for commit in result.save.commits]
+        for note in result.notes:
+            action = "new" if note.is_new else "updated"
+            clash = "  (a clash: both texts are kept and marked)" if note.clashed else ""
+            lines.append(f"  {action:8} {note.path}{clash}")
+    if result.save:
+        lines += result.save.remarks
+    if result.trashed:
+        lines.append(
+            f"In Notion's trash or no longer shared, and kept here: {some(result.trashed)}"
+        )
+    return lines
+
+
+def _show(lines: list[str], skipped: list[str]) -> None:
+    """Print the report, then fail if any note was left out."""
+    click.echo(mask_secrets("\n".join(lines)))
+    if skipped:
+        listed = "\n".join(f"- {sentence}" for sentence in skipped)
+        raise NotesError("These were left out:", mask_secrets(listed))

@@ -1,3 +1,5 @@
+"""`repo-notes save`."""
+
 from __future__ import annotations
 
 import sys
@@ -6,8 +8,9 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.completion import workstream_names
-from repo_notes.saving.changeset import NO_CHANGES, read_change_set
-from repo_notes.saving.drafts import apply_draft, read_change_file
+from repo_notes.cli.save_report import save_text
+from repo_notes.saving.changeset import ChangeSet, read_change_file, read_change_set
+from repo_notes.saving.drafts import apply_draft
 from repo_notes.saving.save import save_changes
 from repo_notes.saving.strict_yaml import MAX_CHANGE_SET_BYTES
 from repo_notes.store.drafts import is_draft
@@ -29,17 +32,22 @@ def command(workstream: str, changes: str | None, message: str, dry_run: bool) -
       repo-notes save --changes -
     """
     if changes and is_draft(Path(changes)):
-        report = apply_draft(Path(changes), message=message, workstream=workstream, dry_run=dry_run)
+        result = apply_draft(Path(changes), message=message, workstream=workstream, dry_run=dry_run)
     else:
         repo = find_repo(Path.cwd())
-        if changes == "-":
-            change_set = read_change_set(_standard_input())
-        else:
-            change_set = read_change_file(Path(changes)) if changes else NO_CHANGES
-        report = save_changes(
-            repo, change_set, message=message, workstream=workstream, dry_run=dry_run
+        result = save_changes(
+            repo, _change_set(changes), message=message, workstream=workstream, dry_run=dry_run
         )
-    click.echo(report)
+    click.echo(save_text(result))
+
+
+def _change_set(source: str | None) -> ChangeSet:
+    """The change set that `--changes` names; an empty one without that option."""
+    if not source:
+        return ChangeSet(message="", entries=[], problems=[])
+    if source == "-":
+        return read_change_set(_standard_input())
+    return read_change_file(Path(source))
 
 
 def _standard_input() -> bytes:

@@ -1,3 +1,5 @@
+"""`repo-notes search`."""
+
 from __future__ import annotations
 
 import json
@@ -5,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from repo_notes.search.results import DEFAULT_LIMIT, as_json, found_text, search
+from repo_notes.cli.search_report import search_json, search_text
+from repo_notes.search.results import DEFAULT_LIMIT, search
 
 
 @click.command("search", context_settings={"ignore_unknown_options": True})
@@ -33,6 +36,6 @@ def command(
     """
     found = search(Path.cwd(), " ".join(query), everywhere=everywhere, archive=archive, limit=limit)
     if wants_json:
-        click.echo(json.dumps(as_json(found), indent=2, ensure_ascii=False))
+        click.echo(json.dumps(search_json(found), indent=2, ensure_ascii=False))
     else:
-        click.echo(found_text(found))
+        click.echo(search_text(found))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from repo_notes.checkout.repo import find_checkout
 from repo_notes.context.findings import Concern, findings
@@ -51,26 +51,3 @@ def audit_context(folder: Path) -> Audit:
     entries = list(soonest.values())
     problems = list(findings(launch, entries, budget))
     return Audit(launch.folder, checkout.top, entries, problems, budget, known_sources(checkout))
-
-
-def audit_json(audit: Audit) -> dict[str, Any]:
-    files = [
-        {
-            "path": str(entry.path),
-            "when": entry.when,
-            "lines": entry.lines,
-            "tokens": entry.tokens,
-            "kind": entry.kind,
-            "why": entry.why,
-            "imported_by": entry.imported_by and str(entry.imported_by),
-        }
-        for entry in audit.entries
-    ]
-    return {
-        "folder": str(audit.folder),
-        "start_tokens": audit.start_tokens,
-        "files": files,
-        "findings": [{**f._asdict(), "path": f.path and str(f.path)} for f in audit.findings],
-        "skill_characters": audit.skills._asdict(),
-        "importable": list(map(str, audit.importable)),
-    }

@@ -13,7 +13,7 @@ from repo_notes.context.launch import NEVER, START, ContextFile, Launch
 from repo_notes.context.memory import AGENT_MEMORY, AUTO_MEMORY
 from repo_notes.context.skills import BUILT_IN, OVER_BUDGET, Budget
 from repo_notes.context.text import read_file
-from repo_notes.drift.cited_paths import clean_path, means
+from repo_notes.drift.cited_paths import clean_cited_path, means
 from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, split_z
 from repo_notes.notes.citations import read_citations
 from repo_notes.notes.markdown import parse_outline
@@ -118,7 +118,7 @@ def _matches(cited: set[str], files: Iterable[str]) -> Iterator[tuple[str, str]]
     """Each citation with each file that it names, or that lies in a folder which it names."""
     by_name: dict[str, list[str]] = {}
     for cite in cited:
-        by_name.setdefault(clean_path(cite).rstrip("/").rpartition("/")[2], []).append(cite)
+        by_name.setdefault(clean_cited_path(cite).rstrip("/").rpartition("/")[2], []).append(cite)
     for file in files:
         parts = file.split("/")
         for name in by_name.keys() & parts:
@@ -135,6 +135,8 @@ def _not_on_disk(file: Path, top: Path) -> dict[str, int]:
     for citation in citations:
         path = citation.target.path.removeprefix("@")
         is_path = "/" in path or citation.target.has_extension
-        if is_path and not any(os.path.lexists(at / clean_path(path)) for at in (top, file.parent)):
+        if is_path and not any(
+            os.path.lexists(at / clean_cited_path(path)) for at in (top, file.parent)
+        ):
             found.setdefault(path, citation.line + 1)
     return found

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.context.globs import can_match_in, is_excluded, path_patterns
 from repo_notes.context.launch import (
     LAZY,
     NEVER,
@@ -19,6 +18,7 @@ from repo_notes.context.launch import (
     markdown_files,
     strings,
 )
+from repo_notes.context.path_patterns import can_match_in, is_excluded, path_patterns
 from repo_notes.context.text import Text, imported_files, read_file, without_comments
 
 INSTRUCTIONS, RULE, IMPORT = "instructions", "rule", "import"

@@ -16,8 +16,8 @@ from repo_notes.context.extensions import (
     extensions_in,
     plugin_extensions,
 )
-from repo_notes.context.globs import path_patterns
 from repo_notes.context.launch import LAZY, NEVER, START, ContextFile, Launch, dig
+from repo_notes.context.path_patterns import path_patterns
 from repo_notes.git import as_text, git_bytes, split_z
 
 OVER_BUDGET = "over the budget, so only its name is listed"

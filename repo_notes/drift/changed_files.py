@@ -1,57 +1,109 @@
-"""Which files differ from what they were when a note was verified."""
+"""Which of the files that a note cites have changed since it was verified."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from repo_notes.checkout.trees import MAX_BYTES, Tree
+from repo_notes.checkout.repo import Checkout
+from repo_notes.checkout.trees import Tree, is_only_the_start, is_relative
+from repo_notes.drift.places import is_about_its_file, notes_that_can_drift
 from repo_notes.git import GitError
+from repo_notes.notes.note import Note
 
 
-class Baseline(NamedTuple):
-    """A file as a note knew it."""
+class _Baseline(NamedTuple):
+    """A cited file, and when the note that cites it was last verified and updated."""
 
     path: str
     verified: str
     updated: date | None
 
 
-def changed_since(tree: Tree, baselines: Collection[Baseline]) -> set[Baseline]:
-    """Compares contents, which a squash or a rebase leaves alone, and else goes by the date."""
-    changed: set[Baseline] = set()
-    with suppress(GitError):
-        texts = tree.objects([f"{base.verified}:{base.path}" for base in baselines])
-        known = {base: text for base, text in zip(baselines, texts) if text is not None}
-        changed.update(base for base, text in known.items() if _differs(tree, base.path, text))
-        dated = {base: base.updated for base in baselines if base not in known and base.updated}
-        last = _last_changes(tree, {b.path for b in dated}, min(dated.values())) if dated else {}
-        changed.update(base for base, day in dated.items() if last.get(base.path, day) > day)
+def changed_files(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[str]]:
+    """The changed files of each note that has any, by the note's path."""
+    if not checkout.is_git:
+        return {}
+    baselines = {note.path: _baselines(note) for note in notes_that_can_drift(notes)}
+    every_baseline = set().union(*baselines.values())
+    changed = _changed(Tree(checkout), list(every_baseline))
+    files = {}
+    for path, own in baselines.items():
+        if own & changed:
+            files[path] = sorted(baseline.path for baseline in own & changed)
+    return files
+
+
+def _baselines(note: Note) -> set[_Baseline]:
+    """One for each file that the note's text still cites."""
+    verified, updated = note.verified, note.updated
+    if not verified:
+        return set()
+    text = note.outline.text()
+    baselines = set()
+    for cite, place in note.cites.items():
+        is_file = is_relative(place.path) and not place.path.endswith("/")
+        if is_file and cite in text and is_about_its_file(cite, place):
+            baselines.add(_Baseline(place.path, verified, updated))
+    return baselines
+
+
+def _changed(tree: Tree, baselines: list[_Baseline]) -> set[_Baseline]:
+    """Compare each file with its verified version or, where git lacks that, go by commit dates.
+
+    Contents are compared, and not commit ids, because a squash or a rebase changes only the ids.
+    """
+    changed = set()
+    with suppress(GitError):  # what was compared in time still counts
+        old_texts = tree.objects([f"{baseline.verified}:{baseline.path}" for baseline in baselines])
+        without_old_text = []
+        for baseline, old_text in zip(baselines, old_texts):
+            if old_text is None:
+                without_old_text.append(baseline)
+            elif _differs(tree, baseline.path, old_text):
+                changed.add(baseline)
+        changed.update(_committed_after_update(tree, without_old_text))
     return changed
 
 
 def _differs(tree: Tree, path: str, old: bytes) -> bool:
+    """Whether the file is gone or differs from `old` by more than its line endings."""
     new = tree.text_on_disk(path) or tree.text(path)
     if not new and not tree.is_on_disk(path) and not tree.is_only_in_git(path):
         return True
     if tree.is_link(path) or old.startswith(b"version https://git-lfs"):
         return False  # git holds a pointer, not what is read here
-    if len(new) >= 1 << 16 and (b"\0" in new or len(new) > MAX_BYTES):
-        return not old.startswith(new)  # only its start was read
+    if is_only_the_start(new):
+        return not old.startswith(new)
     return old.replace(b"\r\n", b"\n") != new.replace(b"\r\n", b"\n")
 
 
+def _committed_after_update(tree: Tree, baselines: list[_Baseline]) -> list[_Baseline]:
+    """Those whose file has a commit on a later day than the note's `updated`."""
+    updated = {baseline: baseline.updated for baseline in baselines if baseline.updated}
+    if not updated:
+        return []
+    paths = {baseline.path for baseline in updated}
+    last_changed = _last_changes(tree, paths, since=min(updated.values()))
+    return [one for one, day in updated.items() if last_changed.get(one.path, day) > day]
+
+
 def _last_changes(tree: Tree, paths: Collection[str], since: date) -> dict[str, date]:
-    """A shallow clone's first commit seems to add every file, so only those with a parent count."""
-    options = ("--min-parents=1", "--format=/%cd", "--date=short-local", "--name-only", "-z")
-    log = tree.git("log", *options, "--no-renames", f"--since={since} 00:00", "HEAD", "--", *paths)
+    """The day of the last commit to each path, for those that have one on or after `since`."""
+    log = tree.git(
+        "log",
+        "--min-parents=1",  # a shallow clone's first commit seems to add every file
+        *("--format=/%cd", "--date=short-local", "--name-only", "-z", "--no-renames"),
+        f"--since={since} 00:00",
+        *("HEAD", "--", *paths),
+    )
     last: dict[str, date] = {}
     day = since
     for field in os.fsdecode(log).split("\0"):
-        if field.startswith("/"):
+        if field.startswith("/"):  # a date, since no path starts with a slash
             day = date.fromisoformat(field[1:11])
         else:
             last.setdefault(field.removeprefix("\n"), day)

@@ -1,174 +1,164 @@
-"""Which lines of the notes the code has made untrue, and which notes speak of some code."""
+"""Judging which lines of a note the code has made untrue."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree, is_relative
-from repo_notes.drift import code_names
-from repo_notes.drift.cited import (
-    UNCHECKED,
-    USED_IN,
-    NoteCitations,
-    is_about,
-    is_in_place,
-    name_of,
-    path_of,
-    tied_lines,
-)
-from repo_notes.drift.cited_paths import Paths
-from repo_notes.notes.citations import read_citations, read_target
-from repo_notes.notes.kinds import kind_of
+from repo_notes.drift.cited_paths import PathIndex
+from repo_notes.drift.code_history import CodeHistory, Loss
+from repo_notes.drift.code_names import Grade, grade_in_file
+from repo_notes.drift.locating import locate
+from repo_notes.drift.places import NoteCitations, is_in_place, notes_that_can_drift, recorded_name
+from repo_notes.notes.citations import read_citations
+from repo_notes.notes.cites import UNCHECKED, Cites, Place, Presence
 from repo_notes.notes.note import Note
 
-# The other modules of checkout/ are imported where needed: a load with nothing broken needs none.
-if TYPE_CHECKING:
-    from repo_notes.checkout.work import Work
-
-BROKEN, ELSEWHERE, UNSURE = "broken", "elsewhere", "unchecked"
+BROKEN = "broken"  # it was on this branch, and is gone or has moved
+ELSEWHERE = "elsewhere"  # it has never been on this branch, as with unmerged work
+UNSURE = "unchecked"  # time ran out, or the clone lacks the history to tell
 
 
 class Finding(NamedTuple):
+    """A citation that is not where it was recorded."""
+
     cite: str
-    state: str
+    state: str  # BROKEN, ELSEWHERE or UNSURE
     moved_to: str | None
-    lines: list[int]
+    lines: list[int]  # the lines of the note's body that it affects, from 0
 
     @property
     def label(self) -> str:
-        if self.state == BROKEN:
-            fate = f"moved to {self.moved_to}" if self.moved_to else "is gone"
-            return f"broken: `{self.cite}` {fate}"
-        return f"{'not on this branch' if self.state == ELSEWHERE else 'unchecked'}: `{self.cite}`"
+        """The words that mark those lines."""
+        if self.state == ELSEWHERE:
+            return f"not on this branch: `{self.cite}`"
+        if self.state == UNSURE:
+            return f"unchecked: `{self.cite}`"
+        if self.moved_to:
+            return f"broken: `{self.cite}` moved to {self.moved_to}"
+        return f"broken: `{self.cite}` is gone"
+
+
+class _Miss(NamedTuple):
+    """A finding from the code as it is now, which the history has still to confirm."""
+
+    note: str
+    finding: Finding
+    loss: Loss | None  # None for a citation that could not be checked
 
 
 def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Finding]]:
-    """The findings of each note that has any. Starts no git while every citation is in place."""
-    tree = Tree(checkout)
-    drifting = {note.path: note for note in _drifting(notes)}
-    queries = {path: query for path, note in drifting.items() if (query := _suspects(tree, note))}
-    if not queries:
-        return {}
-    from repo_notes.drift.code_history import History, Loss
-    from repo_notes.drift.locating import locate
+    """The findings of each note that has any, by the note's path.
 
-    paths = Paths(tree)
-    found = locate(paths, queries)
-    misses = [(path, miss) for path in queries for miss in _misses(queries[path], found[path])]
-    losses = {}
-    for path, miss in misses:
-        if miss.state == BROKEN:
-            place, verified = queries[path].cites[miss.cite], drifting[path].verified
-            losses[path, miss.cite] = Loss(path_of(place), name_of(miss.cite, place), verified)
-    history = History(tree, set(losses.values()))
-    held = history.once_held()
-    moves = history.moves({loss for loss in held if held[loss] and not loss.name})
+    It takes three steps, each slower than the last and each only for what is still in doubt: read
+    the recorded files, search the whole checkout, and ask the history. The first starts no git.
+    """
+    tree = Tree(checkout)
+    by_path = {note.path: note for note in notes_that_can_drift(notes)}
+    in_doubt = {}
+    for path, note in by_path.items():
+        if citations := _citations_in_doubt(tree, note):
+            in_doubt[path] = citations
+    if not in_doubt:
+        return {}
+
+    paths = PathIndex(tree)
+    found = locate(paths, in_doubt)
+    misses: list[_Miss] = []
+    for path, citations in in_doubt.items():
+        misses += _misses(by_path[path], citations, found[path])
+
+    history = CodeHistory(tree, {miss.loss for miss in misses if miss.loss})
     findings: dict[str, list[Finding]] = {}
-    for path, miss in misses:
-        loss = losses.get((path, miss.cite))
-        if loss and not held.get(loss):
-            miss = miss._replace(state=ELSEWHERE if loss in held else UNSURE, moved_to=None)
-        elif loss and not loss.name:
-            now = moves.get(loss.path, "")
-            miss = miss._replace(moved_to=now if now and paths.exists(now) else None)
-        elif loss and miss.moved_to and moves.get(loss.path) == miss.moved_to:
-            continue  # the name went along with its file, whose own mark says so
-        elif loss and miss.moved_to and history.was_defined_in(loss, miss.moved_to):
-            miss = miss._replace(moved_to=None)
-        findings.setdefault(path, []).append(miss)
+    for miss in misses:
+        if finding := _in_light_of_history(miss, history, paths):
+            findings.setdefault(miss.note, []).append(finding)
     return findings
 
 
-def _drifting(notes: Iterable[Note]) -> list[Note]:
-    return [note for note in notes if note.cites and not kind_of(note.path).is_history]
+def _citations_in_doubt(tree: Tree, note: Note) -> NoteCitations | None:
+    """The note's citations, with `wanted` set to those out of place. None when all is well."""
+    recorded = {cite: place for cite, place in note.cites.items() if _is_usable(place)}
+    out_of_place = {cite for cite, place in recorded.items() if not is_in_place(tree, cite, place)}
+    no_longer_defined = _names_no_longer_defined(tree, recorded)
+    if not out_of_place and not no_longer_defined:
+        return None
 
+    citations = NoteCitations(read_citations(note.outline), recorded)
+    for cite in no_longer_defined:
+        if citations.lines_made_wrong(cite, None):
+            out_of_place.add(cite)
+    out_of_place.intersection_update(citations.lines_of)  # a line may have been deleted by hand
+    if not out_of_place:
+        return None
 
-def _suspects(tree: Tree, note: Note) -> NoteCitations | None:
-    """The citations that fail the quick check, if there are any."""
-    cites = {cite: p for cite, p in note.cites.items() if p == UNCHECKED or is_relative(path_of(p))}
-    missed = {cite for cite, place in cites.items() if not is_in_place(tree, cite, place)}
-    # A file may import what it once defined, which matters where a line names both.
-    files = {place for cite, place in cites.items() if not name_of(cite, place)}
-    undefined = {
-        cite
-        for cite, place in cites.items()
-        if place in files
-        and (name := name_of(cite, place))
-        and code_names.grade(place, tree.text_on_disk(place), name) < code_names.DEFINED
-    }
-    query = NoteCitations(read_citations(note.outline) if missed or undefined else [], cites)
-    missed.update(cite for cite in undefined if tied_lines(query, cite, ""))
-    in_text = {cite for cite in cites if cite in missed and cite in query.lines_of}
     # What a save could not find in time waits for the next save, or every load would be slow.
-    query.wanted = [c for c in query.wanted if c.text in in_text and cites[c.text] != UNCHECKED]
-    return query if in_text else None
+    to_search = {cite for cite in out_of_place if recorded[cite] != UNCHECKED}
+    citations.wanted = [citation for citation in citations.wanted if citation.text in to_search]
+    return citations
 
 
-def _misses(query: NoteCitations, found: dict[str, str]) -> Iterable[Finding]:
-    wanted = {citation.text for citation in query.wanted}
-    for cite, lines in query.lines_of.items():
-        place, now = query.cites.get(cite, ""), found.get(cite, "")
-        if UNCHECKED in (place, now):
-            yield Finding(cite, UNSURE, None, lines)
-        elif cite not in wanted:
-            continue
-        elif not now:
-            yield Finding(cite, BROKEN, None, lines)
-        elif tied := tied_lines(query, cite, now):
-            is_leftover = now.startswith(USED_IN) and not place.startswith(USED_IN)
-            yield Finding(cite, BROKEN, None if is_leftover else path_of(now), tied)
+def _is_usable(place: Place) -> bool:
+    """Anyone can edit front matter, so a path that leads out of the checkout is ignored."""
+    return place == UNCHECKED or is_relative(place.path)
 
 
-def changed_files(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[str]]:
-    """The cited files that differ from what they were when each note was verified."""
-    from repo_notes.drift.changed_files import Baseline, changed_since
-
-    baselines: dict[str, set[Baseline]] = {}
-    for note in _drifting(notes) if checkout.is_git else ():
-        text, verified, updated = note.outline.text(), note.verified, note.updated
-        paths = (path_of(p) for cite, p in note.cites.items() if cite in text and is_about(cite, p))
-        files = (path for path in paths if is_relative(path) and not path.endswith("/"))
-        baselines[note.path] = {Baseline(path, verified, updated) for path in files if verified}
-    changed = changed_since(Tree(checkout), {base for some in baselines.values() for base in some})
-    files_of = {note: sorted(b.path for b in some & changed) for note, some in baselines.items()}
-    return {note: files for note, files in files_of.items() if files}
+def _names_no_longer_defined(tree: Tree, recorded: Cites) -> list[str]:
+    """The names whose file the note also cites, and which that file now imports or uses at most."""
+    cited_files = {place for cite, place in recorded.items() if not recorded_name(cite, place)}
+    found = []
+    for cite, place in recorded.items():
+        if place in cited_files and (name := recorded_name(cite, place)):
+            grade = grade_in_file(place.path, tree.text_on_disk(place.path), name)
+            if grade < Grade.DEFINED:
+                found.append(cite)
+    return found
 
 
-def citing_notes(
-    checkout: Checkout, here: Path, topic: str, citations: Iterable[tuple[str, str, str]]
-) -> dict[str, list[str]]:
-    """The notes that cite the code path `topic`, best first, and by which citations."""
-    from repo_notes.drift.relevance import bearing_on_path, path_on_disk, paths_like
-
-    tree, topic = Tree(checkout), topic.strip()
-    on_disk, target = path_on_disk(tree, here, topic), read_target(topic)
-    if not on_disk and (" " in topic or not (target.has_extension or "/" in target.path)):
-        return {}
-    rows = list(citations)
-    paths = [on_disk] if on_disk else paths_like(tree, target.path, (row[2] for row in rows))
-    found: dict[str, dict[str, float]] = {}
-    for note, cite, place in rows if paths else ():
-        if bearing := max(bearing_on_path(cite, place, path) for path in paths):
-            found.setdefault(note, {})[cite] = bearing
-    ranked = sorted(found, key=lambda note: (-max(found[note].values()), -len(found[note]), note))
-    return {note: list(found[note]) for note in ranked}
+def _misses(note: Note, citations: NoteCitations, found: Cites) -> Iterator[_Miss]:
+    """Compare where each citation was recorded with where the search `found` it."""
+    searched = {citation.text for citation in citations.wanted}
+    for cite, lines in citations.lines_of.items():
+        before = citations.recorded.get(cite)
+        now = found.get(cite)
+        if UNCHECKED in (before, now):
+            yield _Miss(note.path, Finding(cite, UNSURE, None, lines), None)
+        elif before and cite in searched:
+            loss = Loss(before.path, recorded_name(cite, before), note.verified)
+            if now is None:
+                yield _Miss(note.path, Finding(cite, BROKEN, None, lines), loss)
+            elif wrong_lines := citations.lines_made_wrong(cite, now):
+                moved_to = _destination(before, now)
+                yield _Miss(note.path, Finding(cite, BROKEN, moved_to, wrong_lines), loss)
 
 
-def lines_citing(note: Note, cites: Collection[str]) -> list[int]:
-    return sorted({c.line for c in read_citations(note.outline) if c.text in cites})
+def _destination(before: Place, now: Place) -> str | None:
+    """Where a citation moved. A leftover use of a name whose definition is gone is not a move."""
+    if now.presence is Presence.USED and before.presence is not Presence.USED:
+        return None
+    return now.path
 
 
-def touched_lines(work: Work, notes: Iterable[Note]) -> list[tuple[str, int]]:
-    """The lines that cite what `work` changed. The likeliest to be false come first."""
-    from repo_notes.drift.relevance import Diff
+def _in_light_of_history(miss: _Miss, history: CodeHistory, paths: PathIndex) -> Finding | None:
+    """The finding with its final state and destination; None when it needs no mark of its own."""
+    finding, loss = miss.finding, miss.loss
+    if loss is None:
+        return finding
+    if loss not in history.was_on_branch:
+        return finding._replace(state=UNSURE, moved_to=None)
+    if not history.was_on_branch[loss]:
+        return finding._replace(state=ELSEWHERE, moved_to=None)
 
-    diff = Diff(work)
-    touched: list[tuple[int, str, int]] = []
-    for note in _drifting(notes):
-        bearings = {cite: b for cite, p in note.cites.items() if (b := diff.bearing(cite, p))}
-        citations = read_citations(note.outline) if bearings else []
-        touched += [(-bearings[c.text], note.path, c.line) for c in citations if c.text in bearings]
-    return list(dict.fromkeys((path, line) for _, path, line in sorted(touched)))
+    new_path = history.new_paths.get(loss.path)
+    if not loss.name:
+        still_exists = new_path is not None and paths.exists(new_path)
+        return finding._replace(moved_to=new_path if still_exists else None)
+    if not finding.moved_to:
+        return finding
+    if finding.moved_to == new_path:
+        return None  # the name went along with its file, whose own mark says so
+    if history.was_defined_in(loss, finding.moved_to):
+        return finding._replace(moved_to=None)
+    return finding

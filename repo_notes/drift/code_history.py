@@ -1,135 +1,177 @@
-"""What this branch's history says of code that is no longer there."""
+"""Asking git's history about code that a note cites and the checkout no longer has."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from repo_notes.checkout.trees import Tree
-from repo_notes.drift.code_names import DEFINED, grade, holds
+from repo_notes.drift.code_names import Grade, grade_in_file, holds_name
 from repo_notes.git import GitError
 
-_MAX_HOPS = 5
+_MAX_RENAMES_IN_A_ROW = 5
+_VERSIONS_PER_CALL = 50
 
 
 class Loss(NamedTuple):
-    """A path, or a name in it, that a note recorded and the checkout lacks."""
+    """A path, or a name in that file, which a note recorded and the checkout lacks."""
 
     path: str
-    name: str
-    verified: str | None
+    name: str  # empty when the path itself is lost
+    verified: str | None  # the commit at which the note was last verified
 
 
-class History:
+class CodeHistory:
+    """What this branch's history says of some losses.
+
+    `was_on_branch` says for each loss whether the branch ever held it. A loss is left out when git
+    cannot tell, as in a shallow clone or when time ran out.
+    """
+
     def __init__(self, tree: Tree, losses: Collection[Loss]) -> None:
-        self.tree = tree
-        self.losses = losses
-        self._witnesses: dict[Loss, str] = {}  # a commit of this branch that held each
-
-    def once_held(self) -> dict[Loss, bool]:
-        """Whether this branch ever held each loss. Left out where git cannot tell."""
-        if not self.losses or not self.tree.checkout.head:
-            return dict.fromkeys(self.losses, True)
-        held: dict[Loss, bool] = {}
-        self.tree.extend_deadline()
+        self.was_on_branch: dict[Loss, bool] = {}
+        self._tree = tree
+        self._held_at: dict[Loss, str] = {}  # a commit of this branch that had it, if one is known
+        if not losses or not tree.checkout.head:
+            self.was_on_branch = dict.fromkeys(losses, True)
+            return
+        tree.extend_deadline()
         with suppress(GitError):
-            self._find_witnesses()
-            held.update(dict.fromkeys(self._witnesses, True))
-            for loss, versions in self._versions([x for x in self.losses if x not in held]).items():
-                answer = self._is_in_any(loss, versions)
-                if answer or (answer is False and not self.tree.checkout.is_shallow):
-                    held[loss] = answer
-        return held
+            self._look_in_likely_commits(losses)
+            self._look_in_every_version([loss for loss in losses if loss not in self._held_at])
 
-    def moves(self, losses: Collection[Loss]) -> dict[str, str]:
-        """Where each lost file or folder is now, as far as git follows it in time."""
-        places = {loss.path: loss.path for loss in losses}
-        if not places or not self.tree.checkout.head:
+    @cached_property
+    def new_paths(self) -> dict[str, str]:
+        """Where each lost file or folder is now, for those that git saw renamed."""
+        lost = [loss for loss, was_held in self.was_on_branch.items() if was_held and not loss.name]
+        if not lost or not self._tree.checkout.head:
             return {}
-        with suppress(GitError):
-            staged = self._renames("diff-index", "--cached", "HEAD")
-            span = self._span(losses)
-            lost = set(places)
-            for _ in range(_MAX_HOPS):
-                renames = {**self._renames("log", "--full-diff", span, "--", *lost), **staged}
-                moved = {path: to for path in lost if (to := _follow(path, renames))}
-                places = {old: moved.get(now, now) for old, now in places.items()}
-                lost = {path for path in moved.values() if not self.tree.is_on_disk(path)}
-                if not lost:
-                    break
-        return {old: now for old, now in places.items() if now != old}
+        latest = {loss.path: loss.path for loss in lost}
+        with suppress(GitError):  # the renames that were followed in time still count
+            for moved in self._rounds_of_renames(lost):
+                latest = {old: moved.get(now, now) for old, now in latest.items()}
+        return {old: now for old, now in latest.items() if now != old}
 
     def was_defined_in(self, loss: Loss, path: str) -> bool:
-        """Whether `path` had a name of its own like the lost one, which then did not move there."""
-        with suppress(GitError):
-            texts = self.tree.objects([f"{loss.verified}:{path}"] if loss.verified else [])
-            return any(text and grade(path, text, loss.name) == DEFINED for text in texts)
-        return False
+        """Whether `path` already defined the lost name when the note was verified.
 
-    def _find_witnesses(self) -> None:
-        """Most losses were there when their note was verified, which spares a walk of the log."""
-        commits = {loss.verified for loss in self.losses if loss.verified}
-        foreign = self.tree.git("rev-list", "--ignore-missing", *commits, "^HEAD", "--").decode()
-        asked = [(loss, "HEAD") for loss in self.losses]
-        asked += [(x, x.verified) for x in self.losses if x.verified and x.verified not in foreign]
-        objects = list({f"{commit}:{loss.path}" for loss, commit in asked})
-        texts = dict(zip(objects, self.tree.objects(objects)))
-        for loss, commit in asked:
-            text = texts[f"{commit}:{loss.path}"]
-            if text is not None and (not loss.name or holds(loss.path, text, loss.name)):
-                self._witnesses.setdefault(loss, commit)
+        If so, the definition there is a namesake, and the lost one did not move to it.
+        """
+        if not loss.verified:
+            return False
+        try:
+            [text] = self._tree.objects([f"{loss.verified}:{path}"])
+        except GitError:
+            return False
+        return grade_in_file(path, text or b"", loss.name) == Grade.DEFINED
 
-    def _versions(self, losses: list[Loss]) -> dict[Loss, list[str]]:
-        """Every blob that this branch has had at each path, newest first."""
+    def _look_in_likely_commits(self, losses: Collection[Loss]) -> None:
+        """Try HEAD and each note's verified commit, which usually spares a walk of the log."""
+        verified = {loss.verified for loss in losses if loss.verified}
+        on_other_branches = self._tree.git("rev-list", "--ignore-missing", *verified, "^HEAD", "--")
+        tries = [(loss, "HEAD") for loss in losses]
+        for loss in losses:
+            if loss.verified and loss.verified.encode() not in on_other_branches:
+                tries.append((loss, loss.verified))
+
+        names = list({f"{commit}:{loss.path}" for loss, commit in tries})
+        texts = dict(zip(names, self._tree.objects(names)))
+        for loss, commit in tries:
+            if _holds(loss, texts[f"{commit}:{loss.path}"]):
+                self._held_at.setdefault(loss, commit)
+                self.was_on_branch[loss] = True
+
+    def _look_in_every_version(self, losses: list[Loss]) -> None:
         if not losses:
-            return {}
+            return
+        versions = self._versions({loss.path for loss in losses})
+        for loss in losses:
+            was_held = self._is_in_any(loss, versions[loss.path])
+            if was_held:
+                self.was_on_branch[loss] = True
+            elif was_held is False and not self._tree.checkout.is_shallow:
+                self.was_on_branch[loss] = False
+
+    def _versions(self, paths: set[str]) -> dict[str, list[str]]:
+        """The id of every blob that this branch has had at or under each path, newest first."""
         options = ("--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--full-history")
-        paths = {loss.path for loss in losses}
-        fields = _fields(self.tree.git("log", *options, "--root", "HEAD", "--", *paths))
-        blobs: dict[str, dict[str, None]] = {path: {} for path in paths}
-        for change, changed in zip(fields[::2], fields[1::2]):
-            ids = dict.fromkeys(blob for blob in change.split()[3:1:-1] if blob.strip("0"))
+        fields = _fields(self._tree.git("log", *options, "--root", "HEAD", "--", *paths))
+        blobs: dict[str, list[str]] = {path: [] for path in paths}
+        for change, changed_file in zip(fields[::2], fields[1::2]):
+            old_id, new_id = change.split()[2:4]
+            ids = [blob for blob in (new_id, old_id) if blob.strip("0")]  # zeros mean no file
             for path in paths:
-                if changed == path or changed.startswith(path.rstrip("/") + "/"):
-                    blobs[path].update(ids)
-        return {loss: list(blobs[loss.path]) for loss in losses}
+                if changed_file == path or changed_file.startswith(path.rstrip("/") + "/"):
+                    blobs[path] += ids
+        return {path: list(dict.fromkeys(ids)) for path, ids in blobs.items()}
 
     def _is_in_any(self, loss: Loss, versions: list[str]) -> bool | None:
+        """Whether any of these blobs holds the loss; None when a partial clone lacks some."""
         if not loss.name:
             return bool(versions)
-        is_complete = True
-        for start in range(0, len(versions), 50):
-            texts = self.tree.objects(versions[start : start + 50])
-            if any(text is not None and holds(loss.path, text, loss.name) for text in texts):
+        some_are_missing = False
+        for start in range(0, len(versions), _VERSIONS_PER_CALL):
+            texts = self._tree.objects(versions[start : start + _VERSIONS_PER_CALL])
+            if any(_holds(loss, text) for text in texts):
                 return True
-            is_complete = is_complete and None not in texts  # a partial clone lacks old blobs
-        return False if is_complete else None
+            if None in texts:
+                some_are_missing = True
+        return None if some_are_missing else False
 
-    def _span(self, losses: Iterable[Loss]) -> str:
-        """The commits in which these can have moved."""
-        commits = {self._witnesses.get(loss, "") for loss in losses}
-        if "" in commits:
+    def _rounds_of_renames(self, losses: list[Loss]) -> Iterator[dict[str, str]]:
+        """The next name of each lost path, then the next of those that are gone too, and so on."""
+        staged = self._renames("diff-index", "--cached", "HEAD")
+        commits = self._commits_since_held(losses)
+        lost = {loss.path for loss in losses}
+        for _ in range(_MAX_RENAMES_IN_A_ROW):
+            renames = self._renames("log", "--full-diff", commits, "--", *lost) | staged
+            moved = {}
+            for path in lost:
+                if new_path := _renamed(path, renames):
+                    moved[path] = new_path
+            yield moved
+            lost = {path for path in moved.values() if not self._tree.is_on_disk(path)}
+            if not lost:
+                break
+
+    def _commits_since_held(self, losses: list[Loss]) -> str:
+        """The shortest known range of commits in which all of these were lost."""
+        if any(loss not in self._held_at for loss in losses):
             return "HEAD"
-        base = self.tree.git("merge-base", "--octopus", *commits, ok=(0, 1)).decode().strip()
+        commits = {self._held_at[loss] for loss in losses}
+        base = self._tree.git("merge-base", "--octopus", *commits, ok=(0, 1)).decode().strip()
         return f"{base}..HEAD" if base else "HEAD"
 
     def _renames(self, command: str, *args: str) -> dict[str, str]:
+        """The new path of each file that a git command lists as renamed."""
         options = ("--format=", "-M", "--diff-filter=R", "--name-status", "-z")
-        fields = _fields(self.tree.git(command, *options, *args))
-        return dict(reversed([*zip(fields[1::3], fields[2::3])]))  # the newest wins
+        fields = _fields(self._tree.git(command, *options, *args))
+        newest_first = list(zip(fields[1::3], fields[2::3]))
+        return dict(reversed(newest_first))  # of two renames of one path, the newest wins
+
+
+def _holds(loss: Loss, text: bytes | None) -> bool:
+    """Whether a version of the loss's path, which is None if there was none, still had it."""
+    if text is None:
+        return False
+    return not loss.name or holds_name(loss.path, text, loss.name)
 
 
 def _fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def _follow(path: str, renames: dict[str, str]) -> str | None:
-    """A folder went where most of its files did."""
+def _renamed(path: str, renames: dict[str, str]) -> str | None:
+    """The new path of a file, or for a folder, the one that most of its files went to."""
     if not path.endswith("/"):
         return renames.get(path)
-    inside = ((old[len(path) :], new) for old, new in renames.items() if old.startswith(path))
-    votes = Counter(new[: -len(rest)] for rest, new in inside if new.endswith(f"/{rest}"))
+    votes: Counter[str] = Counter()
+    for old, new in renames.items():
+        within = old[len(path) :]
+        if old.startswith(path) and new.endswith(f"/{within}"):
+            votes[new[: -len(within)]] += 1
     return votes.most_common(1)[0][0] if votes else None

@@ -1,4 +1,4 @@
-"""Where citations stand in the code now. The names of all notes share one pass over it."""
+"""Finding where citations stand in the code now."""
 
 from __future__ import annotations
 
@@ -8,153 +8,251 @@ from itertools import islice
 from typing import NamedTuple
 
 from repo_notes.checkout.trees import Tree
-from repo_notes.drift import code_names
-from repo_notes.drift.cited import MEMBER_IN, UNCHECKED, USED_IN, NoteCitations, name_of, path_of
-from repo_notes.drift.cited_paths import Paths, is_aside, means
-from repo_notes.drift.code_names import ASSIGNED, DEFINED, MENTIONED, USED, Sighting
+from repo_notes.drift.cited_paths import PathIndex, is_test_or_example, means
+from repo_notes.drift.code_names import Grade, base_types, grade_in_file, split_name
+from repo_notes.drift.name_search import Sighting, find_names
+from repo_notes.drift.places import NoteCitations, recorded_name
 from repo_notes.git import GitError
 from repo_notes.notes.citations import Citation, looks_like_code
+from repo_notes.notes.cites import UNCHECKED, Cites, Place, Presence
 
 _MAX_HINTS = 20
 
 
-class _Search(NamedTuple):
-    """A name to find for one note."""
+class _NameToFind(NamedTuple):
+    """A code name that one note cites."""
 
     note: str
     citation: Citation
-    recorded: str
-    near: Sighting  # the best among the files that the note points at
+    recorded: Place | None
+    near: Sighting  # the best among the files that the note itself points at
 
     @property
     def name(self) -> str:
         return self.citation.target.name
 
     @property
-    def enough(self) -> int:
-        """What had no definition when it was recorded is not searched for one again."""
-        return MENTIONED if self.recorded.startswith(USED_IN) else DEFINED
+    def goal(self) -> Grade:
+        """The grade at which the search may stop. A library's name has no definition to find."""
+        if self.recorded and self.recorded.presence is Presence.USED:
+            return Grade.MENTIONED
+        return Grade.DEFINED
 
 
-def locate(paths: Paths, queries: Mapping[str, NoteCitations]) -> dict[str, dict[str, str]]:
-    """For each note, the place of each wanted citation that exists or could not be checked."""
+def locate(paths: PathIndex, notes: Mapping[str, NoteCitations]) -> dict[str, Cites]:
+    """For each note, the place of each wanted citation. One that is not in the code is left out.
+
+    A citation that there was no time to look for gets the place `UNCHECKED`.
+    """
     try:
-        found = {note: _find_paths(paths, query) for note, query in queries.items()}
+        found = {note: _find_paths(paths, citations) for note, citations in notes.items()}
     except GitError:
-        return {note: {c.text: UNCHECKED for c in q.wanted} for note, q in queries.items()}
-    searches = [s for note in queries for s in _searches(paths, note, queries[note], found[note])]
-    goals: dict[str, int] = {}
-    for search in (search for search in searches if search.near.grade < search.enough):
-        for name in {search.name, *(part.decode() for part in code_names.parts_of(search.name))}:
-            goals[name] = max(goals.get(name, 0), search.enough)
-    places = {p for note in queries for p in (*found[note].values(), *queries[note].cites.values())}
-    sightings, is_complete = code_names.find_names(paths.tree, goals, map(path_of, places))
-    for search in searches:
-        place = _place(search, sightings) or _by_other_means(paths, search, sightings)
-        if place or not is_complete:
-            found[search.note][search.citation.text] = place or UNCHECKED
+        return {note: _all_unchecked(citations) for note, citations in notes.items()}
+
+    names: list[_NameToFind] = []
+    cited_files: set[str] = set()
+    for note, citations in notes.items():
+        names += _names_to_find(paths, note, citations, found[note])
+        cited_files.update(_files_of(citations, found[note]))
+
+    sightings, is_complete = find_names(paths.tree, _goals(names), cited_files)
+    for name in names:
+        place = _place_of_name(name, sightings) or _place_by_other_means(paths, name, sightings)
+        if place:
+            found[name.note][name.citation.text] = place
+        elif not is_complete:
+            found[name.note][name.citation.text] = UNCHECKED
     return found
 
 
-def _find_paths(paths: Paths, query: NoteCitations) -> dict[str, str]:
-    plain = (citation for citation in query.wanted if not citation.target.is_pair)
-    found = {c.text: _find_path(paths, c, query.cites.get(c.text, "")) for c in plain}
-    return {cite: place for cite, place in found.items() if place}
+def _all_unchecked(citations: NoteCitations) -> Cites:
+    return {citation.text: UNCHECKED for citation in citations.wanted}
 
 
-def _find_path(paths: Paths, citation: Citation, recorded: str) -> str:
-    path, old = citation.target.path, path_of(recorded)
-    if not path or (old and name_of(citation.text, recorded)):
-        return ""
-    if old:
-        if means(path, old) and paths.exists(old):
-            return old
-        # A fixture does not stand in for the `setup.py` that was at the top.
-        return next((p for p in paths.find(path) if path != old or not is_aside(p)), "")
-    if "/" in path or "." in path:
-        return next(paths.find(path), "")
-    # `Makefile` is a file, but `build` is first of all a word.
-    files = (place for place in paths.find(path) if not place.endswith("/"))
-    return "" if path.islower() else next(files, "")
+def _files_of(citations: NoteCitations, found: Cites) -> list[str]:
+    """The paths that a note points at: those just found, then those recorded earlier."""
+    places = [*found.values(), *citations.recorded.values()]
+    return list(dict.fromkeys(place.path for place in places))
 
 
-def _searches(
-    paths: Paths, note: str, query: NoteCitations, files: dict[str, str]
-) -> Iterator[_Search]:
-    in_note = [*dict.fromkeys(map(path_of, (*files.values(), *query.cites.values())))][:_MAX_HINTS]
-    for citation in {c.text: c for c in sorted(query.wanted, key=lambda c: c.is_quoted)}.values():
-        cite, target = citation.text, citation.target
-        recorded = query.cites.get(cite, "").replace(UNCHECKED, "")
-        if cite in files or not (name_of(cite, recorded) if recorded else _may_be_name(citation)):
+def _find_paths(paths: PathIndex, citations: NoteCitations) -> Cites:
+    """The places of the citations that turn out to be files or folders."""
+    found = {}
+    for citation in citations.wanted:
+        cited = citation.target.path
+        if not cited or citation.target.is_pair:
             continue
-        beside = [citation] if target.is_pair else query.on_line[citation.line][:_MAX_HINTS]
-        cited = [c.target.path for c in beside if c.target.has_extension or c.text in files]
-        hints = [place for path in cited for place in islice(paths.find(path), _MAX_HINTS)]
-        hints.sort(key=lambda path: path != path_of(recorded))
-        if recorded or not target.is_pair:
-            hints += [path_of(recorded), *in_note]
-        yield _Search(note, citation, recorded, _best_of(paths.tree, hints, target.name))
+        recorded = citations.recorded.get(citation.text)
+        if not recorded or not recorded.path:
+            path = _find_new_path(paths, cited)
+        elif recorded_name(citation.text, recorded):
+            continue
+        else:
+            path = _find_path_again(paths, cited, recorded.path)
+        if path:
+            found[citation.text] = Place(path)
+    return found
 
 
-def _may_be_name(citation: Citation) -> bool:
-    """`Response.json` may be a member, but `config.json` is a file."""
+def _find_new_path(paths: PathIndex, cited: str) -> str:
+    if "/" in cited or "." in cited:
+        return next(paths.find(cited), "")
+    # `Makefile` is a file, but `build` is first of all a word.
+    files = (path for path in paths.find(cited) if not path.endswith("/"))
+    return "" if cited.islower() else next(files, "")
+
+
+def _find_path_again(paths: PathIndex, cited: str, old_path: str) -> str:
+    if means(cited, old_path) and paths.exists(old_path):
+        return old_path
+    for path in paths.find(cited):
+        # A fixture called `setup.py` does not stand in for the one that was at the top.
+        if cited != old_path or not is_test_or_example(path):
+            return path
+    return ""
+
+
+def _names_to_find(
+    paths: PathIndex, note: str, citations: NoteCitations, files: Cites
+) -> Iterator[_NameToFind]:
+    """The note's citations that are not among the `files` already found, and may be names."""
+    files_in_note = _files_of(citations, files)[:_MAX_HINTS]
+    for citation in _one_for_each_text(citations.wanted):
+        recorded = citations.recorded.get(citation.text)
+        if recorded == UNCHECKED:
+            recorded = None
+        if citation.text in files or not _may_be_name(citation, recorded):
+            continue
+        recorded_path = citations.recorded_path(citation.text)
+        hints = _files_cited_beside(paths, citation, citations, files)
+        hints.sort(key=lambda path: path != recorded_path)
+        if recorded or not citation.target.is_pair:
+            hints += [recorded_path, *files_in_note]
+        near = _best_among(paths.tree, hints, citation.target.name)
+        yield _NameToFind(note, citation, recorded, near)
+
+
+def _one_for_each_text(citations: list[Citation]) -> list[Citation]:
+    """Of several citations with one text, the last that stands in backticks speaks for all."""
+    quoted_last = sorted(citations, key=lambda citation: citation.is_quoted)
+    by_text = {citation.text: citation for citation in quoted_last}
+    return list(by_text.values())
+
+
+def _may_be_name(citation: Citation, recorded: Place | None) -> bool:
+    if recorded:
+        return bool(recorded_name(citation.text, recorded))
     target = citation.target
-    return bool(target.name) and (
-        target.is_pair or not target.has_extension or target.name[0].isupper()
-    )
+    if not target.name:
+        return False
+    # `Response.json` may be a member, but `config.json` is a file.
+    return target.is_pair or not target.has_extension or target.name[0].isupper()
 
 
-def _best_of(tree: Tree, hints: list[str], name: str) -> Sighting:
+def _files_cited_beside(
+    paths: PathIndex, citation: Citation, citations: NoteCitations, files: Cites
+) -> list[str]:
+    """The files that a name's own line cites, or just `a.py` for the citation `a.py::name`."""
+    neighbours = citations.on_line[citation.line][:_MAX_HINTS]
+    if citation.target.is_pair:
+        neighbours = [citation]
+    found: list[str] = []
+    for neighbour in neighbours:
+        if neighbour.target.has_extension or neighbour.text in files:
+            found += islice(paths.find(neighbour.target.path), _MAX_HINTS)
+    return found
+
+
+def _best_among(tree: Tree, files: list[str], name: str) -> Sighting:
     best = Sighting()
     with suppress(GitError):  # the search of the whole tree will report it
-        for path in dict.fromkeys(hints):
-            seen = code_names.grade(path, tree.text(path), name)
-            best = Sighting(seen, path) if seen > best.grade else best
-            if seen == DEFINED:
+        for path in dict.fromkeys(files):
+            grade = grade_in_file(path, tree.text(path), name)
+            if grade > best.grade:
+                best = Sighting(grade, path)
+            if grade == Grade.DEFINED:
                 break
     return best
 
 
-def _place(search: _Search, sightings: Mapping[str, Sighting]) -> str:
-    """A definition wins, and else a use in a file that the note points at."""
-    best, far = search.near, sightings.get(search.name, search.near)
-    is_bound = search.citation.target.is_pair and (best.grade or not search.recorded)
-    if not is_bound and far.grade > best.grade and (far.grade == DEFINED or best.grade < USED):
+def _goals(names: list[_NameToFind]) -> dict[str, Grade]:
+    """What to search the whole checkout for: each name not found nearby, and each of its parts."""
+    goals: dict[str, Grade] = {}
+    for name in names:
+        if name.near.grade >= name.goal:
+            continue
+        parts = [part.decode() for part in split_name(name.name) if part is not None]
+        for text in (name.name, *parts):
+            goals[text] = max(goals.get(text, Grade.ABSENT), name.goal)
+    return goals
+
+
+def _place_of_name(name: _NameToFind, sightings: Mapping[str, Sighting]) -> Place | None:
+    """The file that defines the name or, with no such file, one that uses it.
+
+    A use in a file that the note points at beats a use elsewhere.
+    """
+    near = name.near
+    far = sightings.get(name.name, near)
+    # `a.py::name` is looked for outside `a.py` only once it has been recorded and has left.
+    if name.citation.target.is_pair and (near.grade or not name.recorded):
+        far = near
+    if max(near.grade, far.grade) < _grade_needed(name):
+        return None
+    best = near
+    if far.grade > near.grade and (far.grade == Grade.DEFINED or near.grade < Grade.USED):
         best = far
-    needed = MENTIONED if search.recorded else _grade_needed(search.citation)
-    if max(best.grade, 0 if is_bound else far.grade) < needed:
-        return ""
-    return best.path if best.grade == DEFINED else USED_IN + best.path
+    if best.grade == Grade.DEFINED:
+        return Place(best.path)
+    return Place(best.path, Presence.USED)
 
 
-def _grade_needed(citation: Citation) -> int:
-    """The less that a citation looks like code, the more the code must prove it."""
-    name = citation.target.name
+def _grade_needed(name: _NameToFind) -> Grade:
+    """How strongly the code must hold a name for it to count. An ordinary word needs more."""
+    if name.recorded:
+        return Grade.MENTIONED
+    citation = name.citation
     if citation.target.has_extension and not citation.target.is_pair:
-        return DEFINED
+        return Grade.DEFINED
     if citation.is_quoted:
-        return USED if name.isalpha() and name.islower() and not citation.is_claim else MENTIONED
-    return USED if "_" in name else ASSIGNED
+        is_plain_word = name.name.isalpha() and name.name.islower() and not citation.is_claim
+        return Grade.USED if is_plain_word else Grade.MENTIONED
+    return Grade.USED if "_" in name.name else Grade.ASSIGNED
 
 
-def _by_other_means(paths: Paths, search: _Search, sightings: Mapping[str, Sighting]) -> str:
-    """A member that its owner inherits or that hangs on a variable, or a word that is a folder."""
-    target = search.citation.target
-    member, *owners = (part.decode() for part in code_names.parts_of(search.name))
+def _place_by_other_means(
+    paths: PathIndex, name: _NameToFind, sightings: Mapping[str, Sighting]
+) -> Place | None:
+    """For a name that no one file holds: a folder of that name, or the file with its member."""
+    target = name.citation.target
     if target.is_pair or target.has_extension:
-        return ""
-    if not owners:
-        return next(paths.find(target.path), "") if target.path and not search.recorded else ""
-    found, owner = sightings.get(member, Sighting()), sightings.get(owners[0], Sighting())
-    if found.grade < USED:
-        return ""
-    if search.recorded.startswith(MEMBER_IN):
-        return MEMBER_IN + found.path
-    if not owners[0][0].isupper():
-        is_known = owner.grade or not search.recorded
-        return MEMBER_IN + found.path if is_known and looks_like_code(member) else ""
-    with suppress(GitError):
-        for base in code_names.bases_of(paths.tree.text(owner.path), owners[0]):
-            if code_names.grade(found.path, paths.tree.text(found.path), base) == DEFINED:
-                return MEMBER_IN + found.path
-    return ""
+        return None
+    owner, member = split_name(name.name)
+    if owner is None:
+        if name.recorded or not target.path:
+            return None
+        path = next(paths.find(target.path), "")
+        return Place(path) if path else None
+    of_member = sightings.get(member.decode(), Sighting())
+    of_owner = sightings.get(owner.decode(), Sighting())
+    if of_member.grade >= Grade.USED and _belongs_to_owner(paths.tree, name, of_owner, of_member):
+        return Place(of_member.path, Presence.MEMBER)
+    return None
+
+
+def _belongs_to_owner(
+    tree: Tree, name: _NameToFind, of_owner: Sighting, of_member: Sighting
+) -> bool:
+    """Whether `owner.member` holds although the two were found in different files."""
+    if name.recorded and name.recorded.presence is Presence.MEMBER:
+        return True
+    parts = split_name(name.name)
+    owner = (parts.owner or b"").decode()
+    if not owner[0].isupper():  # a variable, whose type cannot be told from the text
+        is_gone = name.recorded and of_owner.grade == Grade.ABSENT
+        return not is_gone and looks_like_code(parts.member.decode())
+    with suppress(GitError):  # a class, which may inherit the member
+        for base in base_types(tree.text(of_owner.path), owner):
+            if grade_in_file(of_member.path, tree.text(of_member.path), base) == Grade.DEFINED:
+                return True
+    return False

@@ -1,4 +1,4 @@
-"""What a save records about the code that its notes cite."""
+"""Recording, at a save, where in the code each of a note's citations is."""
 
 from __future__ import annotations
 
@@ -7,85 +7,125 @@ from typing import NamedTuple
 
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree
-from repo_notes.drift.cited import UNCHECKED, NoteCitations, is_in_place, path_of, tied_lines
-from repo_notes.drift.cited_paths import Paths, clean_path
+from repo_notes.drift.cited_paths import PathIndex, clean_cited_path
 from repo_notes.drift.locating import locate
+from repo_notes.drift.places import NoteCitations, is_in_place
 from repo_notes.notes.citations import Citation, Target, read_citations
+from repo_notes.notes.cites import UNCHECKED, Cites, Place
 from repo_notes.notes.outline import Outline
 
+_NOTES_PER_TIME_LIMIT = 5  # a save of more notes gets more time
 
-class Recording(NamedTuple):
+
+class NoteToRecord(NamedTuple):
     outline: Outline
-    cites: dict[str, str]  # as recorded before
-    kept_lines: frozenset[str]  # the lines that this save did not rewrite
+    cites: Cites  # as recorded by earlier saves
+    kept_lines: frozenset[str]  # the text of each line that this save did not rewrite
+
+    def is_kept(self, line: int) -> bool:
+        return self.outline.lines[line] in self.kept_lines
 
 
 class Recorded(NamedTuple):
-    cites: dict[str, str]
-    unknown: list[str]  # on a new line, and like code, but not in the checkout
-    unchecked: list[str]
+    cites: Cites
+    unknown: list[str]  # on a new line and shaped like code, but not in the checkout
+    unchecked: list[str]  # there was no time to look for these
 
 
 def record_citations(
-    checkout: Checkout, notes: Mapping[str, Recording], at: str | None = None
+    checkout: Checkout, notes: Mapping[str, NoteToRecord], at: str | None = None
 ) -> dict[str, Recorded]:
     """Find each note's citations in the work tree, or in the commit `at`."""
-    tree = Tree(checkout, at, patience=max(1, len(notes) / 5))
+    tree = Tree(checkout, at, patience=max(1, len(notes) / _NOTES_PER_TIME_LIMIT))
     citations = {path: read_citations(note.outline) for path, note in notes.items()}
-    queries = {
-        p: NoteCitations(_unsettled(tree, n, citations[p]), n.cites) for p, n in notes.items()
-    }
-    found = locate(Paths(tree), queries)
-    recorded = {p: _recorded(tree, note, queries[p], found[p]) for p, note in notes.items()}
-    return {p: _with_settled(recorded[p], citations[p], queries[p]) for p in notes}
+    searched = {}
+    for path, note in notes.items():
+        searched[path] = NoteCitations(_worth_searching(tree, note, citations[path]), note.cites)
+    found = locate(PathIndex(tree), searched)
+
+    recorded = {}
+    for path, note in notes.items():
+        cites = _places_to_record(note, searched[path], found[path])
+        recorded[path] = Recorded(
+            cites=_with_unsearched(cites, citations[path], searched[path]),
+            unknown=_unknown(tree, note, searched[path], found[path], cites),
+            unchecked=[cite for cite in cites if found[path].get(cite) == UNCHECKED],
+        )
+    return recorded
 
 
-def _unsettled(tree: Tree, note: Recording, citations: list[Citation]) -> list[Citation]:
-    """In a large tree, a kept line is looked up again only if what it recorded is out of place."""
+def _worth_searching(tree: Tree, note: NoteToRecord, citations: list[Citation]) -> list[Citation]:
+    """The citations to look for. A large checkout skips kept lines whose places still hold."""
     if not (tree.is_large and note.cites):
         return citations
-    lines = {
-        c.line
-        for c in citations
-        if note.outline.lines[c.line] not in note.kept_lines
-        or (c.text in note.cites and not is_in_place(tree, c.text, note.cites[c.text]))
-    }
+    lines = set()
+    for citation in citations:
+        place = note.cites.get(citation.text)
+        is_new = not note.is_kept(citation.line)
+        if is_new or (place and not is_in_place(tree, citation.text, place)):
+            lines.add(citation.line)
     return [citation for citation in citations if citation.line in lines]
 
 
-def _with_settled(recorded: Recorded, citations: list[Citation], query: NoteCitations) -> Recorded:
-    settled = {c.text for c in citations if c.line not in query.on_line} & query.cites.keys()
-    places = {**{cite: query.cites[cite] for cite in settled}, **recorded.cites}
-    return recorded._replace(cites={c.text: places[c.text] for c in citations if c.text in places})
+def _places_to_record(note: NoteToRecord, searched: NoteCitations, found: Cites) -> Cites:
+    """The place to store for each citation that was searched for."""
+    cites: Cites = {}
+    for citation in searched.wanted:
+        place = found.get(citation.text)
+        if _keeps_old_place(note, searched, citation, place):
+            place = note.cites.get(citation.text)
+        if place:
+            cites.setdefault(citation.text, place)
+    return cites
 
 
-def _recorded(tree: Tree, note: Recording, query: NoteCitations, found: dict[str, str]) -> Recorded:
-    kept = {number for number, line in enumerate(note.outline.lines) if line in note.kept_lines}
-    on_kept_line = {citation.text for citation in query.wanted if citation.line in kept}
-    cites: dict[str, str] = {}
-    for citation in query.wanted:
+def _keeps_old_place(
+    note: NoteToRecord, searched: NoteCitations, citation: Citation, now: Place | None
+) -> bool:
+    """Whether what was recorded before stays, in place of what the search found `now`."""
+    cite = citation.text
+    was_found_before = bool(searched.recorded_path(cite))
+    if now == UNCHECKED:
+        return was_found_before or not citation.is_quoted
+    if not was_found_before:
+        return False
+    # A broken line stays broken until it is rewritten, so it must keep its old place.
+    broken_lines = searched.lines_made_wrong(cite, now) if now else searched.lines_of[cite]
+    return any(note.is_kept(line) for line in broken_lines)
+
+
+def _with_unsearched(cites: Cites, citations: list[Citation], searched: NoteCitations) -> Cites:
+    """`cites` and the old places of the lines that were skipped, in the note's own order."""
+    skipped = {citation.text for citation in citations if citation.line not in searched.on_line}
+    merged = {}
+    for citation in citations:
         cite = citation.text
-        before, now = note.cites.get(cite, ""), found.get(cite, "")
-        if now == UNCHECKED and (path_of(before) or not citation.is_quoted):
-            now = before
-        elif path_of(before) and cite in on_kept_line:
-            now = before if not now or kept.intersection(tied_lines(query, cite, now)) else now
-        if now:
-            cites.setdefault(cite, now)
-    endings = {cite.rpartition(" ")[2] for cite in cites}  # of a path with a space in it
-    unknown = [
-        citation.text
-        for citation in query.wanted
-        if citation.is_claim
-        and citation.line not in kept
-        and citation.text not in found
-        and citation.text not in endings
-        and not (citation.target.path and _is_ignored_file(tree, citation.target))
-    ]
-    unchecked = [cite for cite in cites if found.get(cite) == UNCHECKED]
-    return Recorded(cites, list(dict.fromkeys(unknown)), unchecked)
+        if cite in cites:
+            merged[cite] = cites[cite]
+        elif cite in skipped and cite in searched.recorded:
+            merged[cite] = searched.recorded[cite]
+    return merged
+
+
+def _unknown(
+    tree: Tree, note: NoteToRecord, searched: NoteCitations, found: Cites, cites: Cites
+) -> list[str]:
+    """What the new lines cite that does not exist, and so is probably misspelled."""
+    # `my docs/a.md` is also read as `docs/a.md`, which is not a mistake of the writer's.
+    endings = {cite.rpartition(" ")[2] for cite in cites}
+    unknown = []
+    for citation in searched.wanted:
+        if not citation.is_claim or note.is_kept(citation.line):
+            continue
+        if citation.text in found or citation.text in endings:
+            continue
+        if not _is_ignored_file(tree, citation.target):
+            unknown.append(citation.text)
+    return list(dict.fromkeys(unknown))
 
 
 def _is_ignored_file(tree: Tree, target: Target) -> bool:
-    """Build output and local settings are real, but differ from one machine to the next."""
-    return not target.is_pair and tree.is_on_disk(clean_path(target.path))
+    """Whether a path that git does not list is on disk all the same, as build output is."""
+    if not target.path or target.is_pair:
+        return False
+    return tree.is_on_disk(clean_cited_path(target.path))

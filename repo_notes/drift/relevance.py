@@ -1,82 +1,112 @@
-"""How closely a recorded citation bears on a code path, or on the work done. 0 is not at all."""
+"""From the code to the notes: which notes cite a path."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree, is_relative
-from repo_notes.drift import code_names
-from repo_notes.drift.cited import is_about, name_of, path_of
-from repo_notes.drift.cited_paths import Paths, is_glob, means
-from repo_notes.notes.citations import read_target
-
-if TYPE_CHECKING:
-    from repo_notes.checkout.work import Work
+from repo_notes.drift.cited_paths import PathIndex, means
+from repo_notes.drift.places import is_about_its_file, recorded_name
+from repo_notes.notes.citations import read_citations, read_target
+from repo_notes.notes.cites import Place, RecordedCitation
+from repo_notes.notes.globs import is_glob
+from repo_notes.notes.note import Note
 
 _MAX_PATHS = 50
+_MAX_TOPIC_LENGTH = 1000
+
+# How closely a citation bears on a path. A folder above the path scores between 0 and 1.
+_THE_PATH_ITSELF = 4
+_A_NAME_IN_IT = 3
+_SOMETHING_BELOW_IT = 2
+_A_GLOB_THAT_MATCHES = 1
 
 
-def path_on_disk(tree: Tree, here: Path, topic: str) -> str:
+def citing_notes(
+    checkout: Checkout, here: Path, topic: str, citations: Iterable[RecordedCitation]
+) -> dict[str, list[str]]:
+    """The notes that cite the code path `topic`, closest first, each with those citations.
+
+    `here` is the folder in which the user typed it. A topic that is not a path gives no notes.
+    """
+    tree, topic = Tree(checkout), topic.strip()
+    on_disk = _path_on_disk(tree, here, topic)
+    if not on_disk and not _looks_like_a_path(topic):
+        return {}
+    citations = list(citations)
+    paths = [on_disk] if on_disk else _paths_ending_in(tree, read_target(topic).path, citations)
+
+    found: dict[str, dict[str, float]] = {}
+    for note, cite, place in citations:
+        closeness = max((_closeness(cite, place, path) for path in paths), default=0)
+        if closeness:
+            found.setdefault(note, {})[cite] = closeness
+
+    def rank(note: str) -> tuple[float, int, str]:
+        return -max(found[note].values()), -len(found[note]), note
+
+    return {note: list(found[note]) for note in sorted(found, key=rank)}
+
+
+def lines_citing(note: Note, cites: Collection[str]) -> list[int]:
+    """The lines of the note's body that hold any of these citations."""
+    citations = read_citations(note.outline)
+    return sorted({citation.line for citation in citations if citation.text in cites})
+
+
+def _path_on_disk(tree: Tree, here: Path, topic: str) -> str:
     """The file or folder of the checkout that `topic` leads to, from `here` or from the top."""
-    top = tree.checkout.top
-    if "\0" in topic or not 0 < len(topic) < 1000:
+    if not topic or "\0" in topic or len(topic) >= _MAX_TOPIC_LENGTH:
         return ""
-    texts = filter(None, (topic, read_target(topic).path))
-    for full in (base / text for text in texts for base in (here, top)):
-        real = os.path.normpath(os.path.join(os.path.realpath(full.parent), full.name))
-        path = real.removeprefix(f"{top}{os.sep}").replace(os.sep, "/")
-        for place in (f"{path}/", path) if is_relative(path) else ():
-            if tree.is_on_disk(place):
-                return place
+    spellings = [topic]
+    if without_line_number := read_target(topic).path:
+        spellings.append(without_line_number)
+    for spelling in spellings:
+        for start in (here, tree.checkout.top):
+            if path := _existing_path(tree, start / spelling):
+                return path
     return ""
 
 
-def paths_like(tree: Tree, ending: str, recorded: Iterable[str]) -> list[str]:
-    """The paths that end so: those that notes cite, which may be gone, or else the checkout's."""
-    cited = sorted(path for path in set(map(path_of, recorded)) if means(ending, path))
-    return cited[:_MAX_PATHS] or list(islice(Paths(tree).find(ending), _MAX_PATHS))
+def _existing_path(tree: Tree, full: Path) -> str:
+    """`full` as a path from the top of the checkout; empty if it is outside it or not there."""
+    # The last part is not resolved, since a symlink in the checkout is a file of its own.
+    real = os.path.normpath(os.path.join(os.path.realpath(full.parent), full.name))
+    path = real.removeprefix(f"{tree.checkout.top}{os.sep}").replace(os.sep, "/")
+    if not is_relative(path):
+        return ""
+    if tree.is_on_disk(f"{path}/"):
+        return f"{path}/"
+    return path if tree.is_on_disk(path) else ""
 
 
-def bearing_on_path(cite: str, place: str, wanted: str) -> float:
-    """The path itself, a name in it, anything below it, then the folders above, nearest first."""
-    path = path_of(place)
-    if path == wanted:
-        return 0 if not is_about(cite, place) else 3 if name_of(cite, place) else 4
-    if wanted.endswith("/") and path.startswith(wanted):
-        return 2 if is_about(cite, place) else 0
-    if path.endswith("/") and wanted.startswith(path):
-        return len(path) / len(wanted)
-    return 1 if is_glob(cite) and means(read_target(cite).path, wanted) else 0
+def _looks_like_a_path(topic: str) -> bool:
+    target = read_target(topic)
+    return " " not in topic and (target.has_extension or "/" in target.path)
 
 
-class Diff:
-    """The work, arranged so that thousands of citations can be held against it."""
+def _paths_ending_in(tree: Tree, ending: str, citations: list[RecordedCitation]) -> list[str]:
+    """The paths with this ending that notes cite, even if gone; with none, the checkout's own."""
+    recorded = {citation.place.path for citation in citations}
+    cited = sorted(path for path in recorded if means(ending, path))
+    return cited[:_MAX_PATHS] or list(islice(PathIndex(tree).find(ending), _MAX_PATHS))
 
-    def __init__(self, work: Work) -> None:
-        self.files = {*work.files, *work.uncommitted}
-        self.folders = {path[: path.rfind("/") + 1] for path in self.files} - {""}
-        self.texts = {path: text.encode() for path, text in work.changes.items()}
-        self.words = code_names.words_of(
-            b" ".join(t for p, t in self.texts.items() if code_names.is_code(p))
-        )
 
-    def bearing(self, cite: str, place: str) -> int:
-        """A changed definition, a changed file, a changed use, then what is merely close by."""
-        path, name = path_of(place), name_of(cite, place)
-        if not name:
-            pattern = read_target(cite).path
-            if path in self.files or (is_glob(cite) and any(means(pattern, f) for f in self.files)):
-                return 4
-            return int(path in self.folders)
-        member = code_names.parts_of(name)[0]
-        if code_names.has_word(self.texts.get(path, b""), member):
-            return 5
-        if not is_about(cite, place):
+def _closeness(cite: str, place: Place, wanted: str) -> float:
+    """How closely a citation bears on the path `wanted`; 0 is not at all."""
+    is_below = wanted.endswith("/") and place.path.startswith(wanted)
+    if place.path == wanted or is_below:
+        if not is_about_its_file(cite, place):
             return 0
-        if member in self.words and not (member.isalpha() and member.islower()):
-            return 3
-        return 2 if path in self.files else 0
+        if place.path != wanted:
+            return _SOMETHING_BELOW_IT
+        return _A_NAME_IN_IT if recorded_name(cite, place) else _THE_PATH_ITSELF
+    if place.path.endswith("/") and wanted.startswith(place.path):
+        return len(place.path) / len(wanted)  # the nearer the folder, the higher
+    if is_glob(cite) and means(read_target(cite).path, wanted):
+        return _A_GLOB_THAT_MATCHES
+    return 0

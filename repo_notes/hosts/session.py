@@ -1,60 +1,23 @@
-"""An event, and what the hooks keep on its session. `hooks/run` uses the same file names."""
+"""What the hooks remember about one session. `hooks/run` uses the same file names."""
 
 from __future__ import annotations
 
-import json
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
 
-Json = dict[str, Any]
-KEEP_SECONDS = 30 * 24 * 3600
+_KEEP_SECONDS = 30 * 24 * 3600
 
-
-class Event(NamedTuple):
-    """The fields that `hooks/event.sh` picks out."""
-
-    cwd: Path
-    file: Path | None
-    skill: str
-    words: str
-    typed: bool
-    planning: bool
-    seconds: float
-    in_background: bool
-    follows_block: bool
-
-
-def parse_event(lines: str) -> Event:
-    fields: Json = {}
-    for line in filter(None, lines.split("\n")):
-        fields = {**json.loads(f"{{{line}}}", strict=False), **fields}
-    cwd = Path(fields.get("cwd", "."))
-    file = fields.get("file_path") or fields.get("notebook_path")
-    skill = fields.get("command_name") or fields.get("skill") or ""
-    return Event(
-        cwd=cwd,
-        file=cwd / file if file else None,
-        skill=skill.rpartition(":")[2].lstrip("/"),
-        words=(fields.get("command_args") or fields.get("args") or "").strip(),
-        typed="command_name" in fields,
-        planning=fields.get("permission_mode") == "plan",
-        seconds=fields.get("duration_ms", 0) / 1000,
-        in_background="backgroundTaskId" in fields,
-        follows_block="stop_hook_active" in fields,
-    )
-
-
-class Call(NamedTuple):
-    """A finished edit or shell command."""
-
-    event: Event
-    ended: float
+# A mark is a small file that matters only by being there, or by its time.
+PROMPTED = "prompted"  # the user sent a prompt
+SAVED = "saved"  # a draft saved the session's work
+QUIET = "quiet"  # no more reminders are due
+LOG_ASKED = "log-asked"  # the model has been asked for a session log
+_SWEPT = "swept"  # old sessions have been removed
 
 
 class Session:
-    """A folder of small files, most of which matter only by their time or by being there."""
+    """A folder of small files, which the hooks of one session share."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -70,41 +33,44 @@ class Session:
         except OSError:
             return 0
 
-    def replies(self) -> int:
-        """Counted only with `autoLog`, one byte each."""
+    def reply_count(self) -> int:
+        """How many replies have ended. With `autoLog` on, a hook adds one byte for each."""
         return (self.folder / "replies").stat().st_size if self.marked_at("replies") else 0
 
-    def answer(self, text: str) -> None:
+    def store_answer(self, text: str) -> None:
+        """Leave the text that `repo-notes-answer` is about to print."""
         (self.folder / "answer").write_bytes(f"{text}\n".encode(errors="replace"))
 
     def grant(self, draft: Path) -> None:
-        (self.folder / f"{draft.name}.grant").write_bytes(bytes(draft))
+        """Let the model read and write this draft with no permission prompt."""
+        self._grant_file(draft).write_bytes(bytes(draft))
 
     def has_granted(self, draft: Path) -> bool:
-        grant = self.folder / f"{draft.name}.grant"
+        grant = self._grant_file(draft)
         return grant.exists() and grant.read_bytes() == bytes(draft) and not draft.is_symlink()
 
     def revoke(self, draft: Path) -> None:
-        (self.folder / f"{draft.name}.grant").unlink(missing_ok=True)
+        self._grant_file(draft).unlink(missing_ok=True)
 
-    def take_calls(self) -> list[Call]:
-        """The calls since this was last asked."""
-        calls = []
-        for record in self.folder.glob("*.call"):
-            calls.append(
-                Call(parse_event(record.read_text("utf-8", "replace")), record.stat().st_mtime)
-            )
-            record.unlink()
-        return calls
+    def take_tool_records(self) -> list[tuple[str, float]]:
+        """The text and end time of each tool call that was recorded since this was last asked."""
+        records = []
+        for file in self.folder.glob("*.call"):
+            records.append((file.read_text("utf-8", "replace"), file.stat().st_mtime))
+            file.unlink()
+        return records
 
     def forget_old_sessions(self) -> None:
-        """Once a session."""
-        if self.marked_at("swept"):
+        """Remove the folders of sessions that have been idle for 30 days. Runs once a session."""
+        if self.marked_at(_SWEPT):
             return
-        self.mark("swept")
+        self.mark(_SWEPT)
         for folder in self.folder.parent.iterdir():
-            with suppress(OSError):  # another session may be sweeping too
-                if folder.stat().st_mtime < time.time() - KEEP_SECONDS:
+            with suppress(OSError):  # another session may be doing the same
+                if folder.stat().st_mtime < time.time() - _KEEP_SECONDS:
                     for file in folder.iterdir():
                         file.unlink()
                     folder.rmdir()
+
+    def _grant_file(self, draft: Path) -> Path:
+        return self.folder / f"{draft.name}.grant"

@@ -1,4 +1,4 @@
-"""What follows `/repo-notes`. It is text, and no shell ever sees it."""
+"""Splitting what follows `/repo-notes`. It is text, and no shell ever sees it."""
 
 from __future__ import annotations
 
@@ -6,20 +6,21 @@ import re
 
 
 def split_command(text: str) -> tuple[str, str]:
-    """The first word, and the rest as typed."""
+    """The first word, and the rest as typed. With no words, the command is `status`."""
     command, *rest = text.split(maxsplit=1) or ["status"]
     return command, "".join(rest)
 
 
 def split_words(text: str) -> list[str]:
-    """Quotes around a whole word or an option's value group it; any other quote is a letter."""
-    words = re.finditer(r"""(--[\w-]+=)?(["'])(.*?)\2(?!\S)|\S+""", text, re.DOTALL)
-    return [(word[1] or "") + word[3] if word[2] else word[0] for word in words]
+    """Split at spaces, except inside quotes around a whole word or an option's value.
 
-
-def split_budget(text: str) -> tuple[str, int | None]:
-    """The topic of a load, and its `--budget`."""
-    option = "--budget" in text and re.search(r"(?<!\S)--budget[= ]+([1-9]\d{0,8})(?!\S)", text)
-    if not option:
-        return text, None
-    return f"{text[: option.start()]}{text[option.end() :]}".strip(), int(option[1])
+    Any other quote, as in "don't", is an ordinary letter.
+    """
+    quoted_word = r"""(?P<option>--[\w-]+=)?(?P<quote>["'])(?P<inside>.*?)(?P=quote)(?!\S)"""
+    words = []
+    for match in re.finditer(rf"{quoted_word}|\S+", text, re.DOTALL):
+        if match["quote"]:
+            words.append((match["option"] or "") + match["inside"])
+        else:
+            words.append(match.group())
+    return words

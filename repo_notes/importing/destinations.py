@@ -13,7 +13,6 @@ from repo_notes.notes.domain import FACTS, HYPOTHESES, RULES
 from repo_notes.notes.links import Link, Targets, joined, relative_link, relink
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import slug, stem, without_suffix
-from repo_notes.notes.paths import folded_path
 
 IMPORTED = "imported"  # no cap applies here, and a source keeps its own layout
 _MAX_PART_BYTES = 150
@@ -52,15 +51,6 @@ def _portable(name: str) -> str:
         r'[\0-\x1f\x7f\\:*?"<>|]|(?i:(?<=^git)~)', "-", unicodedata.normalize("NFC", name)
     )
     return name.encode()[:_MAX_PART_BYTES].decode(errors="ignore").strip(". ") or "unnamed"
-
-
-def free_path(wanted: str, taken: Mapping[str, str]) -> str:
-    """`taken` is keyed by folded path."""
-    base, number, path = without_suffix(wanted), 1, wanted
-    while folded_path(path) in taken:
-        number += 1
-        path = f"{base}-{number}{wanted[len(base) :]}"
-    return path
 
 
 class Links:

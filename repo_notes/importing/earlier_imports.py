@@ -6,8 +6,6 @@ Its name holds a digest of the source, so two machines never write different tex
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -17,6 +15,7 @@ from repo_notes.importing.files import SourceFile
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.paths import clean_path
 from repo_notes.saving.edits import Edits
+from repo_notes.saving.records import read_records, record_content, record_path
 
 RECORDS = ".imported"
 
@@ -30,7 +29,7 @@ class ImportRecord(NamedTuple):
 
     @property
     def path(self) -> str:
-        return f"{RECORDS}/{self.key}-{self.digest}.txt"
+        return record_path(RECORDS, self.key, self.digest)
 
 
 class EarlierImports:
@@ -53,18 +52,15 @@ class EarlierImports:
         for old in self._by_key.get(file.key, ()):
             self._edits.write(old.path, None)
         record = ImportRecord(file.key, file.digest, file.label, note, text)
-        header = json.dumps({"source": record.label, "note": note}, ensure_ascii=False)
-        self._edits.write(record.path, f"{header}\n{text}")
+        header = {"source": record.label, "note": note}
+        self._edits.write(record.path, record_content(header, text))
 
 
 def _read(edits: Edits) -> Iterator[ImportRecord]:
-    """A record may come from a teammate, so one that is damaged or points elsewhere is ignored."""
-    folder = edits.folder / RECORDS
-    for name in sorted(os.listdir(folder)) if folder.is_dir() else ():
-        with suppress(NotesError, ValueError, LookupError, TypeError, RecursionError):
-            header, _, text = (edits.read(f"{RECORDS}/{name}") or "").partition("\n")
-            key, digest = name.removesuffix(".txt").split("-")
-            fields = json.loads(header)
-            note = clean_path(str(fields["note"]))
+    """A record may come from a teammate, so one that points outside the notes is ignored."""
+    for record in read_records(edits, RECORDS):
+        with suppress(NotesError, ValueError, LookupError):
+            note = clean_path(str(record.header["note"]))
+            label = str(record.header["source"])
             if is_markdown(note):
-                yield ImportRecord(key, digest, str(fields["source"]), note, text)
+                yield ImportRecord(record.key, record.digest, label, note, record.text)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from repo_notes.errors import NotesError
 from repo_notes.importing.sources import auto_memory_dir, claude_settings
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
+from repo_notes.saving.records import text_digest
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, read_text
 
@@ -32,14 +32,14 @@ class SourceFile(NamedTuple):
 
 
 def digest(text: str) -> str:
-    return sha256(text.encode(errors="surrogateescape")).hexdigest()[:20]
+    return text_digest(text, 20)
 
 
 def read_sources(repo: Repo, sources: list[Path]) -> tuple[list[SourceFile], list[str]]:
     files: dict[Path, SourceFile] = {}
     skipped: list[str] = []
     memory = auto_memory_dir(repo.checkout, claude_settings(repo.checkout, repo.checkout.top))
-    for source in (Path(os.path.realpath(os.path.expanduser(source))) for source in sources):
+    for source in (Path(os.path.realpath(source)) for source in sources):
         if not source.exists():
             raise NotesError(f"{source} does not exist. Give a Markdown file or a folder.")
         if source.is_relative_to(repo.folder.resolve()):
@@ -90,10 +90,7 @@ def _text(path: Path, label: str) -> str:
         raise Unreadable(f"{label} has a name that is not UTF-8. Rename it.")
     if find_secrets(label):
         raise Unreadable(f"{label} has a secret in its name. Rename it.")
-    try:
-        text = read_text(path.parent, path.name) or ""
-    except Unreadable as error:
-        raise Unreadable(label + str(error).removeprefix(path.name)) from None
+    text = read_text(path.parent, path.name, shown_as=label) or ""
     if len(text.encode()) > MAX_NOTE_BYTES - _HEADER_ROOM:
         raise Unreadable(f"{label} is too near the limit of 2 MiB a note. Split it.")
     for secret in find_secrets(text):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.importing.age import Age, source_ages
-from repo_notes.importing.destinations import Links, domain_of, free_path, natural_path
+from repo_notes.importing.destinations import Links, domain_of, natural_path
 from repo_notes.importing.earlier_imports import EarlierImports, ImportRecord
 from repo_notes.importing.files import SourceFile
 from repo_notes.importing.old_citations import record_as_of
@@ -17,12 +17,13 @@ from repo_notes.importing.update import updated_note
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.kinds import is_kind
-from repo_notes.notes.names import fold
+from repo_notes.notes.names import first_free, fold, suffix_of, without_suffix
 from repo_notes.notes.paths import folded_path
 from repo_notes.notes.wording import plural, some
-from repo_notes.saving.checks import unsafe
+from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
+from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import Unreadable
 
@@ -41,10 +42,17 @@ class Arrival(NamedTuple):
         return self.record is not None and self.record.digest == self.file.digest
 
 
+class ImportResult(NamedTuple):
+    save: SaveResult | None  # None when nothing was new
+    unchanged: int  # the files that are as the last import found them
+    clashes: list[str]  # the notes in which both the user and the source changed the same text
+    remarks: list[str]  # with no save to carry them
+
+
 def import_files(
     repo: Repo, files: list[SourceFile], *, dry_run: bool, advance: Callable[[int], None]
-) -> list[str]:
-    """The lines of the report. Calls `advance` with the steps done since the last call."""
+) -> ImportResult:
+    """Bring these files in, as one commit. `advance` is told of the steps as they end."""
     with saving(repo, dry_run=dry_run) as save:
         run = _Import(save.notes, files)
         arriving = [arrival for arrival in run.arrivals if not arrival.is_known]
@@ -59,12 +67,11 @@ def import_files(
             advance(1)
         record_as_of(save.notes, repo.checkout, run.commits, advance)
         advance(len(arriving) - len(run.commits))
-        as_before = [f"{plural(known, 'file')} unchanged since the last import."] if known else []
         if not save.notes.changed():
-            return ["Nothing new to import.", *as_before, *save.remarks]
+            return ImportResult(None, known, [], save.remarks)
         origins = some(dict.fromkeys(a.file.label.partition("/")[0] for a in arriving), 3)
-        report = save.commit(f"Import {plural(len(run.commits), 'note')} from {origins}")
-    return [report, *as_before, *run.clashes]
+        result = save.commit(f"Import {plural(len(run.commits), 'note')} from {origins}")
+    return ImportResult(result, known, run.clashes, [])
 
 
 class _Import:
@@ -104,12 +111,12 @@ class _Import:
             self._write(path, _dated(note, age, None if current is not None else file.label))
             self.commits[path] = age.commit
         if clashed:
-            self.clashes.append(f"{path} and its source changed the same text. Both are kept.")
+            self.clashes.append(path)
         self._records.replace(file, path, source)
 
     def _write(self, path: str, note: Document) -> None:
-        for reason in unsafe(path, note.text()):
-            raise NotesError(reason)
+        for problem in safety_problems(path, note.text()):
+            raise NotesError(problem.cause, problem.fix, path)
         self.edits.write(path, note.text())
 
     def _whereabouts(self, record: ImportRecord) -> str:
@@ -123,9 +130,12 @@ class _Import:
         there = self._taken.get(folded_path(wanted))
         if there and (is_kind(wanted, "domain") or self._is_copy(there, file)):
             return there
-        path = free_path(wanted, self._taken)
+        path = first_free(without_suffix(wanted), self._is_taken, suffix_of(wanted))
         self._taken[folded_path(path)] = path
         return path
+
+    def _is_taken(self, path: str) -> bool:
+        return folded_path(path) in self._taken
 
     def _is_copy(self, path: str, file: SourceFile) -> bool:
         """True of a note whose record was deleted."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.drift.recording import Recording, record_citations
+from repo_notes.drift.recording import NoteToRecord, record_citations
+from repo_notes.notes.cites import stored_cites
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import recorded_cites
@@ -33,12 +34,12 @@ def record_as_of(
                 fields: dict[str, object] = {}
                 if edits.previous(path) is None:
                     fields["verified"] = commit or checkout.head
-                fields["cites"] = {**now[path].cites, **then[path].cites}
+                fields["cites"] = stored_cites({**now[path].cites, **then[path].cites})
                 edits.write(path, edits.document(path).with_fields(fields).text())
             advance(len(same_age))
 
 
-def _recording(edits: Edits, path: str) -> Recording:
+def _recording(edits: Edits, path: str) -> NoteToRecord:
     document, before = edits.document(path), parse_document(edits.previous(path) or "")
     kept_lines = frozenset(split_lines(before.body))
-    return Recording(parse_outline(document.body), recorded_cites(document), kept_lines)
+    return NoteToRecord(parse_outline(document.body), recorded_cites(document), kept_lines)

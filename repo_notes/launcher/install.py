@@ -21,7 +21,10 @@ _NO_INSTALLER = "this Python has neither pip nor venv, and uv is not on PATH"
 
 
 def install(lock: Path, folder: Path, retry: list[str]) -> None:
-    """`folder` appears only when whole, so a kill or a second install at once does no harm."""
+    """Install the packages that `lock` pins. `retry` is the command to suggest after a failure.
+
+    `folder` appears only once it is complete, so a kill or a parallel install does no harm.
+    """
     if sys.stderr.isatty():
         sys.stderr.write("Installing repo-notes' dependencies, once...\n")
     causes = []
@@ -36,13 +39,14 @@ def install(lock: Path, folder: Path, retry: list[str]) -> None:
             causes.append(done.stderr.strip())
     raise NotesError(
         "repo-notes could not install its dependencies, which it downloads once:\n"
-        f"{_excerpt(causes[0] if causes else _NO_INSTALLER)}\n"
+        f"{_excerpt(causes[0] if causes else _NO_INSTALLER)}",
         "With a network connection, and pip or uv, run this in a terminal:\n"
-        f"  {shlex.join(filter(None, retry))}"
+        f"  {shlex.join(filter(None, retry))}",
     )
 
 
 def _installers(scratch: Path) -> Iterator[list[str]]:
+    """The start of each install command that is worth trying here, the likeliest first."""
     has_pip = _run([sys.executable, "-c", "import pip"], scratch).returncode == 0
     if has_pip:
         yield [sys.executable, *_PIP]
@@ -53,7 +57,7 @@ def _installers(scratch: Path) -> Iterator[list[str]]:
 
 
 def _run(command: list[str], scratch: Path) -> subprocess.CompletedProcess[str]:
-    """Away from the user's folder, whose modules and settings an installer would pick up."""
+    """Run an installer in `scratch`, away from the modules and settings in the user's folder."""
     inherited = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     return subprocess.run(
         command,
@@ -67,6 +71,7 @@ def _run(command: list[str], scratch: Path) -> subprocess.CompletedProcess[str]:
 
 
 def _publish(staged: Path, folder: Path) -> None:
+    """Put the finished install in place, unless a parallel one got there first."""
     try:
         staged.rename(folder)
     except OSError:

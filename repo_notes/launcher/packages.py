@@ -1,4 +1,4 @@
-"""The locked dependencies, which Claude Code does not install for a plugin."""
+"""The locked dependencies, which no host installs for a plugin."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ PLUGIN = Path(__file__).resolve().parents[2]
 
 
 class Packages:
+    """Keeps one install in the cache for each lock file and Python version."""
+
     def __init__(self, cache: Path) -> None:
         self.cache = cache
 

@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from repo_notes.drift.checking import Finding
+from repo_notes.loading.budget import share_fairly
 from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.note import Note
 from repo_notes.notes.outline import Block
@@ -51,16 +52,11 @@ def listing(label: str, items: Iterable[str]) -> Part:
 
 
 def fitted(parts: Sequence[Part], room: int) -> list[Part]:
-    """Small parts stay whole, and the large ones share what is left equally."""
-    sizes = [part.size() for part in parts]
-    if sum(sizes) <= room:
-        return [part for part in parts if part.pieces]
-    kept = list(parts[: max(room // 200, 1)])  # a label with two words under it helps nobody
-    for done, at in enumerate(sorted(range(len(kept)), key=sizes.__getitem__)):
-        share = room // (len(kept) - done)
-        kept[at] = kept[at] if sizes[at] <= share else _cut(kept[at], share)
-        room -= kept[at].size()
-    return [part for part in kept if part.pieces]
+    """The parts that have any lines, cut where need be so that together they fit in `room`."""
+    if sum(part.size() for part in parts) > room:
+        most_parts = max(room // 200, 1)  # a label with two words under it helps nobody
+        parts = share_fairly(parts[:most_parts], room, Part.size, _cut)
+    return [part for part in parts if part.pieces]
 
 
 def _cut(part: Part, room: int) -> Part:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.drift.checking import BROKEN, Finding, changed_files, check_notes
+from repo_notes.drift.changed_files import changed_files
+from repo_notes.drift.checking import BROKEN, Finding, check_notes
 from repo_notes.git import split_z
 from repo_notes.loading.standing import due_orders
 from repo_notes.loading.workstreams import Workstream, last_loaded, workstreams
@@ -114,46 +115,3 @@ def _branches(checkout: Checkout) -> set[str]:
     refs = checkout.ask("for-each-ref", "--format=%(refname)%00", "refs/heads", "refs/remotes")
     names = split_z((refs or "").replace("\n", ""))
     return {ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1] for ref in names}
-
-
-def as_json(status: RepoStatus) -> dict[str, Any]:
-    return {
-        "name": status.folder.name,
-        "folder": str(status.folder),
-        "checked": status.checked,
-        "notes": [_note_json(note) for note in status.notes],
-        "workstreams": [
-            {
-                "name": workstream.name,
-                "done": workstream.done,
-                "total": workstream.total,
-                "branches": workstream.branches,
-                "gone_branches": entry.gone_branches,
-                "saved": str(workstream.saved),
-                "loaded": str(entry.loaded) if entry.loaded else None,
-                "idle": entry.idle,
-            }
-            for entry in status.workstreams
-            for workstream in [entry.workstream]
-        ],
-        "due_orders": list(status.due),
-        "skipped": status.skipped,
-    }
-
-
-def _note_json(status: NoteStatus) -> dict[str, Any]:
-    def cited(state: str) -> list[dict[str, Any]]:
-        return [
-            {"cite": f.cite, "moved_to": f.moved_to, "line": f.lines[0] + status.note.first_line}
-            for f in status.findings
-            if f.state == state
-        ]
-
-    return {
-        "path": status.note.path,
-        "updated": str(status.updated),
-        "stale": status.stale,
-        "changed": bool(status.changed),
-        "clash": status.clash,
-        **{state: cited(state) for state in (BROKEN, "elsewhere", "unchecked")},
-    }

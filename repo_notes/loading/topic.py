@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from pathlib import Path
 
-from repo_notes.drift.checking import citing_notes, lines_citing
+from repo_notes.drift.relevance import citing_notes, lines_citing
 from repo_notes.loading.packing import label_of, pack
 from repo_notes.loading.parts import Part, excerpt, fitted, whole
 from repo_notes.notes.kinds import ARCHIVE

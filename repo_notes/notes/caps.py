@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from datetime import date
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
+from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.editing import trimmed
+from repo_notes.notes.kinds import kind_of
+from repo_notes.notes.links import relative_link
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.outline import Block, Outline, join_lines
+from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
 
 _POINTER = re.compile(r"_Older lines are in \[the archive\]\(.*\)\._")
 _POINTER_LINES = 2  # with the blank line above it
@@ -18,6 +22,36 @@ _POINTER_LINES = 2  # with the blank line above it
 class Cut(NamedTuple):
     kept: str
     moved: str
+
+
+class Capped(NamedTuple):
+    """A note that was cut down to its cap, and the archived note that holds the rest."""
+
+    text: str
+    overflow: Document | None  # None when only blank lines had to go
+
+
+def is_over_cap(path: str, text: str) -> bool:
+    """Whether the note's body has more lines than its kind allows."""
+    cap = kind_of(path).max_lines
+    return cap is not None and len(split_lines(parse_document(text).body)) > cap
+
+
+def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: date) -> Capped:
+    """Cut a note that is over its cap. Lines that `old_text` already had leave first.
+
+    Raises `NotesError` when one block is over the cap by itself.
+    """
+    cap = kind_of(path).max_lines
+    assert cap is not None
+    document = parse_document(text)
+    old_lines = frozenset(split_lines(parse_document(old_text).body))
+    cut = cut_to_cap(document.body, cap, old_lines, relative_link(path, overflow_path))
+    kept = document._replace(body=cut.kept).text()
+    if not cut.moved:
+        return Capped(kept, None)
+    header = parse_document("").with_fields({"updated": today.isoformat(), "overflow_of": path})
+    return Capped(kept, header._replace(body=cut.moved))
 
 
 def pointer_line(link: str) -> str:
@@ -39,7 +73,8 @@ def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut
         if (alone if _is_new(outline, block, old_lines) else block.end - block.start) > cap:
             raise NotesError(
                 f"the block at line {block.start + 1} needs {alone} lines with its headings, and "
-                f"the note's cap is {cap}. Split it, or give it a note of its own."
+                f"the note's cap is {cap}.",
+                "Split it, or give it a note of its own.",
             )
     order = _leaving_order(outline, parents, old_lines)
 

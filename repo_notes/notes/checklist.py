@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.outline import Outline
 
-_BOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX]?)\](?:\s+(.*)|$)")
+_BOX = re.compile(rf"\s*{MARKER}\s+\[([ xX]?)\](?:\s+(.*)|$)")
 
 
 class Task(NamedTuple):

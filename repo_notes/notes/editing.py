@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from repo_notes.errors import NotesError
+from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import same_text
 from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
 from repo_notes.notes.wording import some
 
 Item = TypeVar("Item")
-_RUNS_ON = re.compile(r"\s*(?:([-*+]|\d+[.)])\s|\|)")
+_ITEM = re.compile(rf"\s*{MARKER}\s")
 
 
 def trimmed(lines: list[str]) -> list[str]:
@@ -37,8 +38,8 @@ def find_section(outline: Outline, name: str) -> Block | None:
         found = found[1:]  # a title that a section repeats
     if len(found) > 1:
         raise NotesError(
-            f'{len(found)} headings read "{name}". '
-            f'Name one as "Parent > {name}", or use old and new.'
+            f'{len(found)} headings read "{name}".',
+            f'Name one as "Parent > {name}", or use old and new.',
         )
     return found[0] if found else None
 
@@ -90,9 +91,9 @@ def replace_once(body: str, old: str, new: str) -> str:
         new = new[:-1]
     start = body.find(old)
     if start < 0:
-        raise NotesError("old is not in the note. Copy it exactly from the note's current text.")
+        raise NotesError("old is not in the note.", "Copy it exactly from the note's current text.")
     if body.find(old, start + 1) >= 0:
-        raise NotesError("old occurs more than once. Add some of the text around it.")
+        raise NotesError("old occurs more than once.", "Add some of the text around it.")
     return body[:start] + new + body[start + len(old) :]
 
 
@@ -105,8 +106,8 @@ def pick(items: Mapping[Item, str], wanted: str, what: str) -> Item:
         return found[0]
     listed = some((f'"{items[item][:80]}"' for item in found or items), 12) or "none"
     if found:
-        raise NotesError(f'"{wanted}" starts more than one {what}: {listed}. Give more of it.')
-    raise NotesError(f'No {what} starts with "{wanted}". There are: {listed}.')
+        raise NotesError(f'"{wanted}" starts more than one {what}: {listed}.', "Give more of it.")
+    raise NotesError(f'No {what} starts with "{wanted}".', f"There are: {listed}.")
 
 
 def is_blank(body: str) -> bool:
@@ -127,7 +128,7 @@ def _joins(outline: Outline, last: Block, line: str) -> bool:
     if last.kind == "heading":
         return not line.startswith("#")
     if last.kind == "item":
-        return line[:1] in (" ", "\t") or bool((start := _RUNS_ON.match(line)) and start.group(1))
+        return line[:1] in (" ", "\t") or bool(_ITEM.match(line))
     return line.startswith("|") and outline.lines[last.end - 1].startswith("|")
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from mistune.block_parser import BlockParser
 from mistune.core import BlockState
 
+from repo_notes.notes.list_items import ITEM_START
 from repo_notes.notes.outline import Block, Outline, split_lines
 
 _KINDS = {"atx_heading": "heading", "fenced_code": "code", "block_code": "code", "list": "list"}
-_ITEM = re.compile(r"( *)(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?! )|\s|$)")
 
 
 class _State(BlockState):
@@ -96,7 +96,9 @@ def _blocks(kind: str, lines: list[str], start: int, end: int) -> Iterator[Block
 def _item_starts(lines: list[str], start: int, end: int) -> Iterator[int]:
     content_indent = None
     for number in range(start, end):
-        item = _ITEM.match(lines[number])
-        if content_indent is None or (item and len(item.group(1)) < content_indent):
+        item = ITEM_START.match(lines[number])
+        if item and "\t" in item["indent"]:
+            item = None  # a tab always nests it in the item above
+        if content_indent is None or (item and len(item["indent"]) < content_indent):
             content_indent = item.end() if item else 2
             yield number

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Container
-from itertools import count
+from collections.abc import Callable
 from zlib import crc32
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -17,6 +16,11 @@ def is_markdown(path: str) -> bool:
 
 def without_suffix(path: str) -> str:
     return path.rpartition(".")[0] if is_markdown(path) else path
+
+
+def suffix_of(path: str) -> str:
+    """`.md` or `.markdown` as `path` spells it; empty when it is not Markdown."""
+    return path[len(without_suffix(path)) :]
 
 
 def stem(path: str) -> str:
@@ -37,10 +41,14 @@ def slug(title: str) -> str:
     return name if len(name) <= 60 else f"{name[:52].rstrip('-')}-{crc32(name.encode()):08x}"
 
 
-def first_free(numbered: Callable[[str], str], taken: Container[str]) -> str:
-    """`numbered("")`, or else `numbered("-2")` and so on, whose folded form is not taken."""
-    names = (numbered(f"-{number}" if number > 1 else "") for number in count(1))
-    return next(name for name in names if fold(name) not in taken)
+def first_free(name: str, is_taken: Callable[[str], bool], suffix: str = "") -> str:
+    """The first of `name`, `name-2`, `name-3` and so on that is free. Each ends in `suffix`."""
+    candidate = name + suffix
+    number = 1
+    while is_taken(candidate):
+        number += 1
+        candidate = f"{name}-{number}{suffix}"
+    return candidate
 
 
 def same_text(text: str) -> str:

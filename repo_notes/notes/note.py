@@ -6,6 +6,7 @@ import re
 from datetime import date
 from typing import Any, NamedTuple
 
+from repo_notes.notes.cites import Cites, parse_place
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.names import stem
@@ -18,11 +19,11 @@ _TEXT_KEYS = (
 
 
 class Note(NamedTuple):
-    """Holds only what JSON can, so that the index caches it whole."""
+    """A parsed note. The index caches it whole, so that a warm load parses nothing."""
 
     path: str
     fields: dict[str, str]
-    cites: dict[str, str]  # each citation as the note spells it, and where it was found
+    cites: Cites
     branches: list[str]
     outline: Outline
     first_line: int  # the line of the file, from 1, on which the body starts
@@ -69,10 +70,10 @@ def parse_note(path: str, text: str) -> Note:
     )
 
 
-def recorded_cites(document: Document) -> dict[str, str]:
+def recorded_cites(document: Document) -> Cites:
     cites = document.get("cites")
     pairs = cites.items() if isinstance(cites, dict) else ()
-    return {cite: place for cite, place in pairs if _is_text(cite) and _is_text(place)}
+    return {cite: parse_place(place) for cite, place in pairs if _is_text(cite) and _is_text(place)}
 
 
 def recorded_branches(document: Document) -> list[str]:

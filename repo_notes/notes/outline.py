@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.names import fold
 
 
@@ -68,7 +69,7 @@ class Outline(NamedTuple):
     def item_text(self, item: Block) -> str:
         """A list item on one line, without its marker."""
         text = " ".join(line.strip() for line in self.lines[item.start : item.end]).strip()
-        return re.sub(r"^(?:[-*+]|\d+[.)])\s*", "", text)
+        return re.sub(rf"^{MARKER}\s*", "", text)
 
     def prose(self) -> Iterator[tuple[int, str]]:
         """The numbered lines outside code blocks, also those nested in a list item."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import ARCHIVE, WORKSTREAMS, workstream_of
-from repo_notes.notes.names import first_free, fold, is_markdown, without_suffix
+from repo_notes.notes.names import first_free, fold, is_markdown, suffix_of, without_suffix
 from repo_notes.notes.wording import some
 
 _ARCHIVED_ON = re.compile(r"-\d{4}-\d\d-\d\d(?:-\d+)?$")
@@ -22,13 +22,13 @@ def clean_path(typed: str) -> str:
     path = unicodedata.normalize("NFC", typed.strip()).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if not parts or ".." in parts or re.match(r"/|~/|[A-Za-z]:", path):
-        raise NotesError("the path leaves the notes folder. Give one like architecture/auth.md.")
+        raise NotesError("the path leaves the notes folder.", "Give one like architecture/auth.md.")
     if any(part[0] == "." for part in parts) or re.search("[\0-\x1f\x7f]", path):
-        raise NotesError("the path has a hidden name or a control character. Pick a plain name.")
+        raise NotesError("the path has a hidden name or a control character.", "Pick a plain name.")
     if len(path.encode()) > _MAX_PATH_BYTES or any(
         len(p.encode()) > _MAX_NAME_BYTES for p in parts
     ):
-        raise NotesError("the path is too long. Pick a shorter name.")
+        raise NotesError("the path is too long.", "Pick a shorter name.")
     return "/".join(parts)
 
 
@@ -59,17 +59,18 @@ def only_named(paths: Iterable[str], name: str, command: str) -> tuple[str, list
     found = named(listed, name)
     if not found:
         there = f"There are: {some(listed, 8)}" if listed else "There is none yet."
-        raise NotesError(f'No note or workstream to {command} is named "{name}".\n{there}')
+        raise NotesError(f'No note or workstream to {command} is named "{name}".', there)
     if len(found) > 1:
         last = max(found, key=without_suffix)
-        raise NotesError(f'"{name}" matches {some(found)}.\nName one: repo-notes {command} {last}')
+        raise NotesError(
+            f'"{name}" matches {some(found)}.', f"Name one: repo-notes {command} {last}"
+        )
     return next(iter(found.items()))
 
 
-def archive_path(path: str, today: date, taken: Container[str]) -> str:
-    """Where a note or workstream goes; a second one on the same day gets a counter."""
-    base = without_suffix(path)
-    return first_free(lambda n: f"{ARCHIVE}/{base}-{today}{n}{path[len(base) :]}", taken)
+def archive_path(path: str, today: date, is_taken: Callable[[str], bool]) -> str:
+    """Where a note or workstream goes in the archive; a second one that day gets a counter."""
+    return first_free(f"{ARCHIVE}/{without_suffix(path)}-{today}", is_taken, suffix_of(path))
 
 
 def restored_path(path: str) -> str:

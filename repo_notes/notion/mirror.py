@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.kinds import is_kind, kind_of
-from repo_notes.notes.names import first_free, slug, without_suffix
+from repo_notes.notes.names import first_free, fold, slug, without_suffix
 from repo_notes.notion.api import ListedPage, Notion, Refused, entry_of, page_url
 from repo_notes.notion.columns import DAY, PATH, row_fields
 from repo_notes.notion.containers import HOME, Containers, shelf_of
@@ -35,11 +35,6 @@ class Page(NamedTuple):
         return content(page_pieces(self.title, self.markdown))
 
 
-class Report(NamedTuple):
-    lines: list[str]
-    skipped: list[str]
-
-
 @contextmanager
 def exchanging(repo: Repo) -> Iterator[NotionState]:
     """Two pushes at once would each make the same page. Saves do not wait for this lock."""
@@ -63,10 +58,9 @@ class Mirror:
         """One note that cannot be exchanged is named, and the others go on."""
         try:
             yield
-        except Refused as error:
-            self.skipped.append(f"{name}: {error}")
-        except Unreadable as error:
-            self.skipped.append(str(error))
+        except (Refused, Unreadable) as error:
+            is_named = error.problem.path == name  # its cause then starts with the note's path
+            self.skipped.append(str(error.problem if is_named else error.problem.at(name)))
 
     def page(self, link: PagePair) -> Page | None:
         """Wherever it has been moved to; None once it is in the trash."""
@@ -97,12 +91,16 @@ class Mirror:
         self.records.keep(PagePair(page.id, self.setup.home, path, *values))
 
     def _free(self, path: str, found: dict[str, Page]) -> str:
+        """`path`, or a numbered form of it if another page has that one."""
         path = self.notes.spelling(path)
         if path not in self.links and path not in found:
             return path
-        taken = Edits(self.repo.folder)
-        taken.texts = dict.fromkeys([*self.links, *found], "")
-        return taken.spelling(first_free(lambda n: f"{without_suffix(path)}{n}.md", taken))
+        of_other_pages = {fold(other) for other in (*self.links, *found)}
+
+        def is_taken(candidate: str) -> bool:
+            return fold(candidate) in of_other_pages or self.notes.exists(candidate)
+
+        return self.notes.spelling(first_free(without_suffix(path), is_taken, ".md"))
 
 
 def _wanted_path(shelf: str, page: Page) -> str:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from repo_notes.notes.list_items import ITEM_START
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notion.inline import as_paragraph, from_notion
-from repo_notes.notion.note_pieces import ITEM_START, TABLE_RULE, body_pieces, cells
+from repo_notes.notion.note_pieces import TABLE_RULE, body_pieces, cells
 from repo_notes.notion.page_pieces import fenced
 from repo_notes.notion.pieces import (
     CODE,

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 
 from repo_notes.notes.document import parse_document
+from repo_notes.notes.list_items import ITEM_START
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import parse_note
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notion.inline import to_notion
 from repo_notes.notion.pieces import CODE, PARAGRAPH, QUOTE, RULE, TABLE, TITLE, Piece
 
-ITEM_START = re.compile(r"([ \t]*)([-*+]|\d{1,9}[.)])(?: {1,4}(?! )|\s|$)")
 TABLE_RULE = re.compile(r"(?=.*\|)[ \t|:]*-[ \t|:-]*")
 _MAX_DEPTH = 12
 

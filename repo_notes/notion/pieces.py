@@ -5,13 +5,13 @@ Neither side is ever converted whole: a piece that nobody edited keeps its own s
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from repo_notes.notes.merge.alignment import is_similar
+from repo_notes.saving.records import text_digest
 
 TITLE, PARAGRAPH, CODE, TABLE, QUOTE, RULE = "title", "", "```", "|", ">", "---"
 ITEMS = ("-", "- [ ]", "- [x]", "1.")
@@ -36,7 +36,7 @@ class Step(NamedTuple):
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    return text_digest(text, 12)
 
 
 def content(pieces: Sequence[Piece]) -> list[Piece]:

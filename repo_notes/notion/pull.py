@@ -2,28 +2,41 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.merge.body import Merged
 from repo_notes.notes.merge.whole_note import merge_note
-from repo_notes.notes.wording import some
 from repo_notes.notion.api import Notion, Refused, page_url
 from repo_notes.notion.columns import note_fields, with_edited_fields
 from repo_notes.notion.containers import shelf_of
-from repo_notes.notion.mirror import Mirror, Page, Progress, Report, exchanging
+from repo_notes.notion.mirror import Mirror, Page, Progress, exchanging
 from repo_notes.notion.note_edits import edited_body
 from repo_notes.notion.note_pieces import note_pieces
 from repo_notes.notion.pieces import carried, gists, partners, prints
 from repo_notes.notion.state import PagePair
-from repo_notes.saving.checks import against_its_kind, unsafe
+from repo_notes.saving.checks import kind_problems, safety_problems
 from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
+from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.locate import Repo
 
-_NOTHING = "Nothing to pull."
+
+class PulledNote(NamedTuple):
+    path: str
+    is_new: bool
+    clashed: bool  # both sides changed the same text, and both versions were kept
 
 
-def pull(repo: Repo, progress: Progress) -> Report:
+class PullResult(NamedTuple):
+    notes: list[PulledNote]
+    save: SaveResult | None  # None when no page had changed
+    trashed: list[str]  # notes whose page is in Notion's trash or no longer shared
+    skipped: list[str]  # a sentence for each page that was left out
+
+
+def pull(repo: Repo, progress: Progress) -> PullResult:
     notion = Notion()
     with exchanging(repo) as records:
         if records.setup is None:
@@ -32,10 +45,8 @@ def pull(repo: Repo, progress: Progress) -> Report:
             )
         mirror = Mirror(repo, notion, records, records.setup)
         edited, trashed = _fetch(mirror, progress)
-        lines = _save(mirror, edited) if edited else [_NOTHING]
-    if trashed:
-        lines.append(f"In Notion's trash or no longer shared, and kept here: {some(trashed)}")
-    return Report(lines, mirror.skipped)
+        notes, result = _save(mirror, edited) if edited else ([], None)
+    return PullResult(notes, result, trashed, mirror.skipped)
 
 
 def _fetch(mirror: Mirror, progress: Progress) -> tuple[dict[str, Page], list[str]]:
@@ -45,42 +56,37 @@ def _fetch(mirror: Mirror, progress: Progress) -> tuple[dict[str, Page], list[st
         link = mirror.links[path]
         with mirror.skipping(path):
             if (page := mirror.page(link)) is None:
-                trashed += [path] if path in mirror.notes else []
+                trashed += [path] if mirror.notes.exists(path) else []
             elif (prints(page.pieces()), page.fields) != (link.prints, link.fields):
                 edited[path] = page
     return edited, trashed
 
 
-def _save(mirror: Mirror, edited: dict[str, Page]) -> list[str]:
+def _save(mirror: Mirror, edited: dict[str, Page]) -> tuple[list[PulledNote], SaveResult]:
     """The records land in the same commit, so `undo` steps a note and its record back together."""
     with saving(mirror.repo) as save:
-        lines = []
+        pulled = []
         for path, page in sorted(edited.items()):
             with mirror.skipping(path if path in mirror.links else page_url(page.id)):
-                lines += _take_in(mirror, save.notes, path, page)
+                pulled += _take_in(mirror, save.notes, path, page)
         mirror.records.write(save.notes)
-        report = save.commit("Pull from Notion")
-    # The save's own listing would be crowded with records.
-    saved = [line for line in report.splitlines() if line.startswith("Saved to ")]
-    return [*(saved + lines if lines else [_NOTHING]), *save.remarks]
+        return pulled, save.commit("Pull from Notion")
 
 
-def _take_in(mirror: Mirror, notes: Edits, path: str, page: Page) -> list[str]:
+def _take_in(mirror: Mirror, notes: Edits, path: str, page: Page) -> list[PulledNote]:
     if path in notes.held:
-        raise Refused(notes.held[path])
+        raise Refused(notes.held[path].cause, notes.held[path].fix, path)
     link, ours = mirror.links.get(path), notes.read(path)
     theirs = _as_edited(link or _first_link(path, ours, page), page)
     base = link.text if link else None
     merged = Merged(theirs) if ours is None else merge_note(path, base, ours, theirs)
-    for problem in (*unsafe(path, merged.text), *against_its_kind(path, merged.text, ours)):
-        cause = problem.replace(path, "the note").partition(". ")[0]
-        raise Refused(f"{cause}. Mend its page in Notion, then pull again.")
+    for problem in (*safety_problems(path, merged.text), *kind_problems(path, merged.text, ours)):
+        raise Refused(problem.cause, "Fix its page in Notion, then pull again.", path)
     mirror.link(path, page, theirs, page.pieces())
     if merged.text == ours:
         return []
     notes.revise(path, parse_document(merged.text))
-    clash = "  (a clash: both texts are kept and marked)" if merged.clashed else ""
-    return [f"  {'new' if ours is None else 'updated':8} {path}{clash}"]
+    return [PulledNote(path, is_new=ours is None, clashed=merged.clashed)]
 
 
 def _first_link(path: str, text: str | None, page: Page) -> PagePair:

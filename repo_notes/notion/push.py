@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Optional
+from typing import NamedTuple, Optional
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.names import stem
 from repo_notes.notion.api import Notion, Refused, page_url
 from repo_notes.notion.columns import DATABASES, note_fields
 from repo_notes.notion.containers import home_under, shelf_of
-from repo_notes.notion.mirror import Mirror, Page, Progress, Report, exchanging
+from repo_notes.notion.mirror import Mirror, Page, Progress, exchanging
 from repo_notes.notion.note_pieces import note_pieces
 from repo_notes.notion.pieces import prints
 from repo_notes.notion.sending import create, update
 from repo_notes.notion.state import NotionState, PagePair, Setup
-from repo_notes.saving.checks import unsafe
+from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.commit import saving
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import list_notes
@@ -29,7 +29,20 @@ _FILES_PER_COMMIT = 50
 Agree = Callable[[str], Optional[bool]]
 
 
-def push(repo: Repo, parent: str, memory: bool | None, agree: Agree, progress: Progress) -> Report:
+class PushedNote(NamedTuple):
+    path: str
+    outcome: str  # new, updated, found or trashed
+
+
+class PushResult(NamedTuple):
+    url: str  # of the repo's page
+    notes: list[PushedNote]
+    skipped: list[str]  # a sentence for each note that was left out
+
+
+def push(
+    repo: Repo, parent: str, memory: bool | None, agree: Agree, progress: Progress
+) -> PushResult:
     notion = Notion()
     with exchanging(repo) as records:
         try:
@@ -38,8 +51,7 @@ def push(repo: Repo, parent: str, memory: bool | None, agree: Agree, progress: P
             done = _push_all(mirror, progress)
         finally:
             _remember(repo, records)
-    head = "Pushed to" if done else "Nothing to push to"
-    return Report([f"{head} {page_url(setup.home)}", *done], mirror.skipped)
+    return PushResult(page_url(setup.home), done, mirror.skipped)
 
 
 def _set_up(
@@ -64,12 +76,12 @@ def _set_up(
     return setup
 
 
-def _push_all(mirror: Mirror, progress: Progress) -> list[str]:
+def _push_all(mirror: Mirror, progress: Progress) -> list[PushedNote]:
     if not mirror.links:
         for shelf in DATABASES:
             mirror.shelves.parent(shelf)
     listing = list_notes(mirror.repo.folder)
-    mirror.skipped += [reason for reason in listing.skipped if _is_about_ours(reason)]
+    mirror.skipped += [str(problem) for problem in listing.skipped if _is_about_ours(problem)]
     paths = sorted(filter(mirror.covers, listing.files))
     gone = [link for path, link in mirror.links.items() if path not in paths]
     strays = mirror.strays() if set(paths) - set(mirror.links) else {}
@@ -79,7 +91,7 @@ def _push_all(mirror: Mirror, progress: Progress) -> list[str]:
             if (text := mirror.notes.read(path)) is not None:
                 link = mirror.links.get(path) or _moved(path, text, gone)
                 if outcome := _push_note(mirror, path, text, link, strays.get(path)):
-                    done.append(f"  {outcome:8} {path}")
+                    done.append(PushedNote(path, outcome))
         if len(mirror.records.unsaved) >= _FILES_PER_COMMIT:
             _remember(mirror.repo, mirror.records)
     for link in gone:
@@ -93,8 +105,8 @@ def _push_note(
 ) -> str:
     if link and _is_sent(link, path, text):
         return ""
-    for problem in unsafe(path, text):
-        raise Refused(problem.removeprefix(f"{path} "))
+    for problem in safety_problems(path, text):
+        raise Refused(problem.cause, problem.fix, path)
     page = mirror.page(link) if link else stray
     if page:
         update(mirror, path, text, page, link)
@@ -126,7 +138,7 @@ def _moved(path: str, text: str, gone: list[PagePair]) -> PagePair | None:
     return None
 
 
-def _withdraw(mirror: Mirror, link: PagePair) -> list[str]:
+def _withdraw(mirror: Mirror, link: PagePair) -> list[PushedNote]:
     """The page of a note that is gone goes to Notion's trash, unless somebody has edited it."""
     is_covered = mirror.covers(link.path)
     if is_covered and mirror.notes.read(link.path) is not None:
@@ -138,11 +150,11 @@ def _withdraw(mirror: Mirror, link: PagePair) -> list[str]:
     if page:
         mirror.notion.call("PATCH", f"pages/{page.id}", in_trash=True)
     mirror.records.forget(link)
-    return [f"  trashed  {link.path}"] if page else []
+    return [PushedNote(link.path, "trashed")] if page else []
 
 
-def _is_about_ours(reason: str) -> bool:
-    return reason.lower().startswith(("sessions", "orders", "pages", "memory.md"))
+def _is_about_ours(problem: Problem) -> bool:
+    return problem.path.lower().startswith(("sessions", "orders", "pages", "memory.md"))
 
 
 def _remember(repo: Repo, records: NotionState) -> None:

@@ -6,8 +6,6 @@ never write different texts to one name; of two records on one thing, the later 
 
 from __future__ import annotations
 
-import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,8 +17,9 @@ from repo_notes.notes.names import is_markdown
 from repo_notes.notes.paths import clean_path
 from repo_notes.notion.api import Refused
 from repo_notes.notion.pieces import digest
-from repo_notes.saving.checks import unsafe
+from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.edits import Edits
+from repo_notes.saving.records import read_records, record_content, record_path
 
 RECORDS = ".notion"
 _SETUP = "setup"
@@ -92,11 +91,13 @@ class NotionState:
 
     def _store(self, key: str, values: dict[str, Any], text: str) -> None:
         self._number += 1
-        record = json.dumps({"number": self._number, **values}, ensure_ascii=False) + f"\n{text}"
-        for problem in unsafe("its record", record):
-            raise Refused(problem)  # or else it would hold up the commit of all the others
+        record = record_content({"number": self._number, **values}, text)
+        for problem in safety_problems("its record", record):
+            raise Refused(
+                problem.cause, problem.fix
+            )  # or else it would hold up the commit of all the others
         self._remove(key)
-        self._files[key] = [f"{RECORDS}/{key}-{digest(record)}.txt"]
+        self._files[key] = [record_path(RECORDS, key, digest(record))]
         self.unsaved[self._files[key][0]] = record
 
     def _remove(self, key: str) -> None:
@@ -115,15 +116,11 @@ def is_mirrored(path: str) -> bool:
 
 def _read(edits: Edits) -> Iterator[tuple[int, str, str, dict[str, Any], str]]:
     """A damaged record is passed over, and its page is found again by its label."""
-    folder = edits.folder / RECORDS
-    for name in os.listdir(folder) if folder.is_dir() else ():
-        with suppress(NotesError, ValueError, LookupError, TypeError, RecursionError):
-            record = edits.read(f"{RECORDS}/{name}") or ""
-            key, _, rest = name.partition("-")
-            if rest == f"{digest(record)}.txt":
-                header, _, text = record.partition("\n")
-                values = dict(json.loads(header))
-                yield int(values.pop("number")), key, f"{RECORDS}/{name}", values, text
+    for record in read_records(edits, RECORDS):
+        if record.path == record_path(RECORDS, record.key, digest(record.content)):
+            with suppress(ValueError, LookupError, TypeError):
+                values = dict(record.header)
+                yield int(values.pop("number")), record.key, record.path, values, record.text
 
 
 def _checked(setup: Setup) -> Setup | None:

@@ -1,17 +1,21 @@
-"""The shape of a change set."""
+"""Reading a change set, and checking that each of its entries has the right keys."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.names import fold
-from repo_notes.saving.strict_yaml import FIX, read_yaml
+from repo_notes.saving.strict_yaml import MAX_CHANGE_SET_BYTES, QUOTING_FIX, read_yaml
 
 
 class Shape(NamedTuple):
+    """The keys that the entries of one part of a change set may have."""
+
     required: str | None
-    one_of: tuple[str, ...] = ()
+    one_of: tuple[str, ...] = ()  # the actions, of which an entry may have only one
     texts: tuple[str, ...] = ()
     lists: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
@@ -49,90 +53,140 @@ SHAPES = {
 }
 _MAY_BE_EMPTY = ("new", "write", "description", "scope", "summary")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "": False}
+_MAX_KEY_SHOWN = 60
+_MAX_NAME_SHOWN = 120
 
 
 class ChangeEntry(NamedTuple):
-    part: str
-    label: str  # how a message points at it
-    values: dict[str, Any]
+    part: str  # a key of SHAPES
+    label: str  # how a message points at it, such as "notes #2 (summary.md)"
+    values: dict[str, Any]  # a flag is there only when it is on
 
 
 class ChangeSet(NamedTuple):
     message: str
     entries: list[ChangeEntry]  # only the well-formed ones
-    problems: list[str]
+    problems: list[Problem]
 
 
-NO_CHANGES = ChangeSet("", [], [])
+def read_change_file(path: Path) -> ChangeSet:
+    try:
+        with path.open("rb") as file:
+            return read_change_set(file.read(MAX_CHANGE_SET_BYTES + 1))
+    except FileNotFoundError:
+        raise NotesError(f"There is no {path}.", "Write the change set there first.") from None
 
 
 def read_change_set(data: bytes) -> ChangeSet:
+    """Parse a change set. A faulty entry becomes a problem, so that all are reported together."""
     top, problems = read_yaml(data)
-    known = ", ".join(["message", *SHAPES])
+    known_keys = f"The keys are {', '.join(['message', *SHAPES])}."
     if top and not isinstance(top, dict):
-        return ChangeSet("", [], [*problems, f"A change set is a mapping with the keys {known}."])
+        problems.append(Problem("", "A change set is a mapping.", known_keys))
+        return ChangeSet("", [], problems)
     message = ""
     entries: list[ChangeEntry] = []
     for key, value in (top or {}).items():
         if fold(key) in SHAPES:
-            entries += _entries(fold(key), value, problems)
+            entries += _read_part(fold(key), value, problems)
         elif fold(key) != "message":
-            problems.append(f'Unknown key "{key[:60]}". The keys are {known}.')
+            problems.append(Problem("", f'Unknown key "{key[:_MAX_KEY_SHOWN]}".', known_keys))
         elif isinstance(value, str):
             message = value.strip()
         else:
-            problems.append(f"message must be text. {FIX}")
+            problems.append(Problem("", "message must be text.", QUOTING_FIX))
     return ChangeSet(message, entries, problems)
 
 
-def _entries(part: str, value: Any, problems: list[str]) -> Iterator[ChangeEntry]:
+def problem_in(entry: ChangeEntry, problem: Problem) -> Problem:
+    """`problem`, with its cause pointing at the entry that ran into it."""
+    path = problem.path or entry.values.get("path", "")
+    return problem.at(entry.label)._replace(path=path if isinstance(path, str) else "")
+
+
+def _read_part(part: str, value: Any, problems: list[Problem]) -> Iterator[ChangeEntry]:
+    """The well-formed entries under one key. The faults of the others go into `problems`."""
     shape = SHAPES[part]
-    listed = value if isinstance(value, list) else [value] if value else []
+    listed = _as_list(value) if value else []
     for number, typed in enumerate(listed, 1):
         label = f"{part} #{number}" if len(listed) > 1 else part
         if not isinstance(typed, dict):
-            problems.append(f"{label}: expected keys, from {', '.join(shape.keys)}.")
+            fix = f"The keys are {', '.join(shape.keys)}."
+            problems.append(Problem("", "expected keys.", fix).at(label))
             continue
         values = {fold(key): item for key, item in typed.items()}
-        if isinstance(name := values.get(shape.required or ""), str):
-            label += f" ({name[:120].strip()!r})" if not name.isprintable() else f" ({name[:120]})"
-        found = [*_convert(shape, values)] or [*_missing(shape, values)]
-        problems += [f"{label}: {problem}" for problem in found]
-        if not found:
-            yield ChangeEntry(part, label, values)
+        entry = ChangeEntry(part, _with_name(label, values.get(shape.required or "")), values)
+        faults = _type_faults(shape, values)
+        if not faults:
+            entry = entry._replace(values=_converted(shape, values))
+            faults = list(_key_faults(shape, entry.values))
+        problems += [problem_in(entry, fault) for fault in faults]
+        if not faults:
+            yield entry
 
 
-def _convert(shape: Shape, values: dict[str, Any]) -> Iterator[str]:
-    """Give each value its type, in place. A flag that is off is the same as none."""
-    for key, value in list(values.items()):
-        if key not in shape.keys:
-            yield f'unknown key "{key[:60]}". The keys are {", ".join(shape.keys)}.'
-        elif key in shape.lists:
-            items = value if isinstance(value, list) else [value]
-            if all(isinstance(item, str) for item in items):
-                values[key] = [item for item in items if item.strip()]
-            else:
-                yield f'an item of {key} is not text, perhaps because it holds ": ". {FIX}'
-        elif not isinstance(value, str):
-            yield f"{key} must be one value, not a list or mapping. {FIX}"
-        elif key in (*shape.flags, "personal"):
-            if value.lower() not in _FLAGS:
-                yield f"{key} must be true or false."
-            elif not _FLAGS[value.lower()]:
-                del values[key]
-        elif not value.strip() and key not in _MAY_BE_EMPTY:
-            yield f"{key} is empty. Fill it in or leave it out."
+def _with_name(label: str, name: Any) -> str:
+    if not isinstance(name, str):
+        return label
+    shown = name[:_MAX_NAME_SHOWN]
+    return f"{label} ({shown})" if name.isprintable() else f"{label} ({shown.strip()!r})"
 
 
-def _missing(shape: Shape, values: dict[str, Any]) -> Iterator[str]:
-    actions = [key for key in shape.one_of if key in values]
+def _type_faults(shape: Shape, values: dict[str, Any]) -> list[Problem]:
+    faults = (_type_fault(shape, key, value) for key, value in values.items())
+    return [fault for fault in faults if fault]
+
+
+def _type_fault(shape: Shape, key: str, value: Any) -> Problem | None:
+    """What is wrong with one key and its value, taken by themselves."""
+    if key not in shape.keys:
+        fix = f"The keys are {', '.join(shape.keys)}."
+        return Problem("", f'unknown key "{key[:_MAX_KEY_SHOWN]}".', fix)
+    if key in shape.lists:
+        if all(isinstance(item, str) for item in _as_list(value)):
+            return None
+        cause = f'an item of {key} is not text, perhaps because it holds ": ".'
+        return Problem("", cause, QUOTING_FIX)
+    if not isinstance(value, str):
+        return Problem("", f"{key} must be one value, not a list or mapping.", QUOTING_FIX)
+    if _is_flag(shape, key):
+        if value.lower() in _FLAGS:
+            return None
+        return Problem("", f"{key} must be true or false.", "Correct it or leave it out.")
+    if value.strip() or key in _MAY_BE_EMPTY:
+        return None
+    return Problem("", f"{key} is empty.", "Fill it in or leave it out.")
+
+
+def _converted(shape: Shape, values: dict[str, Any]) -> dict[str, Any]:
+    """The values with each list as a list, and without the flags that are off."""
+    converted = {}
+    for key, value in values.items():
+        if key in shape.lists:
+            converted[key] = [item for item in _as_list(value) if item.strip()]
+        elif not _is_flag(shape, key) or _FLAGS[value.lower()]:
+            converted[key] = value
+    return converted
+
+
+def _key_faults(shape: Shape, values: dict[str, Any]) -> Iterator[Problem]:
+    """The keys that are missing from an entry, or that cannot stand in it together."""
     if shape.required and shape.required not in values:
-        yield f"{shape.required} is missing."
-    elif shape.one_of and not values.keys() - {shape.required, "personal", "under"}:
-        yield f"nothing to do. Add one of {', '.join(shape.one_of)}."
+        yield Problem("", f"{shape.required} is missing.", "Add it.")
+    elif shape.one_of and values.keys() <= {shape.required, "personal", "under"}:
+        yield Problem("", "nothing to do.", f"Add one of {', '.join(shape.one_of)}.")
         return
+    actions = [key for key in shape.one_of if key in values]
     if len(actions) > 1:
-        yield f"has {' and '.join(actions)}. Give each an entry of its own."
+        yield Problem("", f"has {' and '.join(actions)}.", "Give each an entry of its own.")
     for key, *needed in shape.goes_with:
-        if key in values and not values.keys() & set(needed):
-            yield f"{key} needs {' or '.join(needed)}."
+        if key in values and values.keys().isdisjoint(needed):
+            yield Problem("", f"{key} needs {' or '.join(needed)}.", "Add what is missing.")
+
+
+def _is_flag(shape: Shape, key: str) -> bool:
+    return key in shape.flags or key == "personal"
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -1,11 +1,10 @@
-"""What no save may let through."""
+"""What a save refuses: secrets, oversized notes, and notes that break the rules of their kind."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from repo_notes.notes.document import parse_document
-from repo_notes.notes.kinds import kind_of
+from repo_notes.errors import Problem
+from repo_notes.notes.document import Document, parse_document
+from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold
 from repo_notes.notes.orders import read_cadence
@@ -13,48 +12,81 @@ from repo_notes.notes.secrets.finding import find_secrets
 from repo_notes.store.reader import MAX_NOTE_BYTES
 
 SECRET_FIX = "Remove it or, if it is a test value, put <!-- test-credential --> on its line."
+_MAX_SECRETS_NAMED = 10
 _CATCH_ALLS = ("misc", "miscellaneous", "general", "recommendations", "other", "uncategorized")
 
 
-def unsafe(path: str, text: str) -> Iterator[str]:
-    """Why this text may not be committed, whoever wrote it."""
+def safety_problems(path: str, text: str) -> list[Problem]:
+    """Why this text may not be committed, whoever wrote it: it is too large, or holds a secret."""
     if len(text.encode()) > MAX_NOTE_BYTES:
-        yield f"{path} would be over the limit of 2 MiB a note. Split it."
-        return
+        return [Problem(path, f"{path} would be over the limit of 2 MiB a note.", "Split it.")]
+    problems = []
     for secret in find_secrets(path):
-        yield f"The name of {path} holds {secret.kind}. Rename it."
-    for secret in find_secrets(text)[:10]:
-        yield f"{path} line {secret.line} holds {secret.kind}. {SECRET_FIX}"
-
-
-def against_its_kind(path: str, text: str, previous: str | None) -> Iterator[str]:
-    """The limits of this kind of note. One that is already past a limit may still shrink."""
-    kind, document = kind_of(path), parse_document(text)
-    old_body = parse_document(previous or "").body
-    if kind.max_words and _words(document.body) > max(kind.max_words, _words(old_body)):
-        yield (
-            f"{path} would have {_words(document.body)} words, and must stay under "
-            f"{kind.max_words + 1}. Shorten it; long text goes in a page."
+        problems.append(Problem(path, f"The name of {path} holds {secret.kind}.", "Rename it."))
+    for secret in find_secrets(text)[:_MAX_SECRETS_NAMED]:
+        problems.append(
+            Problem(path, f"{path} line {secret.line} holds {secret.kind}.", SECRET_FIX)
         )
-    if kind.max_bullets:
-        held, wanted = _bullets(old_body), len(_bullets(document.body))
-        if wanted > max(kind.max_bullets, len(held)):
-            yield (
-                f"{path} would have {wanted} bullets, and holds at most {kind.max_bullets}. "
-                "Remove one in the same change set. It now has:"
-                + "".join(f"\n    - {bullet}" for bullet in held)
-            )
-    if previous is None and kind.name == "page":
-        parts = path.split("/")
-        if len(parts) < 3 or fold(parts[1]) in _CATCH_ALLS:
-            yield f"{path} needs a real category, such as pages/research/ or pages/plans/."
-    if previous is None and kind.name == "order":
-        has_output = parse_outline(document.body).under("Output") or document.get("output")
-        if not (read_cadence(str(document.get("cadence"))) and has_output):
-            yield f"{path} needs a cadence and an output. Add it under orders in a change set."
+    return problems
 
 
-def _words(body: str) -> int:
+def kind_problems(path: str, text: str, previous: str | None) -> list[Problem]:
+    """The rules for this kind of note that `text` breaks. `previous` is None for a new note.
+
+    A note that was already past a limit may stay there or shrink, but not grow.
+    """
+    document = parse_document(text)
+    old_body = parse_document(previous or "").body
+    problems = [
+        _too_many_words(path, document.body, old_body),
+        _too_many_bullets(path, document.body, old_body),
+    ]
+    if previous is None and is_kind(path, "page"):
+        problems.append(_lacks_category(path))
+    if previous is None and is_kind(path, "order"):
+        problems.append(_lacks_cadence_or_output(path, document))
+    return [problem for problem in problems if problem]
+
+
+def _too_many_words(path: str, body: str, old_body: str) -> Problem | None:
+    limit = kind_of(path).max_words
+    if not limit or _count_words(body) <= max(limit, _count_words(old_body)):
+        return None
+    cause = f"{path} would have {_count_words(body)} words, and must stay under {limit + 1}."
+    return Problem(path, cause, "Shorten it; long text goes in a page.")
+
+
+def _too_many_bullets(path: str, body: str, old_body: str) -> Problem | None:
+    limit = kind_of(path).max_bullets
+    if not limit:
+        return None
+    old_bullets = _bullets(old_body)
+    count = len(_bullets(body))
+    if count <= max(limit, len(old_bullets)):
+        return None
+    cause = f"{path} would have {count} bullets, and holds at most {limit}."
+    listed = "".join(f"\n    - {bullet}" for bullet in old_bullets)
+    return Problem(path, cause, f"Remove one in the same change set. It now has:{listed}")
+
+
+def _lacks_category(path: str) -> Problem | None:
+    parts = path.split("/")  # pages/<category>/<name>
+    if len(parts) >= 3 and fold(parts[1]) not in _CATCH_ALLS:
+        return None
+    fix = "Put it in one such as pages/research/ or pages/plans/."
+    return Problem(path, f"{path} needs a real category.", fix)
+
+
+def _lacks_cadence_or_output(path: str, order: Document) -> Problem | None:
+    has_output = parse_outline(order.body).under("Output") or order.get("output")
+    if has_output and read_cadence(str(order.get("cadence"))):
+        return None
+    fix = "Add it under orders in a change set."
+    return Problem(path, f"{path} needs a cadence and an output.", fix)
+
+
+def _count_words(body: str) -> int:
+    """Markup that stands alone, such as `-` or `##`, is not a word."""
     return sum(any(map(str.isalnum, word)) for word in body.split())
 
 

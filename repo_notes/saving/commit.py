@@ -1,8 +1,8 @@
-"""One save, from taking the lock to the report. Everything that changes a note goes through it.
+"""One save, from taking the lock to its result. Everything that changes a note goes through it.
 
 with saving(repo) as save:
     save.notes.write(path, text)
-    report = save.commit("What changed")
+    result = save.commit("What changed")
 """
 
 from __future__ import annotations
@@ -10,15 +10,26 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.kinds import PERSONAL
-from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
-from repo_notes.notes.wording import plural, some
-from repo_notes.saving.checks import unsafe
+from repo_notes.notes.secrets.finding import find_secrets
+from repo_notes.notes.wording import some
+from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.finishing import finish
 from repo_notes.saving.hand_edits import hand_edits
+from repo_notes.saving.outcome import (
+    MOVED,
+    NEW,
+    REMOVED,
+    UPDATED,
+    FileChange,
+    SavedCommit,
+    SaveRefused,
+    SaveResult,
+)
 from repo_notes.saving.rules import RulesBlock
 from repo_notes.store import transaction
 from repo_notes.store.commits import REPO_TRAILER
@@ -26,114 +37,165 @@ from repo_notes.store.config import changing_config, folder_setting
 from repo_notes.store.identity import IDENTITY_FILE, parse_identity
 from repo_notes.store.locate import Repo
 from repo_notes.store.root import is_repo
+from repo_notes.store.transaction import Change
 
-NOTHING_SAVED = "Nothing to save."
-_LISTED = 30
+_NAMES_IN_SUBJECT = 3
 
 
 @contextmanager
 def saving(repo: Repo, *, dry_run: bool = False) -> Iterator[Save]:
+    """Start a save, and hold the root's lock until it ends. A dry run needs no lock."""
     only_reads = dry_run and is_repo(repo.root)
     with nullcontext() if only_reads else transaction.locked(repo.root):
         yield Save(repo, dry_run)
 
 
 class Save:
-    """Edit `notes` and `personal`, add to `problems` and `remarks`, then call `commit` once."""
+    """Edit `notes` and `personal`, add to `problems` and `remarks`, then call `commit` once.
+
+    Edits that the user made by hand are picked up first, and get commits of their own.
+    """
 
     def __init__(self, repo: Repo, dry_run: bool) -> None:
         self.repo = repo
         self.dry_run = dry_run
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
         self.remarks: list[str] = []
         self.rules = RulesBlock(repo, repo.config.for_checkout("rules", repo.checkout.home))
-        self.by_hand = list(hand_edits(repo.root, [repo.name, PERSONAL], self.remarks))
+        self.by_hand = hand_edits(repo.root, [repo.name, PERSONAL], self.remarks)
         for edits in self.by_hand:
             # The text is on disk already, so refusing it would only keep it out of git.
-            passed = finish(edits, repo.checkout, self.remarks)
-            self.remarks += [f"Taken in, but mend it: {problem}" for problem in passed]
-        self.notes, self.personal = (Edits(edits.folder, after=edits) for edits in self.by_hand)
+            for problem in finish(edits, repo.checkout, self.remarks):
+                self.remarks.append(f"Your edit was saved, but needs a fix: {problem}")
+        self.notes = Edits(repo.folder, after=self.by_hand[0])
+        self.personal = Edits(repo.personal, after=self.by_hand[1])
 
     def owner_of(self, path: str) -> tuple[Edits, str]:
-        """The folder that a typed path lies in, and the path within it."""
+        """The edits of the folder that a typed path lies in, and the path within that folder."""
         top, _, rest = path.strip().removeprefix("./").partition("/")
-        return (self.personal, rest) if top.lower() == PERSONAL and rest else (self.notes, path)
+        if top.lower() == PERSONAL and rest:
+            return self.personal, rest
+        return self.notes, path
 
-    def commit(self, message: str = "", trailers: Mapping[str, str] | None = None) -> str:
-        """Commit the edits by hand, then these, and give the report. Or refuse them all."""
-        own = [self.notes, self.personal]
+    def commit(self, message: str = "", trailers: Mapping[str, str] | None = None) -> SaveResult:
+        """Commit the hand edits and then this save's own, or neither and raise `SaveRefused`."""
         self.rules.adopt(self.notes, self.personal, self.remarks)
-        for edits in own:
-            self.problems += finish(
-                edits, None if self.problems else self.repo.checkout, self.remarks
-            )
-            for path, text in edits.changed().items():
-                self.problems += unsafe(path, text) if text is not None else []
-        self.problems += [f"The message holds {s.kind}. Remove it." for s in find_secrets(message)]
+        self._finish_and_check(message)
         if self.problems:
-            listed = "".join(f"\n- {problem}" for problem in dict.fromkeys(self.problems))
-            count = plural(len(set(self.problems)), "problem")
-            raise NotesError(
-                mask_secrets(f"Nothing was saved. Mend {count} and save again:{listed}")
-            )
+            raise SaveRefused(self.problems)
         if self.notes.changed():
             self._update_identity()
-        hand_message = "" if any(edits.changed() for edits in own) else message
-        report = [
-            line for e in self.by_hand for line in self._land([e], hand_message, by_hand=True)
-        ]
-        report += self._land(own, message, trailers=trailers)
+
+        has_own_edits = self.notes.changed() or self.personal.changed()
+        message_by_hand = "" if has_own_edits else message
+        commits = []
+        for edits in self.by_hand:
+            if edits.changed():
+                subject = message_by_hand or _subject_by_hand(self.repo.name, edits)
+                commits.append(self._commit([edits], subject, {}))
+        if has_own_edits or trailers:
+            own = [self.notes, self.personal]
+            subject = message or f"Update {_changed_names(self.repo.name, own)}"
+            commits.append(self._commit(own, subject, trailers or {}))
+
         if not self.dry_run:
             self.remarks += self.rules.refresh(self.notes, self.personal)
             self._remember_checkout()
-        return mask_secrets("\n".join([*(report or [NOTHING_SAVED]), *self.remarks]))
+        return SaveResult(self.repo.folder, commits, self.remarks)
 
-    def _land(
-        self,
-        group: list[Edits],
-        message: str,
-        *,
-        by_hand: bool = False,
-        trailers: Mapping[str, str] | None = None,
-    ) -> list[str]:
-        changes = {path: change for edits in group for path, change in edits.changes().items()}
-        if not changes and not trailers:
-            return []
-        listed = [line for edits in group for line in _listing(edits)]
-        names = some((path.removeprefix(f"{self.repo.name}/") for path in changes), 3)
-        message = message or (f"Edit {names} by hand" if by_hand else f"Update {names}")
-        outcome = f"Would save to {self.repo.name} (dry run)"
-        if not self.dry_run:
-            # Without the id, the same confirmation on two machines in one second is one commit.
-            footer = {REPO_TRAILER: self.repo.name, "Id": os.urandom(4).hex(), **(trailers or {})}
-            text = f"{message}\n\n" + "\n".join(f"{key}: {value}" for key, value in footer.items())
-            commit = transaction.commit(self.repo.root, changes, text)
-            outcome = f"Saved to {self.repo.name} ({commit[:7]})"
-        more = [f"  and {len(listed) - _LISTED:,} more"] if len(listed) > _LISTED else []
-        return [f"{outcome}: {message.splitlines()[0]}", *listed[:_LISTED], *more]
+    def _finish_and_check(self, message: str) -> None:
+        for edits in (self.notes, self.personal):
+            checkout = None if self.problems else self.repo.checkout
+            self.problems += finish(edits, checkout, self.remarks)
+            for path, text in edits.changed().items():
+                if text is not None:
+                    self.problems += safety_problems(path, text)
+        for secret in find_secrets(message):
+            self.problems.append(Problem("", f"The message holds {secret.kind}.", "Remove it."))
+
+    def _commit(self, group: list[Edits], message: str, trailers: Mapping[str, str]) -> SavedCommit:
+        if self.dry_run:
+            return _described(None, message, group)
+        return _commit_edits(self.repo.folder, group, message, trailers)
 
     def _update_identity(self) -> None:
-        """The repo may have gained a remote or its first commit since `init`."""
+        """Record a remote or a first commit that the code repo has gained since `init`."""
         identity = parse_identity(self.notes.read(IDENTITY_FILE), self.repo.folder / IDENTITY_FILE)
-        if (grown := identity.including(self.repo.checkout)) != identity:
-            self.notes.write(IDENTITY_FILE, grown.text())
+        updated = identity.including(self.repo.checkout)
+        if updated != identity:
+            self.notes.write(IDENTITY_FILE, updated.text())
 
     def _remember_checkout(self) -> None:
-        """A moved or second clone is noted, so that `status --all` can check against it."""
+        """Add a moved or second clone to the config, for `status --all` to check against."""
         home = self.repo.checkout.home
         if home not in self.repo.config.repos():
             with suppress(NotesError, OSError), changing_config() as config:
                 config.set_for_checkout("repos", home, folder_setting(config, self.repo.folder))
 
 
-def _listing(edits: Edits) -> Iterator[str]:
-    prefix = f"{PERSONAL}/" if edits.folder.name == PERSONAL else ""
-    for path, text in edits.changed().items():
+def save_hand_edits(repo: Repo) -> SaveResult:
+    """Commit what the user changed by hand, and refresh the rules block."""
+    with saving(repo) as save:
+        return save.commit()
+
+
+def save_hand_edits_without_code(folder: Path) -> SaveResult:
+    """Commit hand edits in a folder whose code is not on this machine. No citation is recorded."""
+    remarks: list[str] = []
+    commits = []
+    with transaction.locked(folder.parent):
+        [edits] = hand_edits(folder.parent, [folder.name], remarks)
+        if edits.changed():
+            commits.append(_commit_edits(folder, [edits], _subject_by_hand(folder.name, edits), {}))
+    return SaveResult(folder, commits, remarks)
+
+
+def _commit_edits(
+    folder: Path, group: list[Edits], message: str, trailers: Mapping[str, str]
+) -> SavedCommit:
+    """Make one commit of these edits, on behalf of the repo whose notes are in `folder`."""
+    changes: dict[str, Change] = {}
+    for edits in group:
+        changes |= edits.changes()
+    # Without the id, the same confirmation on two machines in one second would be one commit.
+    footer = {REPO_TRAILER: folder.name, "Id": os.urandom(4).hex(), **trailers}
+    footer_text = "\n".join(f"{key}: {value}" for key, value in footer.items())
+    commit_id = transaction.commit(folder.parent, changes, f"{message}\n\n{footer_text}")
+    return _described(commit_id, message, group)
+
+
+def _subject_by_hand(repo_name: str, edits: Edits) -> str:
+    return f"Edit {_changed_names(repo_name, [edits])} by hand"
+
+
+def _changed_names(repo_name: str, group: list[Edits]) -> str:
+    names = []
+    for edits in group:
+        prefix = "" if edits.folder.name == repo_name else f"{edits.folder.name}/"
+        names += [prefix + path for path in edits.changed()]
+    return some(names, _NAMES_IN_SUBJECT)
+
+
+def _described(commit_id: str | None, message: str, group: list[Edits]) -> SavedCommit:
+    files: list[FileChange] = []
+    for edits in group:
+        files += _file_changes(edits)
+    return SavedCommit(commit_id, message.splitlines()[0], files)
+
+
+def _file_changes(edits: Edits) -> Iterator[FileChange]:
+    """What the edits do to each file. A move is listed once, and hidden records not at all."""
+    folder, changed = edits.folder.name, edits.changed()
+    moved_away = {edits.moved_from(path) for path in changed}
+    for path, text in changed.items():
         if path.startswith("."):
-            continue  # the records that import and Notion keep
-        if text is not None and path in edits.moved_from:
-            yield f"  moved    {prefix}{edits.moved_from[path]} -> {path}"
-        elif text is not None:
-            yield f"  {'new' if edits.previous(path) is None else 'updated':8} {prefix}{path}"
-        elif path not in edits.moved_from.values():
-            yield f"  removed  {prefix}{path}"
+            continue
+        if text is None:
+            if path not in moved_away:
+                yield FileChange(REMOVED, folder, path)
+        elif old_path := edits.moved_from(path):
+            yield FileChange(MOVED, folder, path, old_path)
+        elif edits.previous(path) is None:
+            yield FileChange(NEW, folder, path)
+        else:
+            yield FileChange(UPDATED, folder, path)

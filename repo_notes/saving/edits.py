@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.names import fold
@@ -15,107 +16,177 @@ from repo_notes.store.reader import list_notes, read_text
 from repo_notes.store.transaction import Change
 
 
+class Edit(NamedTuple):
+    """What is to become of one file."""
+
+    text: str | None  # None removes the file
+    moved_from: str | None = None
+    is_revised: bool = False  # its content changed, so it is to be capped and its citations found
+    is_verified: bool = False  # it is to be tied to the code's current commit
+    is_rechecked: bool = False  # every line was checked, so broken citations are dropped
+
+
 class Edits:
-    """Paths are relative to `folder`. A text of None means that there is no such file."""
+    """A notes folder as it will be once the edits are committed.
 
-    def __init__(self, folder: Path, after: Edits | None = None) -> None:
+    Paths start at `folder`, and a text of None means that there is no such file.
+
+    `after` holds edits that will be committed first, so these are made on top of them.
+    `committed` holds git's text for files that were changed on disk since the last commit.
+    `held` lists the files that must not be touched, each with the reason.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        after: Edits | None = None,
+        committed: Mapping[str, str | None] | None = None,
+    ) -> None:
         self.folder = folder
-        self.texts: dict[str, str | None] = {}
-        self.revised: set[str] = set()  # still to be capped and have their citations recorded
-        self.verified: set[str] = set()  # to be tied to the code's current commit
-        self.confirmed: set[str] = set()  # checked whole, so broken citations are let go
-        self.moved_from: dict[str, str] = {}
-        self.committed: Mapping[str, str | None] = {}  # where the disk is ahead of the last commit
-        self.held: dict[str, str] = dict(after.held) if after else {}  # not to be touched, and why
+        self.held: dict[str, Problem] = dict(after.held) if after else {}
         self._after = after
-        self._found: dict[str, str | None] = {}
-
-    def found(self, path: str) -> str | None:
-        """The text before any of these edits."""
-        if path not in self._found:
-            earlier = self._after.texts if self._after else {}
-            self._found[path] = earlier[path] if path in earlier else read_text(self.folder, path)
-        return self._found[path]
-
-    def previous(self, path: str) -> str | None:
-        """The text that this change is measured against, followed through a move."""
-        origin = self.moved_from.get(path, path)
-        return self.committed[origin] if origin in self.committed else self.found(origin)
+        self._committed: Mapping[str, str | None] = committed or {}
+        self._edits: dict[str, Edit] = {}
+        self._found: dict[str, str | None] = {}  # each file is read from disk once
 
     def read(self, path: str) -> str | None:
-        return self.texts[path] if path in self.texts else self.found(path)
+        """The file's text, with the edits so far."""
+        edit = self._edits.get(path)
+        return edit.text if edit else self.found(path)
 
     def document(self, path: str) -> Document:
+        """The note, with the edits so far; an empty one when there is no such file."""
         return parse_document(self.read(path) or "")
+
+    def found(self, path: str) -> str | None:
+        """The file's text before any of these edits."""
+        if path not in self._found:
+            if self._after and path in self._after._edits:
+                self._found[path] = self._after.read(path)
+            else:
+                self._found[path] = read_text(self.folder, path)
+        return self._found[path]
+
+    def in_last_commit(self, path: str) -> str | None:
+        """The file's text in the commit that these edits will follow."""
+        return self._committed[path] if path in self._committed else self.found(path)
+
+    def previous(self, path: str) -> str | None:
+        """The note's text in the last commit, at its old path if these edits moved it."""
+        return self.in_last_commit(self.moved_from(path) or path)
+
+    def edit_of(self, path: str) -> Edit:
+        """All that is known of a file that has been written."""
+        return self._edits[path]
+
+    def moved_from(self, path: str) -> str | None:
+        """The path that the note had before these edits, if they moved it."""
+        edit = self._edits.get(path)
+        return edit.moved_from if edit else None
 
     def write(self, path: str, text: str | None) -> None:
         """Store exactly this text."""
-        if path in self.held:
-            raise NotesError(self.held[path])
-        self.found(path)
-        self.texts[path] = text
+        if problem := self.held.get(path):
+            raise NotesError(problem.cause, problem.fix, path)
+        self.found(path)  # read now, so that the commit notices an edit by hand made after this
+        earlier = self._edits.get(path, Edit(text))
+        self._edits[path] = earlier._replace(text=text)
+
+    def write_fields(self, path: str, **fields: object) -> None:
+        """Set these keys in the note's front matter."""
+        self.write(path, self.document(path).with_fields(fields).text())
 
     def revise(self, path: str, document: Document) -> None:
-        """Store a note whose content has changed."""
-        if self.read(path) is None:
-            self.verified.add(path)
+        """Store a note whose content has changed, and date it today."""
+        is_new = self.read(path) is None
         # With a header in place, a body that starts with `---` cannot pass for one.
-        self.write(path, document.with_fields({"updated": date.today().isoformat()}).text())
-        self.revised.add(path)
+        dated = document.with_fields({"updated": date.today().isoformat()})
+        self.write(path, dated.text())
+        self.mark(path, is_revised=True)
+        if is_new:
+            self.mark(path, is_verified=True)
+
+    def mark(self, path: str, **facts: Any) -> None:
+        """Set fields of the `Edit` of a file that has been written."""
+        self._edits[path] = self._edits[path]._replace(**facts)
 
     def move(self, old: str, new: str) -> None:
-        text = self.read(old)
+        """Give a file a new path. What was marked on it goes along."""
+        edit = self._edits.get(old) or Edit(self.found(old))
         self.write(old, None)
-        self.write(new, text)
-        self.moved_from[new] = self.moved_from.pop(old, old)
-        for marked in (self.revised, self.verified, self.confirmed):
-            if old in marked:
-                marked.remove(old)
-                marked.add(new)
+        self.write(new, edit.text)
+        self._edits[old] = Edit(None)
+        self._edits[new] = edit._replace(moved_from=edit.moved_from or old)
+
+    def revised_paths(self) -> list[str]:
+        """The notes whose content these edits changed, and which still exist."""
+        edits = self._edits.items()
+        return sorted(path for path, edit in edits if edit.is_revised and edit.text is not None)
 
     def paths(self, *, archived: bool = False) -> list[str]:
-        """The live notes, or else the archived ones, as they will be."""
-        pending = self._pending()
-        every = {*list_notes(self.folder, archived=archived).files, *pending}
-        there = (path for path in every if pending.get(path, "") is not None)
-        return sorted(path for path in there if is_kind(path, "archived") == archived)
+        """The live notes, or else the archived ones, with the edits so far."""
+        paths = set(list_notes(self.folder, archived=archived).files)
+        for path, edit in self._pending().items():
+            if edit.text is None:
+                paths.discard(path)
+            else:
+                paths.add(path)
+        return sorted(path for path in paths if is_kind(path, "archived") == archived)
 
     def spelling(self, path: str) -> str:
-        """`path`, with each name spelled as the file or folder that already goes by it."""
-        parts: list[str] = []
-        for name in path.split("/"):
-            prefix = "".join(f"{part}/" for part in parts)
-            folder = self.folder / prefix
-            names = os.listdir(folder) if folder.is_dir() else []
-            pending = (p for p in self._pending() if p.startswith(prefix))
-            names += [p[len(prefix) :].partition("/")[0] for p in pending]
-            wanted = fold(name)
-            same = [name] if name in names else [n for n in names if fold(n) == wanted]
-            parts.append(min(same, default=name))
-        return "/".join(parts)
+        """`path`, respelled to match the files and folders that differ from it only in form.
 
-    def __contains__(self, path: object) -> bool:
-        """Whether a note or folder goes by this name, in any spelling."""
-        spelled = self.spelling(str(path))
-        pending = (p for p in self._pending() if f"{p}/".startswith(f"{spelled}/"))
-        return os.path.lexists(self.folder / spelled) or any(pending)
+        So a write to `architecture/Auth.md` goes to an existing `architecture/auth.md`.
+        """
+        spelled = ""
+        for name in path.split("/"):
+            names = self._names_in(spelled)
+            if name not in names:
+                wanted = fold(name)
+                name = min((other for other in names if fold(other) == wanted), default=name)
+            spelled += f"{name}/"
+        return spelled.removesuffix("/")
+
+    def exists(self, path: str) -> bool:
+        """Whether a file or folder has this path, in any spelling, on disk or among the edits."""
+        spelled = self.spelling(path)
+        if os.path.lexists(self.folder / spelled):
+            return True
+        return any(f"{pending}/".startswith(f"{spelled}/") for pending in self._pending())
 
     def changed(self) -> dict[str, str | None]:
-        texts = sorted(self.texts.items(), key=lambda pair: pair[0])
-        return {p: text for p, text in texts if text != self.committed.get(p, self.found(p))}
+        """The new text of each file that will differ from the last commit, in order of path."""
+        changed = {}
+        for path in sorted(self._edits):
+            text = self._edits[path].text
+            if text != self.in_last_commit(path):
+                changed[path] = text
+        return changed
 
     def changes(self) -> dict[str, Change]:
-        """What the transaction is to do, by path from the root."""
-        return {
-            f"{self.folder.name}/{path}": Change(_encoded(self.found(path)), _encoded(text))
-            for path, text in self.changed().items()
-        }
+        """The changed files as a transaction takes them, by their path from the root."""
+        changes = {}
+        for path, text in self.changed().items():
+            change = Change(old=_encoded(self.found(path)), new=_encoded(text))
+            changes[f"{self.folder.name}/{path}"] = change
+        return changes
 
-    def _pending(self) -> dict[str, str | None]:
-        return {**self._after.texts, **self.texts} if self._after else self.texts
+    def _names_in(self, prefix: str) -> list[str]:
+        """The names directly in a folder, whose `prefix` is empty or ends in a slash."""
+        folder = self.folder / prefix
+        names = os.listdir(folder) if folder.is_dir() else []
+        for path in self._pending():
+            if path.startswith(prefix):
+                names.append(path.removeprefix(prefix).partition("/")[0])
+        return names
+
+    def _pending(self) -> dict[str, Edit]:
+        """Every edit that is not on disk yet."""
+        return self._after._edits | self._edits if self._after else self._edits
 
 
-# Raises when a write to this note, or to this section of it, would replace text unseen.
+# Is given a note's path and perhaps a section, and raises if a `write` may not replace that text.
 WriteGuard = Callable[[Edits, str, "str | None"], None]
 
 

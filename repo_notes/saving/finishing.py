@@ -1,111 +1,122 @@
-"""What the engine adds to every revised note: its cap, its branch and its citations."""
+"""What a save does to every revised note: cap it, and record its branch and its citations."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from datetime import date
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.drift.recording import Recording, record_citations
-from repo_notes.errors import NotesError
-from repo_notes.notes.caps import cut_to_cap
+from repo_notes.drift.recording import NoteToRecord, Recorded, record_citations
+from repo_notes.errors import NotesError, Problem
+from repo_notes.notes.caps import cap_note, is_over_cap
+from repo_notes.notes.cites import stored_cites
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.editing import one_line
-from repo_notes.notes.kinds import PERSONAL, kind_of, workstream_of
-from repo_notes.notes.links import relative_link
+from repo_notes.notes.kinds import PERSONAL, is_kind, kind_of, workstream_of
+from repo_notes.notes.list_items import without_marker
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import recorded_branches, recorded_cites
 from repo_notes.notes.outline import split_lines
 from repo_notes.notes.paths import archive_path
 from repo_notes.notes.wording import plural, some
-from repo_notes.saving.checks import against_its_kind
+from repo_notes.saving.checks import kind_problems
 from repo_notes.saving.edits import Edits
 
+_MAX_UNKNOWN_NAMED = 12
 
-def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[str]:
-    """Adds to `remarks` what the user should hear, and returns the limits that were passed.
 
-    A save that is refused anyway gives no checkout, and is spared the search of the code.
+def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[Problem]:
+    """Finish the revised notes, and return the limits that they break.
+
+    What the user should hear is added to `remarks`. With no `checkout`, the code is not searched,
+    which spares that time for a save that will be refused anyway.
     """
-    there = [path for path in sorted(edits.revised) if edits.read(path) is not None]
-    live = [path for path in there if kind_of(path).name != "archived"]
-    problems: list[str] = []
-    for path in live:
+    paths = [path for path in edits.revised_paths() if not is_kind(path, "archived")]
+    problems = []
+    for path in paths:
         try:
             remarks += _cap(edits, path)
         except NotesError as error:
-            problems.append(f"{path}: {error}")
-        previous = None if path in edits.moved_from else edits.previous(path)
-        problems += against_its_kind(path, edits.read(path) or "", previous)
+            problems.append(error.problem.at(path)._replace(path=path))
+        # A moved note must meet the rules of its new place as a new note would.
+        previous = None if edits.moved_from(path) else edits.previous(path)
+        problems += kind_problems(path, edits.read(path) or "", previous)
     if checkout and edits.folder.name != PERSONAL:
-        _record_branch(edits, live, checkout)
-        remarks += _record_citations(edits, [p for p in live if kind_of(p).cites_code], checkout)
+        _record_branch(edits, paths, checkout)
+        citing = [path for path in paths if kind_of(path).cites_code]
+        remarks += _record_citations(edits, citing, checkout)
     return problems
 
 
-def _old_lines(edits: Edits, path: str) -> frozenset[str]:
-    return frozenset(split_lines(parse_document(edits.previous(path) or "").body))
-
-
-def _kept_lines(edits: Edits, path: str) -> frozenset[str]:
-    """A new bullet, indent or tick does not rewrite a line."""
-
-    def words(line: str) -> str:
-        return one_line(re.sub(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[.\])?", "", line))
-
-    old = set(map(words, _old_lines(edits, path)))
-    return frozenset(line for line in split_lines(edits.document(path).body) if words(line) in old)
-
-
-def _set(edits: Edits, path: str, **fields: object) -> None:
-    edits.write(path, edits.document(path).with_fields(fields).text())
-
-
 def _cap(edits: Edits, path: str) -> list[str]:
-    cap, document = kind_of(path).max_lines, edits.document(path)
-    if cap is None or len(split_lines(document.body)) <= cap:
+    """Move the lines that are over the note's cap to the archive, and say so."""
+    text = edits.read(path) or ""
+    if not is_over_cap(path, text):
         return []
-    overflow = edits.spelling(archive_path(path, date.today(), edits))
-    cut = cut_to_cap(document.body, cap, _old_lines(edits, path), relative_link(path, overflow))
-    edits.write(path, document._replace(body=cut.kept).text())
-    if not cut.moved:
+    today = date.today()
+    overflow_path = edits.spelling(archive_path(path, today, edits.exists))
+    capped = cap_note(path, text, edits.previous(path) or "", overflow_path, today)
+    edits.write(path, capped.text)
+    if not capped.overflow:
         return []
-    edits.write(overflow, cut.moved)
-    _set(edits, overflow, updated=date.today().isoformat(), overflow_of=path)
-    moved = parse_outline(cut.moved)
-    under = some(heading.title for heading in moved.headings())
-    what = plural(len(moved.lines), "line") + (f" ({under})" if under else "")
-    return [f"{path} was over its cap of {cap} lines: {what} moved to {overflow}."]
+    edits.write(overflow_path, capped.overflow.text())
+
+    moved = parse_outline(capped.overflow.body)
+    what = plural(len(moved.lines), "line")
+    if headings := some(heading.title for heading in moved.headings()):
+        what += f" ({headings})"
+    cap = kind_of(path).max_lines
+    return [f"{path} was over its cap of {cap} lines: {what} moved to {overflow_path}."]
 
 
 def _record_branch(edits: Edits, paths: list[str], checkout: Checkout) -> None:
     for path in paths:
         if workstream_of(path) and checkout.feature_branch:
             branches = [*recorded_branches(edits.document(path)), checkout.feature_branch]
-            _set(edits, path, branches=list(dict.fromkeys(branches)))
+            edits.write_fields(path, branches=list(dict.fromkeys(branches)))
 
 
 def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> list[str]:
-    recordings = {
-        path: Recording(
-            parse_outline(edits.document(path).body),
-            recorded_cites(edits.document(path)),
-            frozenset() if path in edits.confirmed else _kept_lines(edits, path),
-        )
-        for path in paths
-    }
+    """Write `verified` and `cites` into these notes, and say what could not be found."""
+    if not paths:
+        return []
+    notes = {path: _note_to_record(edits, path) for path in paths}
     remarks = []
-    for path, recorded in record_citations(checkout, recordings).items() if paths else ():
-        if path in edits.verified and checkout.head:
-            _set(edits, path, verified=checkout.head)
-        if isinstance(edits.document(path).get("cites") or {}, dict):
-            _set(edits, path, cites=recorded.cites)
+    for path, recorded in record_citations(checkout, notes).items():
+        if edits.edit_of(path).is_verified and checkout.head:
+            edits.write_fields(path, verified=checkout.head)
+        existing = edits.document(path).get("cites")
+        if not existing or isinstance(existing, dict):
+            edits.write_fields(path, cites=stored_cites(recorded.cites))
         elif recorded.cites:
             remarks.append(f"{path} has a cites key of its own. Rename it to have drift checked.")
-        if recorded.unknown and kind_of(path).name != "domain":  # it names an outside system's code
-            names = some((f"`{cite}`" for cite in recorded.unknown), 12)
-            remarks.append(f"Not found in the code, cited by {path}: {names}. Check the spelling.")
-        if recorded.unchecked:
-            names = some(f"`{cite}`" for cite in recorded.unchecked)
-            remarks.append(f"Unchecked for lack of time, cited by {path}: {names}.")
+        remarks += _remarks_on_missing(path, recorded)
     return remarks
+
+
+def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
+    document = edits.document(path)
+    kept_lines: frozenset[str] = frozenset()
+    if not edits.edit_of(path).is_rechecked:
+        kept_lines = _kept_lines(parse_document(edits.previous(path) or "").body, document.body)
+    return NoteToRecord(parse_outline(document.body), recorded_cites(document), kept_lines)
+
+
+def _kept_lines(old_body: str, body: str) -> frozenset[str]:
+    """The lines of `body` whose words are unchanged. Bullet, indent and tick may differ."""
+
+    def words(line: str) -> str:
+        return one_line(without_marker(line))
+
+    old = {words(line) for line in split_lines(old_body)}
+    return frozenset(line for line in split_lines(body) if words(line) in old)
+
+
+def _remarks_on_missing(path: str, recorded: Recorded) -> Iterator[str]:
+    # A domain note names an outside system's code, which this repo is not expected to hold.
+    if recorded.unknown and not is_kind(path, "domain"):
+        names = some((f"`{cite}`" for cite in recorded.unknown), _MAX_UNKNOWN_NAMED)
+        yield f"Not found in the code, cited by {path}: {names}. Check the spelling."
+    if recorded.unchecked:
+        names = some(f"`{cite}`" for cite in recorded.unchecked)
+        yield f"Unchecked for lack of time, cited by {path}: {names}."

@@ -1,97 +1,135 @@
-"""Taking in what the user changed in an editor."""
+"""Picking up what the user changed in an editor, so that it is committed like any other edit."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from repo_notes.errors import Problem
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.note import recorded_cites
-from repo_notes.saving.checks import unsafe
+from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.edits import Edits
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.reader import Unreadable, decode_note
 from repo_notes.store.root import out_of_git, read_blobs
 
-_IGNORED = "is ignored by the root's .gitignore, so git could not undo an edit. Edit it by hand."
 
+def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
+    """The uncommitted changes in each of the root's folders with these names.
 
-def hand_edits(root: Path, names: list[str], remarks: list[str]) -> Iterator[Edits]:
-    """The uncommitted notes in each of these folders. One that cannot go in is held as it is."""
-    found = {path: ignored for path, ignored in out_of_git(root, *names).items() if _is_ours(path)}
-    blobs = read_blobs(root, "HEAD", (path for path, ignored in found.items() if not ignored))
+    A file that cannot be committed is held: it stays as it is on disk, and `remarks` says why.
+    """
+    outside_git = {
+        path: ignored for path, ignored in out_of_git(root, *names).items() if _is_ours(path)
+    }
+    ignored = [path for path, is_ignored in outside_git.items() if is_ignored]
+    changed = [path for path, is_ignored in outside_git.items() if not is_ignored]
+    blobs = read_blobs(root, "HEAD", changed)
+
+    found = []
     for name in names:
-        edits = Edits(root / name)
-        own = {p.partition("/")[2]: found[p] for p in found if p.startswith(f"{name}/")}
-        edits.held = {path: f"{path} {_IGNORED}" for path, ignored in own.items() if ignored}
-        paths = [path for path, ignored in own.items() if not ignored]
-        edits.committed = {path: _text(path, blobs.get(f"{name}/{path}")) for path in paths}
-        for path in paths:
-            if reasons := _take_in(edits, path):
-                edits.held[path] = " ".join(reasons)
-                remarks.append(f"Left uncommitted: {edits.held[path]}")
-        _follow_moves(edits)
-        for path in edits.changed():
-            _date(edits, path)
-        yield edits
+        committed = {}
+        for path in _within(name, changed):
+            committed[path] = _committed_text(path, blobs.get(f"{name}/{path}"))
+        found.append(_edits_in(root / name, committed, _within(name, ignored), remarks))
+    return found
 
 
 def only_removes(edits: Edits) -> bool:
-    """Whether these edits took text out and put none in."""
+    """Whether these hand edits took lines out and put none in."""
 
     def lines(text: str | None) -> set[str]:
         return set(parse_document(text or "").body.split("\n"))
 
-    return all(lines(edits.found(path)) <= lines(edits.committed[path]) for path in edits.changed())
+    for path in edits.changed():
+        if not lines(edits.found(path)) <= lines(edits.in_last_commit(path)):
+            return False
+    return True
 
 
-def _take_in(edits: Edits, path: str) -> list[str]:
+def _edits_in(
+    folder: Path, committed: dict[str, str | None], ignored: list[str], remarks: list[str]
+) -> Edits:
+    """One folder's hand edits. `committed` has git's text of each file that differs on disk."""
+    edits = Edits(folder, committed=committed)
+    for path in ignored:
+        edits.held[path] = _ignored_problem(path)
+    for path in committed:
+        problems = _problems_on_disk(edits, path)
+        if problems:
+            causes = " ".join(problem.cause for problem in problems)
+            edits.held[path] = Problem(path, causes, problems[-1].fix)
+            remarks.append(f"Left uncommitted: {edits.held[path]}")
+        else:
+            edits.write(path, edits.read(path))
+    _recognise_moves(edits)
+    for path in edits.changed():
+        _date_if_revised(edits, path)
+    return edits
+
+
+def _ignored_problem(path: str) -> Problem:
+    cause = f"{path} is ignored by the root's .gitignore, so git could not undo an edit."
+    return Problem(path, cause, "Edit it by hand.")
+
+
+def _problems_on_disk(edits: Edits, path: str) -> list[Problem]:
     try:
         text = edits.read(path)
     except Unreadable as error:
-        return [str(error)]
-    reasons = list(unsafe(path, text)) if text is not None else []
-    if not reasons:
-        edits.write(path, text)
-    return reasons
+        return [error.problem]
+    return [] if text is None else safety_problems(path, text)
 
 
-def _follow_moves(edits: Edits) -> None:
-    """A new note with a removed one's text, or its recorded citations, is that note moved."""
+def _recognise_moves(edits: Edits) -> None:
+    """A new note with a removed one's recorded citations, or else its text, is that note moved."""
 
     def signature(text: str | None) -> str:
         return str(recorded_cites(parse_document(text or "")) or text)
 
     changed = edits.changed()
-    removed = {signature(edits.committed[p]): p for p, text in changed.items() if text is None}
+    removed = {}
     for path, text in changed.items():
-        if removed and edits.committed[path] is None and signature(text) in removed:
-            edits.moved_from[path] = removed.pop(signature(text))
+        if text is None:
+            removed[signature(edits.in_last_commit(path))] = path
+    for path, text in changed.items():
+        is_new = edits.in_last_commit(path) is None
+        if removed and is_new and signature(text) in removed:
+            edits.mark(path, moved_from=removed.pop(signature(text)))
 
 
-def _date(edits: Edits, path: str) -> None:
+def _date_if_revised(edits: Edits, path: str) -> None:
+    """Treat a live note whose text changed as revised today, unless the user typed a date."""
     text, previous = edits.read(path), edits.previous(path)
     if text in (None, previous) or not is_markdown(path) or is_kind(path, "archived"):
         return
-    now = edits.document(path)
-    edits.revise(path, now)
-    typed = now.get("updated")
-    if typed != parse_document(previous or "").get("updated") and read_date(str(typed)):
-        edits.write(path, text)  # a date typed in this edit stands
-    if previous is None and now.get("verified") is None:
-        edits.verified.add(path)
+    document = edits.document(path)
+    edits.revise(path, document)
+    typed_date = document.get("updated")
+    if typed_date != parse_document(previous or "").get("updated") and read_date(str(typed_date)):
+        edits.write(path, text)
+    if previous is None and document.get("verified") is None:
+        edits.mark(path, is_verified=True)
 
 
 def _is_ours(path: str) -> bool:
+    """Whether a path from the root is a note or a `repo.json`. Other files are left alone."""
     within = path.partition("/")[2]
     return within == IDENTITY_FILE or (is_markdown(within) and "/." not in path)
 
 
-def _text(path: str, blob: bytes | None) -> str | None:
-    with suppress(Unreadable):
-        return None if blob is None else decode_note(path, blob)
-    return ""
+def _within(folder: str, paths: list[str]) -> list[str]:
+    """Those of the paths that lie in `folder`, without that first part."""
+    return [path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/")]
+
+
+def _committed_text(path: str, blob: bytes | None) -> str | None:
+    if blob is None:
+        return None
+    try:
+        return decode_note(path, blob)
+    except Unreadable:
+        return ""

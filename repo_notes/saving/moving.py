@@ -1,11 +1,10 @@
-"""Moving notes, into the archive and back too, with the links to them mended."""
+"""Moving notes, also into the archive and back, and updating the links to them."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import date
 
 from repo_notes.errors import NotesError
@@ -15,11 +14,13 @@ from repo_notes.notes.names import is_markdown, stem
 from repo_notes.notes.paths import archive_path, named, only_named, restored_path
 from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
+from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import Unreadable
 
 
-def archive(repo: Repo, name: str) -> str:
+def archive(repo: Repo, name: str) -> SaveResult:
+    """Archive the one note or workstream that goes by this name."""
     with saving(repo) as save:
         edits, name = save.owner_of(name)
         target, _ = only_named(edits.paths(), name, "archive")
@@ -27,73 +28,101 @@ def archive(repo: Repo, name: str) -> str:
         return save.commit(f"Archive {target}")
 
 
-def archive_all(repo: Repo, paths: list[str], message: str) -> str:
+def archive_all(repo: Repo, paths: list[str], message: str) -> SaveResult:
+    """Archive these notes in one commit. A personal one's path starts with `_personal/`."""
     with saving(repo) as save:
-        placed = [save.owner_of(path) for path in paths]
-        for edits in {edits for edits, _ in placed}:
-            move_to_archive(edits, *(path for owner, path in placed if owner is edits))
+        by_owner: dict[Edits, list[str]] = {}
+        for path in paths:
+            edits, within = save.owner_of(path)
+            by_owner.setdefault(edits, []).append(within)
+        for edits, owned in by_owner.items():
+            move_to_archive(edits, *owned)
         return save.commit(message)
 
 
-def restore(repo: Repo, name: str) -> str:
+def restore(repo: Repo, name: str) -> SaveResult:
+    """Bring back the one archived note or workstream that goes by this name."""
     with saving(repo) as save:
         edits, name = save.owner_of(name)
         archived = edits.paths(archived=True)
-        # What a cap once cut from a note is meant only when nothing else goes by the name.
-        found = (path for held in named(archived, name).values() for path in held)
-        notes = [path for path in found if edits.document(path).get("overflow_of") is None]
-        target, _ = only_named(notes or archived, name, "restore")
+        # Lines that a cap once cut from a note are meant only when nothing else has the name.
+        whole_notes = []
+        for paths in named(archived, name).values():
+            whole_notes += [
+                path for path in paths if edits.document(path).get("overflow_of") is None
+            ]
+        target, _ = only_named(whole_notes or archived, name, "restore")
         move(edits, target, restored_path(target))
         return save.commit(f"Restore {restored_path(target)}")
 
 
 def move_to_archive(edits: Edits, *paths: str) -> None:
     today = date.today()
-    _move_all(edits, {path: edits.spelling(archive_path(path, today, edits)) for path in paths})
+    targets = {path: edits.spelling(archive_path(path, today, edits.exists)) for path in paths}
+    _move_all(edits, targets)
 
 
 def move(edits: Edits, old: str, new: str) -> list[str]:
-    """Move a note or a workstream's folder. Gives the notes' new paths."""
-    existing = edits.spelling(new)
-    if existing == old:  # only the spelling changes
-        existing = new
-    elif edits.read(existing) is not None if is_markdown(new) else _notes_in(edits, existing):
-        raise NotesError(f"{existing} exists already. Archive or move it first.")
-    return _move_all(edits, {old: existing})
+    """Move a note or a workstream's folder, and return the new path of each note that moved."""
+    target = edits.spelling(new)
+    if target == old:  # only the spelling changes
+        target = new
+    elif _notes_at(edits, target):
+        raise NotesError(f"{target} exists already.", "Archive or move it first.")
+    return _move_all(edits, {old: target})
 
 
-def _notes_in(edits: Edits, target: str) -> list[str]:
+def _notes_at(edits: Edits, target: str) -> list[str]:
+    """The note with this path, or the notes in the folder with this path."""
     if is_markdown(target):
-        return [target] if edits.read(target) is not None else []
-    every = edits.paths(archived=restored_path(target) != target)
-    return [path for path in every if path.startswith(f"{target}/")]
+        return [] if edits.read(target) is None else [target]
+    is_archived = restored_path(target) != target
+    return [path for path in edits.paths(archived=is_archived) if path.startswith(f"{target}/")]
 
 
 def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
     moves: dict[str, str] = {}
     for old, new in targets.items():
-        if not (held := _notes_in(edits, old)):
-            raise NotesError(f"there is no {old}. `repo-notes status` lists the notes.")
-        moves.update((path, new + path[len(old) :]) for path in held)
+        paths = _notes_at(edits, old)
+        if not paths:
+            raise NotesError(f"there is no {old}.", "`repo-notes status` lists the notes.")
+        for path in paths:
+            moves[path] = new + path.removeprefix(old)
+    _update_links(edits, moves)
+    for old, new in moves.items():
+        edits.move(old, new)
+    return list(moves.values())
+
+
+def _update_links(edits: Edits, moves: Mapping[str, str]) -> None:
+    """Rewrite the links that these moves would break, before the notes are moved."""
     live = edits.paths()
-    finder = Targets(dict.fromkeys([*live, *edits.paths(archived=True)], ""))
-    # Parsing is slow, so only a note that moves or spells a word of a moved name is looked at.
-    hints = {
-        max(re.findall("[a-z0-9]+", stem(path).lower()), key=len, default="") for path in moves
-    }
+    targets = Targets(dict.fromkeys([*live, *edits.paths(archived=True)], ""))
+    name_words = {_longest_word(stem(path)) for path in moves}
 
     def is_file(path: str) -> bool:
         return os.path.isfile(edits.folder / path)
 
-    for path in filter(is_markdown, dict.fromkeys([*live, *moves])):
-        with suppress(Unreadable):
-            text = "" if path in edits.held else edits.read(path) or ""
-            linked = " ".join(re.findall(r"(?:\]\(|\[\[|\]: ).*", text)).lower()
-            if linked and (path in moves or any(hint in linked for hint in hints)):
-                document = parse_document(text)
-                body = links_after_moves(document.body, path, moves, finder, is_file)
-                if body != document.body:
-                    edits.write(path, document._replace(body=body).text())
-    for old, new in moves.items():
-        edits.move(old, new)
-    return list(moves.values())
+    for path in dict.fromkeys([*live, *moves]):
+        # Parsing is slow, so a note is parsed only if it moves or may link to one that does.
+        text = _editable_text(edits, path)
+        links = " ".join(re.findall(r"(?:\]\(|\[\[|\]: ).*", text)).lower()
+        if links and (path in moves or any(word in links for word in name_words)):
+            document = parse_document(text)
+            body = links_after_moves(document.body, path, moves, targets, is_file)
+            if body != document.body:
+                edits.write(path, document._replace(body=body).text())
+
+
+def _editable_text(edits: Edits, path: str) -> str:
+    """The note's text; empty for a file that is not a note, is held or cannot be read."""
+    if not is_markdown(path) or path in edits.held:
+        return ""
+    try:
+        return edits.read(path) or ""
+    except Unreadable:
+        return ""
+
+
+def _longest_word(name: str) -> str:
+    return max(re.findall("[a-z0-9]+", name.lower()), key=len, default="")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
-from repo_notes.errors import NotesError, explain
+from repo_notes.errors import NotesError, problem_of
 from repo_notes.git import as_text
 from repo_notes.notes import domain, learning
 from repo_notes.notes.kinds import PERSONAL, is_kind
@@ -14,7 +14,7 @@ from repo_notes.notes.note import Note, parse_note
 from repo_notes.notes.rules_block import rule_key, rules_in, with_block, without_blocks
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.saving.edits import Edits
-from repo_notes.saving.routed_entries import domain_note
+from repo_notes.saving.entries.knowledge import domain_note
 from repo_notes.store.locate import Repo
 from repo_notes.store.own_files import replace_file
 from repo_notes.store.reader import Unreadable
@@ -25,112 +25,156 @@ _FILES = {SHARED: (".claude/CLAUDE.md", "CLAUDE.md"), LOCAL: ("CLAUDE.local.md",
 
 
 def confirmed_rules(*folders: Edits) -> dict[str, list[str]]:
-    """The rules by domain."""
+    """The rules in these folders' domain notes, by the name of the domain."""
     rules: dict[str, list[str]] = {}
-    for note in _domains(*folders):
+    for note in _domain_notes(*folders):
         for rule in domain.bullets(note.outline, domain.RULES).values():
             rules.setdefault(stem(note.path), []).append(rule)
     return rules
 
 
+def list_rules(repo: Repo) -> dict[str, list[str]]:
+    """The repo's confirmed rules and the personal ones, by the name of the domain."""
+    return confirmed_rules(Edits(repo.folder), Edits(repo.personal))
+
+
 class RulesBlock:
-    """`mode` is what the user consented to; with any other value, nothing is read or written."""
+    """The block of rules in one checkout.
+
+    `mode` is what the user agreed to, SHARED or LOCAL. With any other, no file is read or written.
+    """
 
     def __init__(self, repo: Repo, mode: str | None) -> None:
         self._repo = repo
         self._mode = mode
-        self._leaving: list[Path] = []  # files that are to lose their block
-        self._is_safe = True
+        self._old_files: list[Path] = []  # those of an earlier mode, which are to lose their block
+        self._may_rewrite = True
 
     def switch(self, mode: str | None) -> None:
-        """Install the block in another place or, with None, remove it."""
-        self._leaving = self._files(self._mode)
+        """Have the next refresh put the block in another place or, with None, remove it."""
+        self._old_files = self._existing_files()
         self._mode = mode
-        self._held()  # a file that cannot take a block is refused before consent is recorded
+        self._rules_in_blocks()  # so that a file which cannot take a block is refused at once
 
     def target(self) -> Path | None:
+        """The file that holds the block or is to get it; None while the block is off."""
         if self._mode not in _FILES:
             return None
-        return next(iter(self._files(self._mode)), self._repo.checkout.top / _FILES[self._mode][0])
+        existing = self._existing_files()
+        return existing[0] if existing else self._repo.checkout.top / _FILES[self._mode][0]
 
     def adopt(self, notes: Edits, personal: Edits, remarks: list[str]) -> None:
-        """Rules that someone typed into a block join their domain before the block is rewritten."""
+        """Copy rules that someone typed into a block into the notes, so a refresh keeps them."""
         try:
-            held = self._held()
-            domains = _domains(notes, personal) if held else []
-            known = {
-                rule_key(c) for note in domains for c in learning.claims(note.outline).values()
-            }
-            strangers = [(heading, rule) for heading, rule in held if rule_key(rule) not in known]
-            once_held = self._rules_in_history() if strangers else set()
-            for heading, rule in strangers:
+            unknown = self._rules_not_in(notes, personal)
+            # A rule that the notes once had was taken out on purpose, and must not come back.
+            passed_over = self._rules_in_history() if unknown else set()
+            for heading, rule in unknown:
                 if find_secrets(rule):
-                    raise NotesError("a rule in it holds a secret. Remove that.")
-                if rule_key(rule) not in once_held:
+                    raise NotesError("a rule in it holds a secret.", "Remove that.")
+                if rule_key(rule) not in passed_over:
                     path, document = domain_note(notes, heading or "project")
                     body = learning.add_bullet(document.body, domain.RULES, rule)
                     notes.revise(path, document._replace(body=body))
-                    once_held.add(rule_key(rule))
+                    passed_over.add(rule_key(rule))
                     remarks.append(f'Adopted into {path}: "{rule}"')
         except NotesError as error:
-            self._is_safe = False
+            self._may_rewrite = False
             remarks.append(f"The rules block was left as it is: {error}")
 
     def refresh(self, notes: Edits, personal: Edits) -> list[str]:
-        """Says which rules entered or left. The notes are saved by now, so this never raises."""
-        target = self.target()
-        if not self._is_safe or not (target or self._leaving):
-            return []
-        # Teammates read the shared files, so personal rules stay out of them.
-        rules = confirmed_rules(notes, personal) if self._mode == LOCAL else confirmed_rules(notes)
-        before = {rule_key(rule): rule for _, rule in self._held()}
-        after = {rule_key(rule): rule for held in rules.values() for rule in held} if target else {}
-        try:
-            if target:
-                _write(target, with_block(_read(target), rules))
-            for file in self._all_files():
-                if not target or file.resolve() != target.resolve():
-                    _write(file, without_blocks(_read(file)))
-        except OSError as error:
-            return [f"The rules block was not refreshed. {explain(error)}"]
-        name = target.name if target else "the block"
-        entered = [f'Rule entered {name}: "{after[key]}"' for key in after if key not in before]
-        return entered + [
-            f'Rule left {name}: "{before[key]}"' for key in before if key not in after
-        ]
+        """Rewrite the block, and say which rules entered or left it.
 
-    def _files(self, mode: str | None) -> list[Path]:
-        names = _FILES.get(mode or "", ())
-        return [file for name in names if (file := self._repo.checkout.top / name).is_file()]
+        The notes are committed by now, so a file that cannot be written is only a remark.
+        """
+        target = self.target()
+        if not self._may_rewrite or not (target or self._old_files):
+            return []
+        rules = self._rules_wanted(notes, personal)
+        before = [rule for _, rule in self._rules_in_blocks()]
+        after = [rule for of_domain in rules.values() for rule in of_domain]
+        try:
+            self._write_blocks(target, rules)
+        except OSError as error:
+            return [f"The rules block was not refreshed: {problem_of(error)}"]
+        name = target.name if target else "the block"
+        entered = [f'Rule entered {name}: "{rule}"' for rule in _only_in(after, before)]
+        left = [f'Rule left {name}: "{rule}"' for rule in _only_in(before, after)]
+        return entered + left
+
+    def _rules_wanted(self, notes: Edits, personal: Edits) -> dict[str, list[str]]:
+        if self._mode == LOCAL:
+            return confirmed_rules(notes, personal)
+        if self._mode == SHARED:
+            return confirmed_rules(notes)  # teammates read this file, so personal rules stay out
+        return {}
+
+    def _write_blocks(self, target: Path | None, rules: dict[str, list[str]]) -> None:
+        """Put the rules in `target`, and take the block out of every other file."""
+        if target:
+            _write(target, with_block(_read(target), rules))
+        for file in self._all_files():
+            if not target or file.resolve() != target.resolve():
+                _write(file, without_blocks(_read(file)))
+
+    def _existing_files(self) -> list[Path]:
+        files = [self._repo.checkout.top / name for name in _FILES.get(self._mode or "", ())]
+        return [file for file in files if file.is_file()]
 
     def _all_files(self) -> list[Path]:
-        return [*self._files(self._mode), *self._leaving]
+        return [*self._existing_files(), *self._old_files]
 
-    def _held(self) -> list[tuple[str, str]]:
-        held = []
+    def _rules_in_blocks(self) -> list[tuple[str, str]]:
+        """The heading and text of each rule in the files. Raises for a file that is unusable."""
+        rules = []
         for file in self._all_files():
             try:
-                held += rules_in(_read(file))
+                rules += rules_in(_read(file))
                 if file == self.target():
-                    with_block(_read(file), {})
-            except (NotesError, OSError, UnicodeDecodeError) as error:
-                raise NotesError(f"{file}: {error}") from None
-        return held
+                    with_block(_read(file), {})  # only to learn whether it can take one
+            except NotesError as error:
+                cause, fix = error.problem.cause, error.problem.fix
+                raise NotesError(f"{file}: {cause}", fix, str(file)) from None
+            except (OSError, UnicodeDecodeError) as error:
+                fix = "Make it a readable file in UTF-8."
+                raise NotesError(f"{file}: {error}.", fix, str(file)) from None
+        return rules
+
+    def _rules_not_in(self, notes: Edits, personal: Edits) -> list[tuple[str, str]]:
+        """The rules in the blocks that no domain note has, as a fact, a hypothesis or a rule."""
+        in_blocks = self._rules_in_blocks()
+        if not in_blocks:
+            return []
+        known: set[str] = set()
+        for note in _domain_notes(notes, personal):
+            known.update(rule_key(claim) for claim in learning.claims(note.outline).values())
+        return [(heading, rule) for heading, rule in in_blocks if rule_key(rule) not in known]
 
     def _rules_in_history(self) -> set[str]:
+        """The key of every bullet that any commit has added to a domain note."""
         root = self._repo.root
+        if not root_head(root):
+            return set()
         folders = [f"{name}/domains" for name in (self._repo.name, PERSONAL)]
-        patch = ("log", "-p", "-U0", "--format=", "--no-ext-diff", "--no-textconv", "--")
-        lines = as_text(root_git(root, *patch, *folders)).split("\n") if root_head(root) else []
-        return {rule_key(line[3:]) for line in lines if line[:3] in ("+- ", "+* ")}
+        options = ("-p", "-U0", "--format=", "--no-ext-diff", "--no-textconv")
+        patch = as_text(root_git(root, "log", *options, "--", *folders))
+        return {rule_key(line[3:]) for line in patch.split("\n") if line[:3] in ("+- ", "+* ")}
 
 
-def _domains(*folders: Edits) -> list[Note]:
+def _only_in(rules: list[str], others: list[str]) -> list[str]:
+    """Each of `rules` that is not among `others`, once."""
+    other_keys = {rule_key(rule) for rule in others}
+    by_key = {rule_key(rule): rule for rule in rules}
+    return [rule for key, rule in by_key.items() if key not in other_keys]
+
+
+def _domain_notes(*folders: Edits) -> list[Note]:
     notes = []
     for edits in folders:
-        for path in (path for path in edits.paths() if is_kind(path, "domain")):
-            with suppress(Unreadable):
-                notes.append(parse_note(path, mask_secrets(edits.read(path) or "")))
+        for path in edits.paths():
+            if is_kind(path, "domain"):
+                with suppress(Unreadable):
+                    notes.append(parse_note(path, mask_secrets(edits.read(path) or "")))
     return notes
 
 
@@ -139,6 +183,7 @@ def _read(file: Path) -> str:
 
 
 def _write(file: Path, text: str) -> None:
+    """A file that held nothing but the block is removed with it."""
     if text == _read(file):
         return
     if text or file.is_symlink():

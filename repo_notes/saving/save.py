@@ -6,11 +6,15 @@ from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import WORKSTREAMS
 from repo_notes.notes.note import recorded_branches
 from repo_notes.notes.paths import clean_path
-from repo_notes.saving import routed_entries
-from repo_notes.saving.changeset import ChangeEntry, ChangeSet
+from repo_notes.saving.changeset import ChangeEntry, ChangeSet, problem_in
 from repo_notes.saving.commit import Save, saving
 from repo_notes.saving.edits import WriteGuard
-from repo_notes.saving.note_entries import apply_note
+from repo_notes.saving.entries.knowledge import CountedClaims, apply_knowledge
+from repo_notes.saving.entries.memory import apply_memory
+from repo_notes.saving.entries.notes import apply_note
+from repo_notes.saving.entries.orders import apply_order
+from repo_notes.saving.entries.session import apply_session
+from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.locate import Repo
 from repo_notes.store.transaction import mark_saved
 
@@ -24,56 +28,64 @@ def save_changes(
     dry_run: bool = False,
     guard: WriteGuard | None = None,
     covers_work: bool = True,
-) -> str:
-    """The report. `covers_work` is false for a save that leaves the session's work unrecorded."""
+) -> SaveResult:
+    """Apply every entry and commit, or raise `SaveRefused` with the problems of all of them.
+
+    `covers_work` is false for a save, such as of a preference, that says nothing of the work done
+    in the code. The reminder and the next brief then still treat that work as unsaved.
+    """
     with saving(repo, dry_run=dry_run) as save:
         save.problems += changes.problems
-        counted: set[object] = set()
+        counted: CountedClaims = set()
         for entry in changes.entries:
             try:
                 save.remarks += _apply(save, entry, guard, counted)
             except NotesError as error:
-                save.problems.append(f"{entry.label}: {error}")
+                save.problems.append(problem_in(entry, error.problem))
         if workstream:
             _tie_to_branch(save, workstream)
-        report = save.commit(message.strip() or changes.message)
-        if covers_work and not dry_run:
-            mark_saved(repo.root, repo.name)
-        return report
+        result = save.commit(message.strip() or changes.message)
+        if dry_run or not covers_work:
+            return result
+        mark_saved(repo.root, repo.name)
+        return result._replace(covers_work=True)
 
 
 def _apply(
-    save: Save, entry: ChangeEntry, guard: WriteGuard | None, counted: set[object]
+    save: Save, entry: ChangeEntry, guard: WriteGuard | None, counted: CountedClaims
 ) -> list[str]:
-    edits = save.personal if "personal" in entry.values else save.notes
-    if entry.part == "notes":
-        owner, path = save.owner_of(entry.values["path"])  # as `load` spells a personal note
-        if owner is save.notes:
-            return apply_note(edits, entry.values, guard)
-        moved = {"move": save.owner_of(entry.values["move"])[1]} if "move" in entry.values else {}
-        return apply_note(owner, {**entry.values, "path": path, **moved}, guard)
+    """Make one entry's edits, and return its remarks."""
+    values = entry.values
+    edits = save.personal if "personal" in values else save.notes
     if entry.part == "knowledge":
-        return routed_entries.apply_knowledge(edits, entry.values, counted)
+        return apply_knowledge(edits, values, counted)
     if entry.part == "session":
-        return routed_entries.apply_session(edits, entry.values, save.repo.checkout.feature_branch)
+        return apply_session(edits, values, save.repo.checkout.feature_branch)
     if entry.part == "memory":
-        return routed_entries.apply_memory(edits, entry.values)
-    return routed_entries.apply_order(edits, entry.values, guard)
+        return apply_memory(edits, values)
+    if entry.part == "orders":
+        return apply_order(edits, values, guard)
+    owner, path = save.owner_of(values["path"])
+    if owner is save.personal:  # `_personal/a.md`, as `load` spells it
+        edits = owner
+        values = {**values, "path": path}
+        if "move" in values:
+            _, values["move"] = save.owner_of(values["move"])
+    return apply_note(edits, values, guard)
 
 
 def _tie_to_branch(save: Save, workstream: str) -> None:
-    """From now on, a load with no topic on this branch brings that workstream."""
+    """Record the current branch in a workstream, so that a load with no topic brings it."""
     edits, branch = save.notes, save.repo.checkout.feature_branch
-    folder = edits.spelling(
-        clean_path(f"{WORKSTREAMS}/{workstream.removeprefix(f'{WORKSTREAMS}/')}")
-    )
+    name = workstream.removeprefix(f"{WORKSTREAMS}/")
+    folder = edits.spelling(clean_path(f"{WORKSTREAMS}/{name}"))
     paths = [path for path in edits.paths() if path.startswith(f"{folder}/")]
     if not paths:
         save.remarks.append(f"There is no {folder} yet. A note saved under that path starts it.")
         return
     save.remarks.append(f"Workstream: {folder}")
     is_tied = any(branch in recorded_branches(edits.document(path)) for path in paths)
-    if branch and not is_tied and not edits.revised & set(paths):
-        document = edits.document(paths[0])
-        branches = [*recorded_branches(document), branch]
-        edits.write(paths[0], document.with_fields({"branches": branches}).text())
+    will_be_tied = set(paths) & set(edits.revised_paths())  # as every revised note is
+    if branch and not is_tied and not will_be_tied:
+        branches = [*recorded_branches(edits.document(paths[0])), branch]
+        edits.write_fields(paths[0], branches=branches)

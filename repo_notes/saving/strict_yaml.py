@@ -1,4 +1,4 @@
-"""Reading a change set's YAML, refusing every form in which YAML would drop text."""
+"""Reading a change set's YAML, and refusing every form in which YAML would drop text."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 
 from ruamel.yaml import events
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.names import fold
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.notes.yamltext import YamlError, yaml_events, yaml_value
@@ -18,123 +18,179 @@ from repo_notes.saving.checks import SECRET_FIX
 from repo_notes.store.reader import MAX_NOTE_BYTES
 
 MAX_CHANGE_SET_BYTES = 8 * 1024 * 1024
-FIX = "Put the text in a | block or in quotes."
+QUOTING_FIX = "Put the text in a | block or in quotes."
 _JSON_WORD = re.compile(r"true|false|null|-?\d+(\.\d+)?|", re.I)
+_NOTE_TEXT_KEY = re.compile(r"""\b(?:write|append|new)["']?[ \t]*:[ \t]*""", re.I)
+_MAX_KEYS_COMPARED = 100
 
 
-def read_yaml(data: bytes) -> tuple[Any, list[str]]:
-    """The value, with secrets masked so that no later message can show one, and the problems."""
-    if len(data) > MAX_CHANGE_SET_BYTES:
-        raise NotesError("The change set is over the limit of 8 MiB. Split it into several saves.")
-    try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise NotesError("The change set is not UTF-8. Save it as UTF-8.") from None
-    if len(data) > MAX_NOTE_BYTES and max(_note_sizes(text), default=0) > MAX_NOTE_BYTES:
-        raise NotesError("A text in the change set is over the limit of 2 MiB a note. Split it.")
-    text += "" if text.endswith("\n") else "\n"
+def read_yaml(data: bytes) -> tuple[Any, list[Problem]]:
+    """The value and its problems. Secrets in it are masked, so that no later message shows one."""
+    text = _decoded(data)
     try:
         stream = list(yaml_events(text))
     except YamlError as error:
         raise NotesError(
-            f"The change set is not valid YAML, so nothing was saved: {mask_secrets(str(error))}.\n"
+            "The change set is not valid YAML, so nothing was saved: "
+            f"{mask_secrets(error.problem.cause)}.",
             "Use plain spaces, not tabs or no-break spaces; put prose in | blocks; and leave "
-            "out any ``` fence around it."
+            "out any ``` fence around it.",
         ) from None
-    problems = [f"line {line + 1}: {problem}" for line, problem in _problems(text, stream)]
-    return yaml_value(iter(stream)), list(dict.fromkeys(problems))
+    inspection = _Inspection(text, stream[0])
+    for event in stream:
+        inspection.read(event)
+    return yaml_value(iter(stream)), list(dict.fromkeys(inspection.problems))
+
+
+def _decoded(data: bytes) -> str:
+    """The text with LF line ends, unless it is too large or is not UTF-8."""
+    if len(data) > MAX_CHANGE_SET_BYTES:
+        raise NotesError(
+            "The change set is over the limit of 8 MiB.", "Split it into several saves."
+        )
+    try:
+        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise NotesError("The change set is not UTF-8.", "Save it as UTF-8.") from None
+    if len(data) > MAX_NOTE_BYTES and max(_note_sizes(text), default=0) > MAX_NOTE_BYTES:
+        raise NotesError("A text in the change set is over the limit of 2 MiB a note.", "Split it.")
+    return text if text.endswith("\n") else f"{text}\n"
 
 
 def _note_sizes(text: str) -> Iterator[int]:
-    """The sizes of the note texts, found without the parser, which takes a second a megabyte."""
+    """The size in bytes of each note text, found without the parser, which takes a second a MB."""
     end = 0
-    for key in re.finditer(r"""\b(?:write|append|new)["']?[ \t]*:[ \t]*""", text, re.I):
+    for key in _NOTE_TEXT_KEY.finditer(text):
         if key.start() < end:
-            continue
+            continue  # these words are inside the text before
         if text.startswith('"', key.end()):
             with suppress(ValueError):
                 value, end = json.JSONDecoder(strict=False).raw_decode(text, key.end())
                 yield len(value.encode(errors="replace"))
             continue
+        # A block runs until a line that is indented no further than its key.
         column = key.start() - text.rfind("\n", 0, key.start()) - 1
-        dedent = re.compile(rf"\n {{0,{column}}}\S").search(text, key.end())
-        end = dedent.start() if dedent else len(text)
-        value = text[key.end() : end]
-        indent = re.search(r"\n +(?=\S)", value)
-        yield len(value.replace(indent.group() if indent else "\n", "\n").encode()) - 2
+        next_key = re.compile(rf"\n {{0,{column}}}\S").search(text, key.end())
+        end = next_key.start() if next_key else len(text)
+        block = text[key.end() : end]
+        if indent := re.search(r"\n +(?=\S)", block):
+            block = block.replace(indent.group(), "\n")
+        yield len(block.encode()) - len("|\n")
 
 
 class _Collection:
+    """A list or mapping that the parser has opened and not yet closed."""
+
     def __init__(self, start: events.CollectionStartEvent) -> None:
         self.is_mapping = isinstance(start, events.MappingStartEvent)
-        self.is_flow = bool(start.flow_style)
+        self.is_flow = bool(start.flow_style)  # written with [] or {}
         self.column = start.start_mark.column
-        self.count = 0
+        self.count = 0  # of the keys and values met in it so far
         self.keys: list[str] = []
 
+    @property
+    def is_at_key(self) -> bool:
+        return self.is_mapping and self.count % 2 == 1
 
-def _problems(text: str, stream: list[events.Event]) -> Iterator[tuple[int, str]]:
-    inside: list[_Collection] = []
-    last: events.Event = stream[0]
-    opened, column = True, len(text)
-    for event in stream:
+
+class _Inspection:
+    """Goes through the parser's events, noting problems and tidying each text in place."""
+
+    def __init__(self, text: str, start: events.Event) -> None:
+        self.problems: list[Problem] = []
+        self._text = text
+        self._open: list[_Collection] = []
+        # The parser skips comments, so they are looked for between one text and the next.
+        self._last_text = start
+        self._last_column = len(text)  # of the collection that holds that text
+        self._has_opened_since = True
+
+    def read(self, event: events.Event) -> None:
         line = event.start_mark.line
         if isinstance(event, events.CollectionEndEvent):
-            inside.pop()
-        elif isinstance(event, events.DocumentStartEvent) and last is not stream[0]:
-            yield line, "a second YAML document starts here. Remove the --- line."
-        elif isinstance(event, (events.ScalarEvent, events.StreamEndEvent)):
-            yield from _lost_comments(text, last, event, column, opened)
-            last, opened, column = event, False, inside[-1].column if inside else 0
-        if not isinstance(event, events.NodeEvent):
-            continue
+            self._open.pop()
+        elif isinstance(event, events.DocumentStartEvent):
+            if isinstance(self._last_text, events.ScalarEvent):
+                self._add(line, "a second YAML document starts here.", "Remove the --- line.")
+        elif isinstance(event, events.StreamEndEvent):
+            self._check_comments_before(event)
+        elif isinstance(event, events.NodeEvent):
+            self._read_node(event)
+
+    def _read_node(self, event: events.NodeEvent) -> None:
+        parent = self._open[-1] if self._open else None
+        if isinstance(event, events.ScalarEvent):
+            self._check_comments_before(event)
+            self._last_text = event
+            self._last_column = parent.column if parent else 0
+            self._has_opened_since = False
         if event.anchor is not None or getattr(event, "ctag", None) is not None:
-            yield line, f"a value that starts with !, & or * is read as a tag or an anchor. {FIX}"
-        parent = inside[-1] if inside else None
+            cause = "a value that starts with !, & or * is read as a tag or an anchor."
+            self._add(event.start_mark.line, cause, QUOTING_FIX)
         if parent:
             parent.count += 1
         if isinstance(event, events.CollectionStartEvent):
-            inside.append(_Collection(event))
-            opened = True
+            self._open.append(_Collection(event))
+            self._has_opened_since = True
         elif isinstance(event, events.ScalarEvent) and parent:
-            yield from _scalar_problems(event, parent)
+            event.value = self._checked_text(event, parent)
+
+    def _check_comments_before(self, event: events.Event) -> None:
+        end = self._last_text.end_mark
+        gap = self._text[end.index : event.start_mark.index]
+        if "#" not in gap:
+            return
+        for offset, line in enumerate(gap.split("\n")):
+            before_comment, comment, _ = line.partition("#")
+            starts_line = offset > 0 or end.column == 0
+            if comment and not self._is_harmless_comment(before_comment, starts_line, offset):
+                self._add(end.line + offset, "YAML would drop the text from # on.", QUOTING_FIX)
+
+    def _is_harmless_comment(self, before_comment: str, starts_line: bool, offset: int) -> bool:
+        """A comment is fine on a line of its own, or after a key whose value is a collection."""
+        if starts_line and not before_comment.strip():
+            # Indented under a text, it is probably a heading that was meant as more of that text.
+            return self._has_opened_since or len(before_comment) <= self._last_column
+        return self._has_opened_since and offset == 0 and before_comment.strip() == ":"
+
+    def _checked_text(self, event: events.ScalarEvent, parent: _Collection) -> str:
+        """The text of a key or a value, as the change set is to hold it."""
+        line = event.start_mark.line
+        value = _as_plain_text(event.value)
+        if value is None:
+            self._add(line, "an escape spells something that is not text.", "Remove it.")
+            value = ""
+        if parent.is_at_key:
+            if fold(value) in parent.keys[:_MAX_KEYS_COMPARED]:
+                cause = f"{mask_secrets(value)} stands twice, and YAML would keep one."
+                self._add(line, cause, "Join them.")
+            parent.keys.append(fold(value))
+        elif parent.is_flow and not event.style:
+            if not _JSON_WORD.fullmatch(value):
+                self._add(line, "unquoted text inside [] or {} is cut at commas.", QUOTING_FIX)
+            elif value == "null":
+                value = ""
+        if parent.keys[-1:] == ["old"]:
+            return value  # it quotes what is leaving the note, which is how a secret is taken out
+        return self._without_secrets(value, event)
+
+    def _without_secrets(self, value: str, event: events.ScalarEvent) -> str:
+        secrets = find_secrets(value)
+        for secret in secrets:
+            line = event.start_mark.line
+            if event.style == "|":
+                line += secret.line
+            self._add(line, f"holds {secret.kind}.", SECRET_FIX)
+        return mask_secrets(value) if secrets else value
+
+    def _add(self, line: int, cause: str, fix: str) -> None:
+        self.problems.append(Problem("", cause, fix).at(f"line {line + 1}"))
 
 
-def _lost_comments(
-    text: str, before: events.Event, after: events.Event, column: int, opened: bool
-) -> Iterator[tuple[int, str]]:
-    """A comment is fine on a line of its own, or after a key whose value is a list or mapping."""
-    gap = text[before.end_mark.index : after.start_mark.index]
-    for offset, part in enumerate(gap.split("\n") if "#" in gap else ()):
-        lead, comment, _ = part.partition("#")
-        alone = not lead.strip() and (offset or before.end_mark.column == 0)
-        after_key = opened and (alone or (offset == 0 and lead.strip() == ":"))
-        if comment and not after_key and not (alone and len(lead) <= column):
-            yield before.end_mark.line + offset, f"YAML would drop the text from # on. {FIX}"
-
-
-def _scalar_problems(event: events.ScalarEvent, parent: _Collection) -> Iterator[tuple[int, str]]:
-    line = event.start_mark.line
+def _as_plain_text(value: str) -> str | None:
+    """`value` with LF line ends; None when an escape in it spells NUL or half of a character."""
     try:  # JSON spells an emoji as two escapes, which the parser leaves apart
-        value = event.value.encode("utf-16", "surrogatepass").decode("utf-16").replace("\r\n", "\n")
+        joined = value.encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeDecodeError:
-        value = "\0"
-    if "\0" in value:
-        value = ""
-        yield line, "an escape spells something that is not text. Remove it."
-    if parent.is_mapping and parent.count % 2:
-        if fold(value) in parent.keys[:100]:
-            yield line, f"{mask_secrets(value)} stands twice, and YAML would keep one. Join them."
-        parent.keys.append(fold(value))
-    elif parent.is_flow and not event.style and not _JSON_WORD.fullmatch(value):
-        yield line, f"unquoted text inside [] or {{}} is cut at commas. {FIX}"
-    elif not event.style and parent.is_flow and value == "null":
-        value = ""
-    # `old` quotes what is leaving the note, which is how a secret is taken out.
-    secrets = [] if parent.keys[-1:] == ["old"] else find_secrets(value)
-    for secret in secrets:
-        yield (
-            line + (secret.line if event.style == "|" else 0),
-            f"holds {secret.kind}. {SECRET_FIX}",
-        )
-    event.value = mask_secrets(value) if secrets else value
+        return None
+    return None if "\0" in joined else joined.replace("\r\n", "\n")

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.names import is_markdown
 from repo_notes.saving.commit import Save, saving
+from repo_notes.saving.edits import Edits
 from repo_notes.saving.hand_edits import only_removes
+from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.commits import (
     REPO_TRAILER,
     START_TRAILER,
@@ -25,78 +31,110 @@ from repo_notes.store.reader import Unreadable, decode_note
 from repo_notes.store.root import read_blobs
 
 
+class _ChangedFile(NamedTuple):
+    """One file of the commit that is being undone. Paths start at the root."""
+
+    before: str  # its path before that commit
+    after: str  # its path after it
+    now: str
+
+
 def repo_history(repo: Repo) -> list[Commit]:
     """This repo's changes, newest first, with the personal ones that were made from it."""
-    foreign = of_a_namesake(repo.root, repo.name)
-    return [
-        commit
-        for commit in commits(repo.root, [repo.name, PERSONAL])
-        if commit.id not in foreign
-        if commit.trailers.get(REPO_TRAILER) == repo.name
-        or any(path.startswith(f"{repo.name}/") for path in commit.paths)
-    ]
+    of_another_repo = of_a_namesake(repo.root, repo.name)
+    history = []
+    for commit in commits(repo.root, [repo.name, PERSONAL]):
+        is_made_here = commit.trailers.get(REPO_TRAILER) == repo.name
+        changes_its_notes = any(path.startswith(f"{repo.name}/") for path in commit.paths)
+        if (is_made_here or changes_its_notes) and commit.id not in of_another_repo:
+            history.append(commit)
+    return history
 
 
-def undo(repo: Repo) -> str:
-    """An unsaved deletion by hand is the last change. Text typed by hand is never taken away."""
+def undo(repo: Repo) -> SaveResult:
+    """Step back the last change. Text that was typed by hand is never taken away.
+
+    An unsaved deletion by hand counts as the last change, so it is committed and then undone.
+    """
     with saving(repo) as save:
-        if not (any(e.changed() for e in save.by_hand) and all(map(only_removes, save.by_hand))):
+        has_hand_edits = any(edits.changed() for edits in save.by_hand)
+        is_deletion = has_hand_edits and all(only_removes(edits) for edits in save.by_hand)
+        if not is_deletion:
             return _undo_last(save)
         save.commit()
     with saving(repo) as save:
         return _undo_last(save)
 
 
-def _undo_last(save: Save) -> str:
-    repo, last = save.repo, _last_change(save.repo)
-    folders = {repo.name: save.notes, PERSONAL: save.personal}
-    before, after = (read_blobs(repo.root, at, last.paths) for at in (f"{last.id}^", last.id))
-    moved_then = renames(repo.root, f"{last.id}^", last.id) if before else {}
-    moved_since = renames(repo.root, last.id, "HEAD")
-    for old in (path for path in last.paths if path not in moved_then.values()):
-        # The note that was at `old` went to `new`, and is now at `now`.
-        new = moved_then.get(old, old)
-        now = moved_since.get(new, new)
-        name, _, path = old.partition("/")
-        is_ours = is_markdown(path) or last.trailers.get(REPO_TRAILER)
-        if (
-            name not in folders
-            or not now.startswith(f"{name}/")
-            or path == IDENTITY_FILE
-            or not is_ours
-        ):
+def _undo_last(save: Save) -> SaveResult:
+    root, last = save.repo.root, _last_change(save.repo)
+    folders = {save.repo.name: save.notes, PERSONAL: save.personal}
+    blobs_before = read_blobs(root, f"{last.id}^", last.paths)
+    blobs_after = read_blobs(root, last.id, last.paths)
+    for file in _changed_files(root, last, may_have_moves=bool(blobs_before)):
+        name, _, path = file.before.partition("/")
+        if name not in folders or not _may_undo(file, last):
             continue
         try:
-            texts = _text(path, before.get(old)), _text(path, after.get(new))
+            before = _text(path, blobs_before.get(file.before))
+            after = _text(path, blobs_after.get(file.after))
         except Unreadable:
             save.remarks.append(f"{path} stays as it is: git holds a version that cannot be read.")
             continue
-        edits, here = folders[name], now.partition("/")[2]
-        text = _stepped_back(path, *texts, edits.read(here))
-        if old != new and edits.read(path) is None:
-            edits.move(here, path)
-            here = path
-        edits.write(here, text)
+        _step_back(folders[name], file, before, after)
     return save.commit(f"Undo: {last.subject}", {UNDO_TRAILER: last.id})
 
 
 def _last_change(repo: Repo) -> Commit:
-    undone = {commit for _, commit in with_trailer(repo.root, UNDO_TRAILER)}
+    """The newest commit that changed a note, is not itself an undo, and has not been undone."""
+    undone = {commit_id for _, commit_id in with_trailer(repo.root, UNDO_TRAILER)}
     for commit in repo_history(repo):
-        is_change = not commit.trailers.keys() & {UNDO_TRAILER, START_TRAILER}
+        is_change = UNDO_TRAILER not in commit.trailers and START_TRAILER not in commit.trailers
         if is_change and commit.id not in undone and any(map(is_markdown, commit.paths)):
             return commit
-    raise NotesError("There is nothing to undo. `repo-notes history` lists the changes.")
+    raise NotesError("There is nothing to undo.", "`repo-notes history` lists the changes.")
 
 
-def _stepped_back(path: str, before: str | None, after: str | None, now: str | None) -> str | None:
-    """What was written since, by hand or on another machine, stays."""
+def _changed_files(root: Path, commit: Commit, may_have_moves: bool) -> Iterator[_ChangedFile]:
+    """Each file that the commit changed, followed through its moves then and since."""
+    moved_then = renames(root, f"{commit.id}^", commit.id) if may_have_moves else {}
+    moved_since = renames(root, commit.id, "HEAD")
+    for path in commit.paths:
+        if path not in moved_then.values():
+            after = moved_then.get(path, path)
+            yield _ChangedFile(path, after, moved_since.get(after, after))
+
+
+def _may_undo(file: _ChangedFile, commit: Commit) -> bool:
+    """Notes are stepped back, and so are the records that a save wrote. `repo.json` never is."""
+    name, _, path = file.before.partition("/")
+    if path == IDENTITY_FILE or not file.now.startswith(f"{name}/"):
+        return False
+    return is_markdown(path) or bool(commit.trailers.get(REPO_TRAILER))
+
+
+def _step_back(edits: Edits, file: _ChangedFile, before: str | None, after: str | None) -> None:
+    """Give one file its text and its path from `before` the change."""
+    old_path = file.before.partition("/")[2]
+    path = file.now.partition("/")[2]
+    text = _text_without_change(old_path, before, after, edits.read(path))
+    if file.before != file.after and edits.read(old_path) is None:
+        edits.move(path, old_path)
+        path = old_path
+    edits.write(path, text)
+
+
+def _text_without_change(
+    path: str, before: str | None, after: str | None, now: str | None
+) -> str | None:
+    """`now`, less the change from `before` to `after`. What was written since then stays."""
     if now == after:
         return before
     if now is None or not is_markdown(path):
         return now
-    emptied = parse_document(after or "")._replace(body="").text()
-    return merge_note(path, after, now, emptied if before is None else before).text
+    if before is None:  # the change created the note, so only the lines added since are kept
+        before = parse_document(after or "")._replace(body="").text()
+    return merge_note(path, after, now, before).text
 
 
 def _text(path: str, blob: bytes | None) -> str | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from repo_notes.errors import NotesError
+from repo_notes.notes.cites import RecordedCitation, parse_place
 from repo_notes.notes.note import Note
 from repo_notes.search import tables
 from repo_notes.search.cache import cache_file, open_cache, publish
@@ -51,8 +52,11 @@ class Index:
     def scopes(self) -> dict[str, str]:
         return dict(self._rows("SELECT path, scope FROM files WHERE scope != '' ORDER BY path"))
 
-    def citations(self) -> Iterable[tuple[str, str, str]]:
-        return self._rows("SELECT path, cite, place FROM files JOIN cites USING (id) ORDER BY 1, 2")
+    def citations(self) -> Iterator[RecordedCitation]:
+        """Every citation that any of the notes has recorded, in order of note."""
+        sql = "SELECT path, cite, place FROM files JOIN cites USING (id) ORDER BY 1, 2"
+        for path, cite, place in self._rows(sql):
+            yield RecordedCitation(path, cite, parse_place(place))
 
     def totals(self) -> tuple[int, int, int]:
         """How many notes, sections and terms there are."""
@@ -104,7 +108,8 @@ class Index:
 
     def _refreshed(self, cached: sqlite3.Connection | None, scratch: str) -> sqlite3.Connection:
         """`cached` if it is up to date, or else a private copy that is."""
-        files, self.skipped = list_notes(self.folder, archived=self._archived)
+        files, problems = list_notes(self.folder, archived=self._archived)
+        self.skipped = [str(problem) for problem in problems]
         known = dict(cached.execute("SELECT path, stamp FROM files")) if cached else {}
         fresh = {path for path, stat in files.items() if known.get(path) == _stamp(stat)}
         outdated = known.keys() - fresh

@@ -6,17 +6,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.notes.wording import plural
 from repo_notes.search.index import Index, open_index
 from repo_notes.search.note_set import open_notes
-from repo_notes.search.ranking import Hit, best_of_each, rank, unmatched_remark
+from repo_notes.search.ranking import Hit, best_of_each, rank
 from repo_notes.search.scoring import held_terms, share_of
 from repo_notes.search.terms import clipped
 from repo_notes.store.locate import all_folders, find_repo
 
 DEFAULT_LIMIT = 10
 _LINES = 3
-_WIDTH = 160
+LINE_WIDTH = 160
 
 
 class Line(NamedTuple):
@@ -33,7 +32,7 @@ class Result(NamedTuple):
     lines: list[Line]
 
 
-class Found(NamedTuple):
+class SearchResults(NamedTuple):
     results: list[Result]  # best first, one per note
     unmatched: list[str]
     skipped: list[str]
@@ -48,7 +47,7 @@ def search(
     everywhere: bool = False,
     archive: bool = False,
     limit: int = DEFAULT_LIMIT,
-) -> Found:
+) -> SearchResults:
     """Search this repo's notes and the personal ones; `archive` adds their archived notes."""
     repo = None if everywhere else find_repo(cwd)
     with ExitStack() as stack:
@@ -60,36 +59,13 @@ def search(
                 opening = (open_index(folder, archived=archived) for folder in all_folders())
                 indexes += map(stack.enter_context, opening)
         ranking = rank(indexes, query, limit)
-        return Found(
+        return SearchResults(
             [_result(hit, ranking.shares) for hit in best_of_each(ranking.hits)[:limit]],
             ranking.unmatched,
             [sentence for index in indexes for sentence in index.skipped],
             sum(len(index.paths) for index in indexes),
             repo.name if repo else None,
         )
-
-
-def search_text(cwd: Path, query: str) -> str:
-    return found_text(search(cwd, query))
-
-
-def found_text(found: Found) -> str:
-    shown = [_result_text(result, found.here) for result in found.results]
-    remarks = [f"Skipped: {sentence}" for sentence in found.skipped]
-    if not shown:
-        wider = " `--all` adds every repo, and `--archive` the archive." if found.here else ""
-        remarks.insert(0, f"Nothing matches in {plural(found.searched, 'note')}.{wider}")
-    else:
-        remarks[:0] = unmatched_remark(found.unmatched)
-    return "\n\n".join(filter(None, [*shown, "\n".join(remarks)]))
-
-
-def as_json(found: Found) -> dict[str, object]:
-    results = [
-        {**result._asdict(), "lines": [line._asdict() for line in result.lines]}
-        for result in found.results
-    ]
-    return {"results": results, "unmatched": found.unmatched, "skipped": found.skipped}
 
 
 def _result(hit: Hit, shares: dict[str, float]) -> Result:
@@ -101,16 +77,12 @@ def _result(hit: Hit, shares: dict[str, float]) -> Result:
     # When only a heading or the note's name matches, the first line says what is there.
     chosen = sorted(best) or [n for n in numbers if terms[n]][:1]
     lines = [
-        Line(note.first_line + n, clipped(note.outline.lines[n].strip(), held.get(n, []), _WIDTH))
+        Line(
+            note.first_line + n, clipped(note.outline.lines[n].strip(), held.get(n, []), LINE_WIDTH)
+        )
         for n in chosen
     ]
     title = section.trail[-1] if section.trail else ""
     return Result(
         hit.source.folder.name, note.path, title, section.trail, round(hit.score, 4), lines
     )
-
-
-def _result_text(result: Result, here: str | None) -> str:
-    path = result.path if result.repo == here else f"{result.repo}/{result.path}"
-    label = f"{path}  {clipped(' > '.join(result.trail), [], _WIDTH)}".rstrip()
-    return "\n".join([label, *(f"{line.number:>5}: {line.text}" for line in result.lines)])

@@ -6,6 +6,7 @@ import json
 import sqlite3
 from typing import NamedTuple
 
+from repo_notes.notes.cites import parse_cites, stored_cites
 from repo_notes.notes.kinds import workstream_of
 from repo_notes.notes.names import stem, without_suffix
 from repo_notes.notes.note import Note
@@ -55,8 +56,10 @@ def add_note(db: sqlite3.Connection, note: Note, stamp: str, stemmer: Stemmer) -
         stored.append([*section, heading, " ".join(parents)])
     file = [note.path, stamp, note.scope, len(stored), len(body.split())]
     row = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", file).lastrowid
-    db.execute("INSERT INTO notes VALUES (?, ?, ?)", [row, _json(note), _json(stored)])
-    db.executemany("INSERT INTO cites VALUES (?, ?, ?)", [(row, *c) for c in note.cites.items()])
+    db.execute("INSERT INTO notes VALUES (?, ?, ?)", [row, _note_json(note), _json(stored)])
+    db.executemany(
+        "INSERT INTO cites VALUES (?, ?, ?)", [(row, *c) for c in stored_cites(note.cites).items()]
+    )
     db.execute(
         "INSERT INTO texts(rowid, name, about, body) VALUES (?, ?, ?, ?)", [row, name, about, body]
     )
@@ -69,10 +72,15 @@ def remove_note(db: sqlite3.Connection, path: str) -> None:
             db.execute(f"DELETE FROM {table} WHERE id = ?", [row])
 
 
+def _note_json(note: Note) -> str:
+    cites = stored_cites(note.cites)
+    return _json([note.path, note.fields, cites, note.branches, note.outline, note.first_line])
+
+
 def stored_note(stored: str) -> Note:
     path, fields, cites, branches, (lines, blocks), first_line = json.loads(stored)
     outline = Outline(lines, [Block(*block) for block in blocks])
-    return Note(path, fields, cites, branches, outline, first_line)
+    return Note(path, fields, parse_cites(cites), branches, outline, first_line)
 
 
 def stored_terms(path: str, name: str, about: str, body: str, sections: str) -> NoteTerms:

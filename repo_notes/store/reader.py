@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.kinds import ARCHIVE
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.note import Note, parse_note
@@ -20,7 +20,7 @@ class Unreadable(NotesError):
 
 class Listing(NamedTuple):
     files: dict[str, os.stat_result]
-    skipped: list[str]  # a sentence for each entry that was passed over
+    skipped: list[Problem]  # one for each file or folder that was passed over
 
 
 def list_notes(folder: Path, *, archived: bool = False) -> Listing:
@@ -38,7 +38,7 @@ def list_notes(folder: Path, *, archived: bool = False) -> Listing:
                     ):
                         continue
                     if entry.is_symlink():
-                        listing.skipped.append(_symlink_message(path))
+                        listing.skipped.append(_symlink_error(path).problem)
                     elif entry.is_dir():
                         pending.append(f"{path}/")
                     elif is_markdown(path) and entry.is_file():
@@ -46,7 +46,7 @@ def list_notes(folder: Path, *, archived: bool = False) -> Listing:
         except FileNotFoundError:
             continue
         except OSError as error:
-            listing.skipped.append(f"{prefix or folder} cannot be read: {error.strerror}.")
+            listing.skipped.append(_os_error(prefix or str(folder), error).problem)
     return listing
 
 
@@ -55,7 +55,9 @@ def _add(listing: Listing, path: str, entry: os.DirEntry[str]) -> None:
         path.encode()
         listing.files[path] = entry.stat()
     except UnicodeEncodeError:
-        listing.skipped.append(f"{path!a} has a name that is not UTF-8. Rename it.")
+        listing.skipped.append(
+            Problem(path, f"{path!a} has a name that is not UTF-8.", "Rename it.")
+        )
     except FileNotFoundError:
         pass  # moved since the folder was listed
 
@@ -65,11 +67,14 @@ def refuse_symlinks(folder: Path, path: str) -> None:
     parts = path.split("/")
     for depth in range(1, len(parts) + 1):
         if os.path.islink(os.path.join(folder, *parts[:depth])):
-            raise Unreadable(_symlink_message("/".join(parts[:depth])))
+            raise _symlink_error("/".join(parts[:depth]))
 
 
-def read_text(folder: Path, path: str) -> str | None:
-    """The file's exact text, or None when there is no such file."""
+def read_text(folder: Path, path: str, *, shown_as: str = "") -> str | None:
+    """The file's exact text, or None when there is no such file.
+
+    Raises `Unreadable`, which calls the file `shown_as` if that is given.
+    """
     refuse_symlinks(folder, path)
     try:
         with open(folder / path, "rb") as file:
@@ -77,19 +82,19 @@ def read_text(folder: Path, path: str) -> str | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise Unreadable(f"{path} cannot be read: {error.strerror}.") from None
-    return decode_note(path, data)
+        raise _os_error(shown_as or path, error) from None
+    return decode_note(shown_as or path, data)
 
 
 def decode_note(path: str, data: bytes) -> str:
     if len(data) > MAX_NOTE_BYTES:
-        raise Unreadable(f"{path} is over the limit of 2 MiB a note. Split it.")
+        raise Unreadable(f"{path} is over the limit of 2 MiB a note.", "Split it.", path)
     if b"\r" in data and b"\n" not in data:
-        raise Unreadable(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
+        raise Unreadable(f"{path} ends its lines with CR alone.", "Save it with LF or CRLF.", path)
     try:
         return data.decode()
     except UnicodeDecodeError:
-        raise Unreadable(f"{path} is not UTF-8. Save it as UTF-8.") from None
+        raise Unreadable(f"{path} is not UTF-8.", "Save it as UTF-8.", path) from None
 
 
 def read_note(folder: Path, path: str) -> Note | None:
@@ -99,10 +104,16 @@ def read_note(folder: Path, path: str) -> Note | None:
     )
 
     if (masked := mask_secrets(path)) != path:
-        raise Unreadable(f"{masked} has a secret in its name. Rename it.")
+        raise Unreadable(f"{masked} has a secret in its name.", "Rename it.", masked)
     text = read_text(folder, path)
     return None if text is None else parse_note(path, mask_secrets(text))
 
 
-def _symlink_message(path: str) -> str:
-    return f"{path} is a symlink, so it is not read. Put the file itself there."
+def _symlink_error(path: str) -> Unreadable:
+    return Unreadable(
+        f"{path} is a symlink, so it is not read.", "Put the file itself there.", path
+    )
+
+
+def _os_error(path: str, error: OSError) -> Unreadable:
+    return Unreadable(f"{path} cannot be read: {error.strerror}.", "Check its permissions.", path)

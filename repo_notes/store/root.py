@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from repo_notes.errors import NotesError
-from repo_notes.git import as_text, git_bytes, split_z
+from repo_notes.git import as_text, git_bytes, read_objects, split_z
 
 # The user's own git set-up must neither hide a note nor change its bytes.
 _SETTINGS = (
@@ -54,19 +55,14 @@ def refuse_unfinished_merge(root: Path) -> None:
 
 def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:
     """What `commit` holds at each of these paths; a path that it lacks is left out."""
-    wanted = [path for path in paths if "\n" not in path]
-    if not commit or not wanted:
+    if not commit:
         return {}
-    asked = "".join(f"{commit}:{path}\n" for path in wanted).encode(errors="surrogateescape")
-    output, at, blobs = root_git(root, "cat-file", "--batch", stdin=asked), 0, {}
-    for path in wanted:
-        header = output[at : output.index(b"\n", at)]
-        at += len(header) + 1
-        if not header.endswith(b" missing"):
-            _, kind, size = header.split()
-            if kind == b"blob":
-                blobs[path] = output[at : at + int(size)]
-            at += int(size) + 1
+    wanted = list(paths)
+    objects = read_objects(partial(root_git, root), [f"{commit}:{path}" for path in wanted])
+    blobs = {}
+    for path, found in zip(wanted, objects):
+        if found and found.kind == "blob":
+            blobs[path] = found.content
     return blobs
 
 

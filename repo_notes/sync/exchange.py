@@ -5,19 +5,17 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple, Union
 
 from repo_notes.checkout.repo import Checkout, normalise_remote
 from repo_notes.errors import NotesError
-from repo_notes.notes.names import is_markdown
-from repo_notes.notes.wording import plural, some
-from repo_notes.saving.commit import NOTHING_SAVED, saving
-from repo_notes.saving.hand_edits import hand_edits
-from repo_notes.store import transaction
-from repo_notes.store.commits import REPO_TRAILER
+from repo_notes.notes.wording import some
+from repo_notes.saving.commit import save_hand_edits, save_hand_edits_without_code
+from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo, checkout_of, find_repo
 from repo_notes.store.root import create_root, refuse_unfinished_merge, root_head, uncommitted
-from repo_notes.sync.incoming import receive
+from repo_notes.sync.incoming import Received, receive
 from repo_notes.sync.outgoing import new_folders, refuse_secrets, unpushed
 from repo_notes.sync.remote import Remote, Tip
 
@@ -26,8 +24,25 @@ MayPublish = Callable[[list[str], str], bool]  # is given the new folders and th
 _ATTEMPTS = 4
 
 
-def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[str]:
-    """The report, line by line, so that what came in is told even when the push fails."""
+class PasswordNotKept(NamedTuple):
+    """The URL held a password, which was used for this sync only."""
+
+
+class Pushed(NamedTuple):
+    commits: int
+
+
+class InStep(NamedTuple):
+    """The root and the remote now hold the same notes."""
+
+    remote: str  # its URL, without any login
+
+
+SyncEvent = Union[SaveResult, PasswordNotKept, Received, Pushed, InStep]
+
+
+def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[SyncEvent]:
+    """Sync the root, yielding each step as it ends, so that a failed push hides no earlier one."""
     root = repo.root
     refuse_unfinished_merge(root)
     remote = Remote(root, url)
@@ -39,7 +54,7 @@ def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[str]:
     yield from _take_in_hand_edits(repo)
     tip = remote.fetch()
     if remote.forgets_password:
-        yield "The URL's password is used this once and not kept. Give it to a credential helper."
+        yield PasswordNotKept()
     agreed: set[str] = set()
     for attempts_left in reversed(range(_ATTEMPTS)):
         yield from _receive(repo, tip)
@@ -62,9 +77,9 @@ def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[str]:
             if tip == before or not attempts_left:
                 raise
         else:
-            yield f"Pushed {plural(len(unpushed(root, head, tip.commit)), 'commit')}."
+            yield Pushed(len(unpushed(root, head, tip.commit)))
             break
-    yield f"In step with {remote.shown}."
+    yield InStep(remote.shown)
 
 
 def clone(url: str, root: Path) -> None:
@@ -72,7 +87,7 @@ def clone(url: str, root: Path) -> None:
     was_empty = not root.is_dir() or not any(root.iterdir())
     create_root(root)
     known = Checkout(root, root / ".git").origin
-    if known and known != normalise_remote(url, Path.cwd()):
+    if known and known != normalise_remote(url, root):
         raise NotesError(f"{root} syncs with another remote. Clone elsewhere with --root DIR.")
     try:
         tip = Remote(root, url).fetch()
@@ -84,43 +99,24 @@ def clone(url: str, root: Path) -> None:
         receive(root, tip.commit)
 
 
-def _receive(repo: Repo, tip: Tip) -> Iterator[str]:
+def _receive(repo: Repo, tip: Tip) -> Iterator[SyncEvent]:
     if not tip.commit:
         return
     received = receive(repo.root, tip.commit)
-    if received.paths:
-        paths = sorted(received.paths, key=lambda path: not is_markdown(path))
-        yield f"Received changes to {plural(len(paths), 'file')}: {some(paths)}"
-    yield from received.remarks
+    yield received
     if received.paths and repo.config.for_checkout("rules", repo.checkout.home):
-        yield from _save(find_repo(repo.checkout.top))  # which refreshes the rules block
+        yield save_hand_edits(find_repo(repo.checkout.top))  # which refreshes the rules block
 
 
-def _take_in_hand_edits(repo: Repo) -> Iterator[str]:
+def _take_in_hand_edits(repo: Repo) -> Iterator[SyncEvent]:
     """In every notes folder of the root, since all of them are exchanged."""
-    yield from _save(repo)
+    yield save_hand_edits(repo)
     changed = uncommitted(repo.root)
     for name in sorted({path.partition("/")[0] for path in changed} - {repo.name}):
         folder = repo.root / name
         if (folder / IDENTITY_FILE).is_file() and not folder.is_symlink():
             checkout = checkout_of(folder, repo.config.repos())
-            yield from _save(Repo(checkout, folder, repo.config)) if checkout else _commit(folder)
-
-
-def _save(repo: Repo) -> list[str]:
-    with saving(repo) as save:
-        return [line for line in save.commit().split("\n") if line != NOTHING_SAVED]
-
-
-def _commit(folder: Path) -> list[str]:
-    """With no checkout on this machine, edits are dated and checked but cite nothing new."""
-    remarks: list[str] = []
-    with transaction.locked(folder.parent):
-        [edits] = hand_edits(folder.parent, [folder.name], remarks)
-        if changes := edits.changes():
-            subject = f"Edit {some(edits.changed(), 3)} by hand"
-            transaction.commit(
-                folder.parent, changes, f"{subject}\n\n{REPO_TRAILER}: {folder.name}"
-            )
-            remarks.insert(0, f"Saved to {folder.name}: {subject}")
-    return remarks
+            if checkout:
+                yield save_hand_edits(Repo(checkout, folder, repo.config))
+            else:
+                yield save_hand_edits_without_code(folder)

@@ -30,7 +30,7 @@ def folder_moves(root: Path, base: RootTree, ours: RootTree, theirs: RootTree) -
         if same:
             moves[name] = same[0]
         elif namesakes:
-            moves[name] = first_free(name.__add__, taken)
+            moves[name] = first_free(name, lambda candidate: fold(candidate) in taken)
             taken.add(fold(moves[name]))
     return {old: new for old, new in moves.items() if old != new}
 

@@ -9,13 +9,10 @@ from datetime import date
 from pathlib import Path
 
 from repo_notes.errors import NotesError
-from repo_notes.notes.caps import cut_to_cap
-from repo_notes.notes.document import parse_document
-from repo_notes.notes.kinds import is_kind, kind_of
-from repo_notes.notes.links import relative_link
+from repo_notes.notes.caps import cap_note, is_over_cap
+from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.names import first_free, fold, is_markdown
-from repo_notes.notes.outline import split_lines
 from repo_notes.notes.paths import archive_path
 from repo_notes.store.commits import renames
 from repo_notes.store.identity import IDENTITY_FILE
@@ -79,7 +76,7 @@ class _Merge:
                     return write_blob(self._root, self._merged_note(path, *texts))
         if ours != theirs:
             stem, suffix = posixpath.splitext(path)
-            copy = self._add(first_free(lambda n: f"{stem}{n}{suffix}", self._taken), ours)
+            copy = self._add(first_free(stem, self._is_taken, suffix), ours)
             self.remarks.append(f"{path} cannot be merged. This machine's version is now {copy}.")
         return theirs
 
@@ -95,22 +92,22 @@ class _Merge:
     def _capped(self, path: str, text: str, base: str) -> str:
         """Two notes that each fit their cap may not fit it together."""
         folder, _, within = path.partition("/")
-        cap, document = kind_of(within).max_lines, parse_document(text)
-        if cap is None or len(split_lines(document.body)) <= cap:
+        if not is_over_cap(within, text):
             return text
-        inside = (known.partition("/") for known in self._taken)
-        taken = {rest for top, _, rest in inside if top == fold(folder)}
-        overflow = archive_path(within, date.today(), taken)
-        old_lines = frozenset(split_lines(parse_document(base).body))
+        today = date.today()
+        overflow_path = archive_path(within, today, lambda p: self._is_taken(f"{folder}/{p}"))
         try:
-            cut = cut_to_cap(document.body, cap, old_lines, relative_link(within, overflow))
+            capped = cap_note(within, text, base, overflow_path, today)
         except NotesError:
             return text  # one block is over the cap by itself, as the next save will say
-        if cut and cut.moved:
-            moved = f"---\nupdated: {date.today()}\n---\n{cut.moved}"
-            self._add(f"{folder}/{overflow}", write_blob(self._root, moved.encode()))
-            self.remarks.append(f"{path} went over its cap: older lines moved to {overflow}.")
-        return document._replace(body=cut.kept).text() if cut else text
+        if capped.overflow:
+            blob = write_blob(self._root, capped.overflow.text().encode())
+            self._add(f"{folder}/{overflow_path}", blob)
+            self.remarks.append(f"{path} went over its cap: older lines moved to {overflow_path}.")
+        return capped.text
+
+    def _is_taken(self, path: str) -> bool:
+        return fold(path) in self._taken
 
     def _add(self, path: str, entry: TreeEntry) -> str:
         self.tree[path] = entry

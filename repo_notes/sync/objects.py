@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError, as_text
+from repo_notes.git import GitError, GitObject, as_text, read_objects
 from repo_notes.store.root import root_git
 
 _BATCH = 100
@@ -44,24 +45,20 @@ def read_tree(root: Path, commit: str | None) -> RootTree:
     return {path: TreeEntry(*about.split()[::2]) for about, path in rows}
 
 
-def read_objects(root: Path, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """The type and content of each object, a few in memory at a time."""
+def stream_objects(root: Path, ids: Iterable[str]) -> Iterator[GitObject]:
+    """Each of these objects, read in batches so that only a few are in memory at a time."""
+    run_git = partial(root_git, root, "--no-replace-objects")
     pending = iter(ids)
     while batch := list(islice(pending, _BATCH)):
-        asked = "\n".join(batch).encode() + b"\n"
-        output, at = root_git(root, "--no-replace-objects", "cat-file", "--batch", stdin=asked), 0
-        for _ in batch:
-            start = output.index(b"\n", at) + 1
-            name, kind, *size = output[at:start].decode().split()
-            if not size:
-                raise NotesError(f"Object {name} is missing from {root}. Run `git fsck` there.")
-            at = start + int(size[0]) + 1
-            yield kind, output[start : at - 1]
+        for name, found in zip(batch, read_objects(run_git, batch)):
+            if found is None:
+                raise NotesError(f"Object {name} is missing from {root}.", "Run `git fsck` there.")
+            yield found
 
 
 def read_entries(root: Path, *entries: TreeEntry | None) -> list[bytes | None]:
     """The content of each entry that is a file."""
-    objects = read_objects(root, [entry.id for entry in entries if entry and entry.is_file])
+    objects = stream_objects(root, [entry.id for entry in entries if entry and entry.is_file])
     return [next(objects)[1] if entry and entry.is_file else None for entry in entries]
 
 

@@ -13,7 +13,7 @@ from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.notes.wording import some
 from repo_notes.saving.checks import SECRET_FIX
 from repo_notes.store.root import root_git
-from repo_notes.sync.objects import fields, read_objects
+from repo_notes.sync.objects import fields, stream_objects
 
 
 def unpushed(root: Path, head: str, pushed: str | None, *options: str) -> list[str]:
@@ -59,7 +59,7 @@ def _secrets(root: Path, head: str, pushed: str | None) -> Iterator[str]:
     for path in set(_added(root, unpushed(root, head, pushed), "-r", "-c")):
         yield from (f"{secret.kind} in the name {path}" for secret in find_secrets(path))
     listed = [row.partition(" ")[::2] for row in unpushed(root, head, pushed, "--objects")]
-    for (name, path), (kind, data) in zip(listed, read_objects(root, (row[0] for row in listed))):
+    for (name, path), (kind, data) in zip(listed, stream_objects(root, (row[0] for row in listed))):
         text = data.replace(b"\0", b"").decode(errors="replace")  # without NULs, UTF-16 reads too
         for secret in find_secrets(text) if kind != "tree" else ():
             place = f"{path} line {secret.line}" if path else f"the message of commit {name[:7]}"

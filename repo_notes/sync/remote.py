@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError, GitTimeout, as_text, git_bytes
+from repo_notes.git import GitError, GitTimeout, as_text, config_options, git_bytes
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.store.root import root_git
 
@@ -42,7 +42,7 @@ class Remote:
         tracked = self._ask("config", f"branch.{self._branch}.remote")
         self._name = next((n for n in (tracked, "origin", *names) if n in names), "origin")
         self._is_new = bool(url)
-        self.url = _absolute(url) if url else self._ask("config", f"remote.{self._name}.url")
+        self.url = url or self._ask("config", f"remote.{self._name}.url")
         if not self.url:
             raise NotesError(
                 f"{root} has no remote yet.\n"
@@ -106,7 +106,7 @@ class Remote:
 
     def _call(self, verb: str, seconds: int, *args: str, in_root: bool = True) -> str:
         login = [f"url.{self.url}.insteadOf={self._kept}"] if self.forgets_password else []
-        settings = [word for setting in (*_SETTINGS, *login) for word in ("-c", setting)]
+        settings = config_options([*_SETTINGS, *login])
         run = root_git if in_root else git_bytes
         try:
             return as_text(
@@ -136,10 +136,10 @@ class Remote:
         return mask_secrets(re.sub(r"[\0-\x09\x0b-\x1f\x7f]", " ", "\n".join(lines)))
 
 
-def _absolute(url: str) -> str:
-    """A path is typed in the code repo, but used from the root."""
+def absolute_url(url: str, cwd: Path) -> str:
+    """`url`, with a local path made absolute: it is typed in `cwd`, but used from the root."""
     is_path = not re.match(r"[^/\\]{2,}:", url)
-    return os.path.abspath(os.path.expanduser(url)) if is_path else url
+    return os.path.normpath(cwd / os.path.expanduser(url)) if is_path else url
 
 
 def _without_password(url: str) -> str:

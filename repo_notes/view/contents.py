@@ -19,7 +19,7 @@ from repo_notes.search.index import open_index
 from repo_notes.store.commits import commits, note_dates
 from repo_notes.store.config import with_tilde
 from repo_notes.view.library import Library
-from repo_notes.view.rendering import note_html
+from repo_notes.view.rendering import NoteRenderer
 
 Json = dict[str, Any]
 
@@ -31,10 +31,11 @@ def page_contents(cwd: Path) -> Json:
     repos: list[Json] = []
     changes: list[Json] = []
     taken: set[str] = set()
+    renderer = NoteRenderer()
     for root in dict.fromkeys(status.folder.parent for status in statuses):
         here = [status for status in statuses if status.folder.parent == root]
         library = Library({s.folder: [entry.note for entry in s.notes] for s in here}, taken)
-        repos += [_repo(status, library) for status in here]
+        repos += [_repo(status, library, renderer) for status in here]
         changes += _changes(root, library)
     return {
         "today": str(date.today()),
@@ -54,7 +55,7 @@ def _with_archive(status: RepoStatus) -> RepoStatus:
     return status._replace(notes=status.notes + archived, skipped=status.skipped + index.skipped)
 
 
-def _repo(status: RepoStatus, library: Library) -> Json:
+def _repo(status: RepoStatus, library: Library, renderer: NoteRenderer) -> Json:
     folder = status.folder.name
     return {
         "name": library.names[folder],
@@ -63,12 +64,12 @@ def _repo(status: RepoStatus, library: Library) -> Json:
         "personal": folder == PERSONAL,
         "checked": status.checked,
         "skipped": [mask_secrets(sentence) for sentence in status.skipped],
-        "notes": [_note(entry, folder, library) for entry in status.notes],
+        "notes": [_note(entry, folder, library, renderer) for entry in status.notes],
         "workstreams": [_workstream(entry, folder, library) for entry in status.workstreams],
     }
 
 
-def _note(status: NoteStatus, folder: str, library: Library) -> Json:
+def _note(status: NoteStatus, folder: str, library: Library, renderer: NoteRenderer) -> Json:
     note, flags = status.note, _flags(status)
     address = library.addresses[f"{folder}/{note.path}"]
     linked: list[str | None] = []
@@ -88,7 +89,7 @@ def _note(status: NoteStatus, folder: str, library: Library) -> Json:
         "stale": status.stale,
         "changed": status.changed,
         "flags": flags,
-        "html": note_html(note, {flag["line"] for flag in flags}, resolve),
+        "html": renderer.html(note, {flag["line"] for flag in flags}, resolve),
         "links": [other for other in dict.fromkeys(linked) if other and other != address],
         **_by_kind(note),
     }

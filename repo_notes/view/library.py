@@ -41,6 +41,6 @@ class Library:
 
 def _claim(name: str, taken: set[str]) -> str:
     """Two roots may each have a folder of one name."""
-    free = first_free(lambda number: mask_secrets(name) + number, taken)
+    free = first_free(mask_secrets(name), lambda candidate: fold(candidate) in taken)
     taken.add(fold(free))
     return free

@@ -75,21 +75,26 @@ def _parse_wiki_link(inline: InlineParser, match: re.Match[str], state: InlineSt
     return match.end()
 
 
-_RENDERER = _Renderer(escape=True)
-_MARKDOWN = create_markdown(
-    renderer=_RENDERER,
-    plugins=["table", table_in_list, table_in_quote, "strikethrough", "task_lists", "url"],
-)
-_MARKDOWN.inline.register("wiki_link", _WIKI_LINK, _parse_wiki_link, before="link")
+class NoteRenderer:
+    """Turns notes into HTML. Its parser is slow to set up, so one page's notes share one."""
 
+    def __init__(self) -> None:
+        self._renderer = _Renderer(escape=True)
+        self._markdown = create_markdown(
+            renderer=self._renderer,
+            plugins=["table", table_in_list, table_in_quote, "strikethrough", "task_lists", "url"],
+        )
+        self._markdown.inline.register("wiki_link", _WIKI_LINK, _parse_wiki_link, before="link")
 
-def note_html(note: Note, flagged: Collection[int], resolve: Resolve) -> str:
-    """Each `flagged` line, counted as in the file, ends in an empty `<span data-line>`."""
-    body = re.sub(f"[{_OPEN}{_CLOSE}]", "", note.outline.text())
-    lines = enumerate(body.split("\n"), note.first_line)
-    _RENDERER.resolve = resolve
-    html = _MARKDOWN("\n".join(_numbered(line, n) if n in flagged else line for n, line in lines))
-    return re.sub(rf" ?{_OPEN}(\d+){_CLOSE}", r'<span data-line="\1"></span>', str(html))
+    def html(self, note: Note, flagged: Collection[int], resolve: Resolve) -> str:
+        """Each `flagged` line, counted as in the file, ends in an empty `<span data-line>`."""
+        body = re.sub(f"[{_OPEN}{_CLOSE}]", "", note.outline.text())
+        lines = enumerate(body.split("\n"), note.first_line)
+        self._renderer.resolve = resolve
+        html = self._markdown(
+            "\n".join(_numbered(line, n) if n in flagged else line for n, line in lines)
+        )
+        return re.sub(rf" ?{_OPEN}(\d+){_CLOSE}", r'<span data-line="\1"></span>', str(html))
 
 
 def _numbered(line: str, number: int) -> str:

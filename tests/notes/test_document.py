@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from repo_notes.notes.cites import Place
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.note import parse_note
@@ -24,7 +25,8 @@ def test_the_users_front_matter_survives_byte_for_byte(seed):
     saved = parse_document(text).with_fields({"updated": "2027-01-02", "cites": cites}).text()
     assert saved.startswith(f"{bom}---\n{own}".replace("\n", newline))
     note = parse_note("a.md", saved)
-    assert (note.updated, note.cites, note.outline.lines) == (date(2027, 1, 2), cites, ["Body"])
+    places = {cite: Place(path) for cite, path in cites.items()}
+    assert (note.updated, note.cites, note.outline.lines) == (date(2027, 1, 2), places, ["Body"])
 
 
 def test_no_text_crashes_the_reader_or_loses_a_character():

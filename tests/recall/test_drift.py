@@ -6,9 +6,12 @@ from repo_notes.checkout import trees
 from repo_notes.checkout.repo import find_checkout
 from repo_notes.checkout.work import recent_work
 from repo_notes.cli.commands import run_captured
-from repo_notes.drift import code_names
-from repo_notes.drift.checking import check_notes, citing_notes, touched_lines
-from repo_notes.drift.recording import Recording, record_citations
+from repo_notes.drift import name_search
+from repo_notes.drift.checking import check_notes
+from repo_notes.drift.recording import NoteToRecord, record_citations
+from repo_notes.drift.relevance import citing_notes
+from repo_notes.drift.touched_lines import touched_lines
+from repo_notes.notes.cites import Place, RecordedCitation
 from repo_notes.notes.note import parse_note
 from tests.support import CODE, Project, snapshot, write_files
 
@@ -44,7 +47,7 @@ def clone(project, *options):
 
 def recorded(project, text, path=NOTE, at=None):
     note = parse_note(path, text)
-    recording = {path: Recording(note.outline, {}, frozenset())}
+    recording = {path: NoteToRecord(note.outline, {}, frozenset())}
     result = record_citations(find_checkout(project.path), recording, at)[path]
     return note._replace(cites=result.cites)
 
@@ -304,7 +307,7 @@ def test_what_counts_as_gone(untracked, cite, after, expected):
 def test_the_defining_file_is_recorded(untracked, file, definition):
     uses = "# def doWork\nx = doWork(1)\nif (doWork(a)) {\nfrom z import doWork\n"
     untracked.commit({"a.py": uses, file: definition + "\n", "tests/a.py": "def doWork(): pass\n"})
-    assert recorded(untracked, "`doWork`").cites == {"doWork": file}
+    assert recorded(untracked, "`doWork`").cites == {"doWork": Place(file)}
 
 
 def test_a_name_goes_with_the_file_that_was_called_after_it(untracked):
@@ -325,11 +328,11 @@ def test_citations_can_be_recorded_as_of_an_old_commit(untracked):
     old = untracked.git("rev-parse", "HEAD")
     untracked.commit({TOKENS: None, "store.py": STORE})
     note = recorded(untracked, "`rotate_token` `src/auth` `Store`", at=old)
-    assert note.cites == {"rotate_token": TOKENS, "src/auth": "src/auth/"}
+    assert note.cites == {"rotate_token": Place(TOKENS), "src/auth": Place("src/auth/")}
 
 
 def test_names_are_found_beyond_the_files_that_are_read_first(untracked, monkeypatch):
-    monkeypatch.setattr(code_names, "_FIRST_FILES", 1)
+    monkeypatch.setattr(name_search, "_FIRST_FILES", 1)
     untracked.commit({"a.py": "", "b.py": "", "z/stem_only.py": "pass\n", "z/store.py": STORE})
     write_files(untracked.path, {"z/new.py": "def not_added(): pass\n"})
     note = recorded(untracked, "`Store.save` `not_added` `stem_only` `no_where`")
@@ -339,7 +342,7 @@ def test_names_are_found_beyond_the_files_that_are_read_first(untracked, monkeyp
 def test_with_nothing_broken_no_git_runs(untracked, monkeypatch):
     note = recorded(untracked, "`rotate_token` in `tokens.py`, `src/` and `*.py`")
     checkout = find_checkout(untracked.path)
-    monkeypatch.setattr("subprocess.run", None)
+    monkeypatch.setattr("subprocess.Popen", None)
     assert (len(note.cites), check_notes(checkout, [note])) == (4, {})
 
 
@@ -373,8 +376,9 @@ def test_notes_are_ranked_by_how_closely_they_cite_a_path(untracked, here, topic
     ]
     rows += [("name", "rotate_token", TOKENS), ("file", "tokens.py", TOKENS)]
     rows += [("gone", "gone.py", "src/auth/gone.py")] * ("gone" in notes)
+    citations = [RecordedCitation(note, cite, Place(path)) for note, cite, path in rows]
     checkout = find_checkout(untracked.path)
-    assert list(citing_notes(checkout, checkout.top / here, topic, rows)) == notes
+    assert list(citing_notes(checkout, checkout.top / here, topic, citations)) == notes
 
 
 def test_lines_on_a_changed_definition_come_first(untracked):

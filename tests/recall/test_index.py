@@ -8,10 +8,11 @@ from contextlib import closing
 
 import pytest
 
+from repo_notes.notes.cites import Place
 from repo_notes.search.index import open_index
-from repo_notes.search.results import search_text
 from repo_notes.store.own_files import cache_dir
 from repo_notes.store.reader import read_note
+from tests.search.in_process import searched
 from tests.support import COMMAND, write_files
 
 NOTES = {f"n{n}.md": f"# Note {n}\n{'kiwi ' * (n % 3)}{'padding ' * 300}\n" for n in range(40)}
@@ -30,15 +31,15 @@ def cache_file():
 def test_edits_renames_and_deletions_show_at_once(project):
     project.edit_notes({"a.md": "kiwi\n"})
     settle()
-    assert "a.md" in search_text(project.path, "kiwi")
+    assert "a.md" in searched(project, "kiwi")
     before = (project.notes / "a.md").stat()
     project.edit_notes({"a.md": "plum\n"})
     os.utime(project.notes / "a.md", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert "Nothing matches" in search_text(project.path, "kiwi")
+    assert "Nothing matches" in searched(project, "kiwi")
     (project.notes / "a.md").rename(project.notes / "b.md")
-    assert search_text(project.path, "plum").split() == ["b.md", "1:", "plum"]
+    assert searched(project, "plum").split() == ["b.md", "1:", "plum"]
     project.edit_notes({"b.md": None})
-    assert "Nothing matches" in search_text(project.path, "plum")
+    assert "Nothing matches" in searched(project, "plum")
 
 
 def test_edits_within_one_tick_of_the_clock_show(tmp_path):
@@ -57,7 +58,7 @@ def test_a_cached_note_is_the_note(tmp_path):
             assert index.paths == ["a.md", "empty.md"]
             assert index.note("a.md") == read_note(tmp_path / "notes", "a.md")
             assert index.scopes() == {"a.md": "api"}
-            assert list(index.citations()) == [("a.md", "a.py", "src/a.py")]
+            assert list(index.citations()) == [("a.md", "a.py", Place("src/a.py"))]
 
 
 def test_a_missing_folder_is_empty(tmp_path):
@@ -95,14 +96,14 @@ def block_file(file):
 def test_a_damaged_cache_changes_no_answer(project, damage):
     project.edit_notes(NOTES)
     settle()
-    answer = search_text(project.path, "kiwi")
+    answer = searched(project, "kiwi")
     damage(cache_file())
-    assert [search_text(project.path, "kiwi") for _ in range(2)] == [answer, answer]
+    assert [searched(project, "kiwi") for _ in range(2)] == [answer, answer]
 
 
 def test_an_updated_cache_answers_as_a_new_one_does(project):
     project.edit_notes(NOTES)
-    search_text(project.path, "kiwi")
+    searched(project, "kiwi")
     project.edit_notes({"n1.md": None, "n2.md": NOTES["n5.md"], "a.md": NOTES["n8.md"]})
     updated = project.run("search", "kiwi padding", "--json")
     shutil.rmtree(cache_dir())
@@ -111,7 +112,7 @@ def test_an_updated_cache_answers_as_a_new_one_does(project):
 
 def test_parallel_readers_agree_while_the_cache_is_locked(project):
     project.edit_notes(NOTES)
-    search_text(project.path, "kiwi")
+    searched(project, "kiwi")
     project.edit_notes({"new.md": "plum\n"})
     with closing(sqlite3.connect(cache_file())) as db, ThreadPoolExecutor(6) as pool:
         db.execute("BEGIN EXCLUSIVE")

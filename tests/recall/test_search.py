@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from repo_notes.loading.load import load
-from repo_notes.search.results import search_text
+from tests.search.in_process import searched
 from tests.support import Project, write_files
 
 NOTES = {
@@ -40,7 +40,7 @@ def paths(project, *args, **options):
 def test_every_spelling_finds_its_note_first(project):
     project.edit_notes(NOTES)
     expected = {query: path for path, queries in SPELLINGS.items() for query in queries}
-    assert {query: search_text(project.path, query).split()[0] for query in expected} == expected
+    assert {query: searched(project, query).split()[0] for query in expected} == expected
 
 
 def test_operators_and_flags_are_plain_words(project):
@@ -64,7 +64,7 @@ def test_no_query_causes_an_error(project):
     chance = random.Random(1)
     queries = ["".join(chance.choices(bits, k=chance.randint(1, 8))) for _ in range(60)]
     for query in [*queries, "x" * 50_000, " ".join(f"w{n}" for n in range(5000))]:
-        assert search_text(project.path, f"{query} refund") != ""
+        assert searched(project, f"{query} refund") != ""
         assert "Notes on my-service" in load(project.path, query)
 
 

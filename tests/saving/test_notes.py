@@ -65,7 +65,7 @@ def test_a_refusal_lists_every_problem_and_changes_nothing(project):
         {"path": "a.md", "write": "y", "append": "y"},
         {"path": "none.md", "verified": True},
     ]
-    assert "Mend 8 problems" in project.save({"notes": entries, "extra": "x"}, status=1)
+    assert "Fix 8 problems" in project.save({"notes": entries, "extra": "x"}, status=1)
     assert (snapshot(project.notes), project.commits()) == before
 
 

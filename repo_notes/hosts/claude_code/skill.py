@@ -6,16 +6,16 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from repo_notes.checkout.repo import look_ahead
 from repo_notes.errors import NotesError, explain
-from repo_notes.hosts.session import Event, Json, Session
-from repo_notes.hosts.words import split_budget, split_command, split_words
+from repo_notes.hosts.claude_code.events import Event, Reply
+from repo_notes.hosts.session import Session
+from repo_notes.hosts.words import split_command, split_words
 from repo_notes.launcher.packages import Packages
 
-ANSWER_BYTES = 29_500  # the host puts a longer output of `!` in a file instead
-BRIEFED = ("init", "save", "remember", "review")
-READ_ONLY = ("load", "search", "status", "history", "brief")
-PLAIN_LANGUAGE = """\
+_MAX_ANSWER_BYTES = 29_500  # Claude Code puts a longer output of `!` in a file instead
+_COMMANDS_WITH_A_BRIEF = ("init", "save", "remember", "review")
+_READ_ONLY_COMMANDS = ("load", "search", "status", "history", "brief")
+_PLAIN_LANGUAGE = """\
 That is a request in plain language. Call this skill again with the arguments that fit it:
 - `load [topic]`: how something works, what was decided, what is next or still open
 - `search <words>`: which notes mention something
@@ -27,10 +27,11 @@ That is a request in plain language. Call this skill again with the arguments th
 
 class Answer(NamedTuple):
     text: str
-    needs_model: bool = True
+    needs_model: bool = True  # false for what can go straight to a user who typed the command
 
 
-def on_skill(event: Event, session: Session, packages: Packages) -> Json | None:
+def on_skill(event: Event, session: Session, packages: Packages) -> Reply | None:
+    """Show the answer to the user at once, or leave it for the skill to hand to the model."""
     try:
         answer = _answer(event, session, packages)
     except (NotesError, OSError) as error:
@@ -39,11 +40,12 @@ def on_skill(event: Event, session: Session, packages: Packages) -> Json | None:
         # Here, the next step that an error names is typed with a slash.
         return _shown_to_user(answer.text.replace(": repo-notes ", ": /repo-notes "))
     with suppress(OSError):  # with no answer, the skill sends the model to the shell
-        session.answer(_clipped(answer.text))
+        session.store_answer(_clipped(answer.text))
     return None if event.typed else _skill_allowed(event)
 
 
 def _answer(event: Event, session: Session, packages: Packages) -> Answer:
+    """Do what was asked. The imports wait until the packages are there, and cover only that."""
     command, words = split_command(event.words)
     os.chdir(event.cwd)
     if event.skill == "knowledge-update":
@@ -53,20 +55,23 @@ def _answer(event: Event, session: Session, packages: Packages) -> Answer:
     if words in ("--help", "-h"):
         return _run([command, words])
     if command == "load":
-        look_ahead(event.cwd)
+        from repo_notes.cli.load_arguments import from_typed_text
         from repo_notes.loading.load import load
 
-        return Answer(load(event.cwd, *split_budget(words)))
+        return Answer(load(event.cwd, *from_typed_text(words)))
     if command == "init" and event.typed:
         return _init(event, session, words)
-    if command == "remember" or (command in BRIEFED and not words.startswith("--")):
+    if command == "remember" or (command in _COMMANDS_WITH_A_BRIEF and not words.startswith("--")):
         return _brief(event, session, command, words)
-    return _command(event, command, split_words(words))
+    return _other_command(event, command, split_words(words))
 
 
 def _init(event: Event, session: Session, words: str) -> Answer:
+    """Track the repo, then brief the model on drafting its first notes."""
     from repo_notes.cli.commands import run_captured
+    from repo_notes.cli.init import where_notes_are
     from repo_notes.store.config import read_config
+    from repo_notes.store.locate import find_repo
 
     options = split_words(words) if words.startswith("--") else []
     if not options and not read_config().has_root:
@@ -75,8 +80,7 @@ def _init(event: Event, session: Session, words: str) -> Answer:
     if status:
         return Answer(report, needs_model=False)
     brief = _brief(event, session, "init", "" if options else words)
-    where = report.partition("\n")[0]  # the brief itself says what comes next
-    return Answer(f"{where}\n\n{brief.text}")
+    return Answer(f"{where_notes_are(find_repo(event.cwd))}\n\n{brief.text}")
 
 
 def _brief(event: Event, session: Session, job: str, words: str) -> Answer:
@@ -88,7 +92,8 @@ def _brief(event: Event, session: Session, job: str, words: str) -> Answer:
     return Answer(text)
 
 
-def _command(event: Event, command: str, words: list[str]) -> Answer:
+def _other_command(event: Event, command: str, words: list[str]) -> Answer:
+    """Run a command that the user typed. The model may run only those that read this repo."""
     import shlex
 
     from repo_notes.cli.commands import COMMANDS
@@ -96,10 +101,10 @@ def _command(event: Event, command: str, words: list[str]) -> Answer:
     if command in ("help", "--help", "-h") and not words:
         return _run(["--help"])
     if command not in COMMANDS:
-        return Answer(PLAIN_LANGUAGE)
+        return Answer(_PLAIN_LANGUAGE)
     if command != "search":
         words = [os.path.expanduser(word) if word.startswith("~/") else word for word in words]
-    if event.typed or (command in READ_ONLY and "--all" not in words):
+    if event.typed or (command in _READ_ONLY_COMMANDS and "--all" not in words):
         return _run([command, *words])
     line = shlex.join(["repo-notes", command, *words])
     return Answer(f"Nothing has been done yet. If the user asked for this, run it in Bash:\n{line}")
@@ -108,19 +113,23 @@ def _command(event: Event, command: str, words: list[str]) -> Answer:
 def _run(args: list[str]) -> Answer:
     from repo_notes.cli.commands import run_captured
 
-    return Answer(run_captured(args)[1].rstrip() or "Done.", needs_model=False)
+    _, output = run_captured(args)
+    return Answer(output.rstrip() or "Done.", needs_model=False)
 
 
 def _clipped(text: str) -> str:
     data = text.encode(errors="replace")
-    if len(data) <= ANSWER_BYTES:
+    if len(data) <= _MAX_ANSWER_BYTES:
         return text
-    kept = data[:ANSWER_BYTES].decode(errors="ignore")
+    kept = data[:_MAX_ANSWER_BYTES].decode(errors="ignore")
     return f"{kept}\n[Cut here. Run the same `repo-notes` command in Bash for the rest.]"
 
 
-def _shown_to_user(text: str) -> Json:
-    """The host heads this with "operation blocked by hook"."""
+def _shown_to_user(text: str) -> Reply:
+    """The reply that shows `text` with no model request.
+
+    Claude Code heads it with "operation blocked by hook", so its first line says that all is well.
+    """
     return {
         "decision": "block",
         "reason": f"repo-notes answered by itself, with no model request.\n\n{text}",
@@ -131,8 +140,11 @@ def _shown_to_user(text: str) -> Json:
     }
 
 
-def _skill_allowed(event: Event) -> Json:
-    """By its full name, so that a project's own skill called repo-notes gains nothing."""
+def _skill_allowed(event: Event) -> Reply:
+    """The reply that lets the model's call go ahead with no prompt.
+
+    It gives the skill's full name, so that a project's own skill called repo-notes gains nothing.
+    """
     return {
         "hookSpecificOutput": {
             "hookEventName": "PreToolUse",

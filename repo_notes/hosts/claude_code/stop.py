@@ -1,61 +1,56 @@
-"""After a reply: remind of unsaved work, or ask for a session log. Each once a session."""
+"""After a reply: remind the user of unsaved work, or ask for a session log. Each once a session."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 
 from repo_notes.errors import NotesError
-from repo_notes.hosts.session import Call, Event, Json, Session
-from repo_notes.hosts.unsaved import has_unsaved_work
+from repo_notes.hosts.claude_code.events import Event, Reply, parse_event
+from repo_notes.hosts.reminder import ToolCall, repo_with_unsaved_work
+from repo_notes.hosts.session import LOG_ASKED, QUIET, Session
 from repo_notes.launcher.packages import Packages
 from repo_notes.store.config import read_config
-from repo_notes.store.locate import Repo, tracked_repo
+from repo_notes.store.locate import tracked_repo
 
-LOG_AFTER_REPLIES = 3
+_LOG_AFTER_REPLIES = 3
 
 
-def on_stop(event: Event, session: Session, packages: Packages) -> Json | None:
-    """Nobody asked for this, so a broken set-up is left for the next command to report."""
+def on_stop(event: Event, session: Session, packages: Packages) -> Reply | None:
+    """The reminder or the request for a log, if either is due."""
+    # Nobody asked for this, so a broken set-up is left for the next command to report.
     with suppress(NotesError, OSError):
         session.forget_old_sessions()
         config = read_config()
         if config.auto_log and _log_is_due(event, session):
             return _ask_for_log(event, session, packages)
         if not config.reminder:
-            session.mark("quiet")
-        if not session.marked_at("quiet"):
+            session.mark(QUIET)
+        if not session.marked_at(QUIET):
             return _reminder(session)
     return None
 
 
-def _reminder(session: Session) -> Json | None:
-    calls = session.take_calls()
-    for repo in _repos_worked_in(calls):
-        if has_unsaved_work(repo, calls, session):
-            session.mark("quiet")
-            line = f"repo-notes: unsaved session work in {repo.name}. /repo-notes save to keep it."
-            return {"systemMessage": line}
-    return None
-
-
-def _repos_worked_in(calls: list[Call]) -> list[Repo]:
-    """The working folder follows the model's `cd`, and a subagent may have its own worktree."""
-    repos = {}
-    for folder in {call.event.cwd for call in calls}:
-        with suppress(NotesError):  # such as a folder that has since been removed
-            if repo := tracked_repo(folder):
-                repos[repo.checkout.top] = repo
-    return list(repos.values())
+def _reminder(session: Session) -> Reply | None:
+    calls = []
+    for text, ended in session.take_tool_records():
+        event = parse_event(text)
+        calls.append(ToolCall(event.cwd, event.file, ended, event.seconds, event.in_background))
+    repo = repo_with_unsaved_work(calls, session)
+    if repo is None:
+        return None
+    session.mark(QUIET)
+    line = f"repo-notes: unsaved session work in {repo.name}. /repo-notes save to keep it."
+    return {"systemMessage": line}
 
 
 def _log_is_due(event: Event, session: Session) -> bool:
-    if event.follows_block or event.planning or session.marked_at("log-asked"):
+    if event.follows_block or event.planning or session.marked_at(LOG_ASKED):
         return False
-    return session.replies() >= LOG_AFTER_REPLIES and tracked_repo(event.cwd) is not None
+    return session.reply_count() >= _LOG_AFTER_REPLIES and tracked_repo(event.cwd) is not None
 
 
-def _ask_for_log(event: Event, session: Session, packages: Packages) -> Json:
-    session.mark("log-asked")  # first, so that no failure below can bring a second request
+def _ask_for_log(event: Event, session: Session, packages: Packages) -> Reply:
+    session.mark(LOG_ASKED)  # first, so that no failure below can bring a second request
     packages.provide()
     from repo_notes.briefs.brief import brief
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from repo_notes.notes.kinds import CLASH_MARK
+from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.merge.alignment import Element, Versions, align, is_similar
 from repo_notes.notes.names import fold
@@ -14,7 +15,7 @@ from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
 
 T = TypeVar("T")
 
-_LINE = re.compile(r"([ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+|)(\[[ xX]\] |)(.*)", re.S)
+_LINE = re.compile(rf"([ \t]*{MARKER}[ \t]+|)(\[[ xX]\] |)(.*)", re.S)
 _TABLE = re.compile(r"[^\n]*\|[^\n]*\n(?=[^\n]*\|)[ \t|:]*-[ \t|:-]*\n")
 _FENCE = re.compile(r"^[ \t>]*(?:```|~~~)", re.M)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date
 from typing import Any
 
+from repo_notes.notes.cites import stored_cites
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.kinds import CLASH_MARK, kind_of
@@ -85,7 +86,7 @@ def _recomputed(key: str, base: Document, first: Document, second: Document, bod
     if key == "branches":
         old, one, other = map(recorded_branches, (base, first, second))
         return [b for b in dict.fromkeys(one + other) if b not in old or (b in one and b in other)]
-    cites = [recorded_cites(document) for document in (base, first, second)]
+    cites = [stored_cites(recorded_cites(document)) for document in (base, first, second)]
     merged = {}
     for cite in {**cites[1], **cites[2]}:
         places = [found.get(cite, "") for found in cites]

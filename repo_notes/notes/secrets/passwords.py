@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 MASK = "(masked)"  # plain text in YAML, Markdown and HTML alike
 
@@ -58,7 +58,7 @@ _FILE = r"[\w@.\[\]()+$ /-]+\.[a-z][a-z0-9]{0,9}(?::\d+)?"
 _TERM = r"(?i)(?:argon2|sha-?\d|pbkdf2|base64|aes-?\d|utf-?8|oauth2|[a-z]*char\(|1password)[\w)-]*"
 
 
-@cache
+@lru_cache(maxsize=1000)
 def pattern(source: str) -> re.Pattern[str]:
     """Compiled on first use, since most texts need few of the patterns."""
     return re.compile(source, re.ASCII)

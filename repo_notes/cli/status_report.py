@@ -1,0 +1,143 @@
+"""A repo's status as text and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from repo_notes.drift.checking import BROKEN, ELSEWHERE, UNSURE, Finding
+from repo_notes.loading.status import NoteStatus, RepoStatus, WorkstreamStatus
+from repo_notes.notes.dates import days_since
+from repo_notes.notes.wording import plural
+from repo_notes.store.config import with_tilde
+
+_MAX_NOTES_LISTED = 30  # but one that needs attention is always listed
+_MAX_PATH_WIDTH = 50
+
+
+def status_text(status: RepoStatus) -> str:
+    lines = [_headline(status)]
+    if not status.checked:
+        lines.append(
+            "Citations are unchecked: this machine has no known checkout. Run `init` in one."
+        )
+    lines += _notes_lines(status.notes)
+    lines += _group("Workstreams", [_workstream_line(entry) for entry in status.workstreams])
+    lines += _group("Orders that are due", list(status.due.values()))
+    lines += _group("Skipped", status.skipped)
+    return "\n".join(lines)
+
+
+def status_json(status: RepoStatus) -> dict[str, Any]:
+    return {
+        "name": status.folder.name,
+        "folder": str(status.folder),
+        "checked": status.checked,
+        "notes": [_note_json(note) for note in status.notes],
+        "workstreams": [_workstream_json(entry) for entry in status.workstreams],
+        "due_orders": list(status.due),
+        "skipped": status.skipped,
+    }
+
+
+def _headline(status: RepoStatus) -> str:
+    notes = status.notes
+    counts = {
+        "broken": sum(bool(note.broken) for note in notes),
+        "with a clash": sum(note.clash for note in notes),
+        "stale": sum(note.stale for note in notes),
+        "with cited files changed": sum(bool(note.changed) for note in notes),
+    }
+    facts = [plural(len(notes), "note")]
+    facts += [f"{count} {state}" for state, count in counts.items() if count]
+    name = click.style(status.folder.name, bold=True)
+    return f"{name}: {', '.join(facts)} ({with_tilde(status.folder)})"
+
+
+def _notes_lines(notes: list[NoteStatus]) -> Iterator[str]:
+    """The notes that need attention, then as many of the others as there is room for."""
+    marked = [note for note in notes if _is_marked(note)]
+    others = [note for note in notes if not _is_marked(note)]
+    shown = (marked + others)[: max(_MAX_NOTES_LISTED, len(marked))]
+    width = max((len(status.note.path) for status in shown), default=0)
+    for status in shown:
+        yield from _note_lines(status, min(width, _MAX_PATH_WIDTH))
+    if len(notes) > len(shown):
+        yield f"  and {len(notes) - len(shown):,} more, none broken or stale"
+
+
+def _is_marked(status: NoteStatus) -> bool:
+    return bool(status.findings) or status.stale or status.clash
+
+
+def _note_lines(status: NoteStatus, width: int) -> Iterator[str]:
+    line = f"  {status.note.path:{width}}  {status.updated}"
+    if status.stale:
+        warning = f"  stale ({days_since(status.updated)} days): verify before trusting"
+        line += click.style(warning, fg="yellow")
+    if status.changed:
+        line += click.style("  cited files changed", dim=True)
+    yield line
+    if status.clash:
+        yield click.style("    clash: two versions of some lines were kept. Keep one.", fg="red")
+    for finding in status.findings:
+        colour = "red" if finding.state == BROKEN else None
+        yield click.style(f"    line {_first_line(status, finding)}: {finding.label}", fg=colour)
+
+
+def _first_line(status: NoteStatus, finding: Finding) -> int:
+    """The first line that a finding affects, as an editor numbers it."""
+    return status.note.first_line + finding.lines[0]
+
+
+def _workstream_line(status: WorkstreamStatus) -> str:
+    workstream = status.workstream
+    facts = [workstream.line]
+    if status.loaded:
+        facts.append(f"loaded {status.loaded}")
+    for branch in workstream.branches:
+        is_gone = branch in status.gone_branches
+        facts.append(f"branch {branch} is gone" if is_gone else f"branch {branch}")
+    line = ", ".join(facts)
+    if status.idle:
+        line += f". Idle: repo-notes archive {workstream.path}"
+    return line
+
+
+def _group(title: str, lines: list[str]) -> list[str]:
+    if not lines:
+        return []
+    return [click.style(title, bold=True), *(f"  {line}" for line in lines)]
+
+
+def _note_json(status: NoteStatus) -> dict[str, Any]:
+    by_state: dict[str, list[dict[str, Any]]] = {BROKEN: [], ELSEWHERE: [], UNSURE: []}
+    for finding in status.findings:
+        line = _first_line(status, finding)
+        by_state[finding.state].append(
+            {"cite": finding.cite, "moved_to": finding.moved_to, "line": line}
+        )
+    return {
+        "path": status.note.path,
+        "updated": str(status.updated),
+        "stale": status.stale,
+        "changed": bool(status.changed),
+        "clash": status.clash,
+        **by_state,
+    }
+
+
+def _workstream_json(status: WorkstreamStatus) -> dict[str, Any]:
+    workstream = status.workstream
+    return {
+        "name": workstream.name,
+        "done": workstream.done,
+        "total": workstream.total,
+        "branches": workstream.branches,
+        "gone_branches": status.gone_branches,
+        "saved": str(workstream.saved),
+        "loaded": str(status.loaded) if status.loaded else None,
+        "idle": status.idle,
+    }

@@ -1,0 +1,129 @@
+"""Searching a whole checkout for many names in one pass over its files."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from repo_notes.checkout.trees import Tree
+from repo_notes.drift.cited_paths import is_test_or_example
+from repo_notes.drift.code_names import (
+    Grade,
+    grade_in_file,
+    is_code,
+    module_of,
+    split_code,
+    split_name,
+)
+from repo_notes.git import GitError
+
+_ENOUGH_USES = 300  # a name in this many files and defined in none comes from a library
+_FIRST_FILES = 1000
+_MAX_GREP_WORDS = 300  # beyond this, one pattern for git is slower than splitting every file
+_FEW_WORDS = 12  # below this, looking for each word is quicker than splitting the text
+
+
+class Sighting(NamedTuple):
+    """The file that holds a name most strongly."""
+
+    grade: Grade = Grade.ABSENT
+    path: str = ""
+
+
+class NamesFound(NamedTuple):
+    sightings: dict[str, Sighting]  # by name
+    is_complete: bool  # false when time ran out, so that an absent name may still exist
+
+
+def find_names(tree: Tree, goals: Mapping[str, Grade], near: Iterable[str]) -> NamesFound:
+    """Find the best file for each name in `goals`, stopping at the grade that it asks for.
+
+    The folders of the paths in `near` are searched first.
+    """
+    search = _Search(goals)
+    if not goals:
+        return NamesFound(search.best, is_complete=True)
+    try:
+        for path, text in _texts_to_search(tree, near, search.wanted):
+            search.read_file(path, text)
+            if not search.wanted:
+                break
+    except GitError:
+        return NamesFound(search.best, is_complete=False)
+    return NamesFound(search.best, is_complete=True)
+
+
+class _Search:
+    """The best sighting of each name so far, and the names that are still wanted."""
+
+    def __init__(self, goals: Mapping[str, Grade]) -> None:
+        self.best = dict.fromkeys(goals, Sighting())
+        self.wanted: dict[bytes, set[str]] = {}  # by a word that any file with the name must hold
+        for name in goals:
+            self.wanted.setdefault(_key_word(name), set()).add(name)
+        self._goals = goals
+        self._files_with = dict.fromkeys(goals, 0)
+
+    def read_file(self, path: str, text: bytes) -> None:
+        for word in self._wanted_words_in(text + b" " + module_of(path)):
+            for name in list(self.wanted[word]):
+                if self._is_settled_by(name, path, text):
+                    self.wanted[word].remove(name)
+            if not self.wanted[word]:
+                del self.wanted[word]
+
+    def _is_settled_by(self, name: str, path: str, text: bytes) -> bool:
+        """Note how this file holds `name`, and say whether the search for it can stop."""
+        grade = grade_in_file(path, text, name)
+        if grade > Grade.ABSENT:
+            self._files_with[name] += 1
+        if grade > self.best[name].grade:
+            self.best[name] = Sighting(grade, path)
+        return grade >= self._goals[name] or self._files_with[name] == _ENOUGH_USES
+
+    def _wanted_words_in(self, text: bytes) -> Collection[bytes]:
+        if len(self.wanted) < _FEW_WORDS:
+            return [word for word in self.wanted if word in text]
+        return self.wanted.keys() & [b"", *split_code(text)]
+
+
+def _key_word(name: str) -> bytes:
+    """The longest ASCII word in the name's member. With none it is empty, which every file has."""
+    return max(split_code(split_name(name).member), key=len, default=b"")
+
+
+def _texts_to_search(
+    tree: Tree, near: Iterable[str], wanted: Collection[bytes]
+) -> Iterator[tuple[str, bytes]]:
+    """Each file that is worth reading, with its text. `wanted` shrinks as names are found.
+
+    The first files settle the common words. `git grep` then rules out most of the other files.
+    """
+    paths = _in_search_order(tree, near)
+    yield from tree.texts(paths[:_FIRST_FILES])
+    rest = paths[_FIRST_FILES:]
+    if len(rest) > _FIRST_FILES and len(wanted) < _MAX_GREP_WORDS and b"" not in wanted:
+        ruled_out = tree.without_any(wanted)
+        rest = [path for path in rest if path not in ruled_out or module_of(path) in wanted]
+    yield from tree.texts(rest)
+
+
+def _in_search_order(tree: Tree, near: Iterable[str]) -> list[str]:
+    """The code files, with source before tests (which may define the same name).
+
+    Within each of those groups, the folders of the paths in `near` come first.
+    """
+    near_folders = {path.rpartition("/")[0] for path in near}
+    files_in: dict[str, list[str]] = {}
+    for path in tree.listing:
+        if is_code(path):
+            files_in.setdefault(path.rpartition("/")[0], []).append(path)
+
+    def rank(folder: str) -> tuple[bool, bool]:
+        comes_last = is_test_or_example(f"{folder}/") or folder.startswith(".")
+        return comes_last, folder not in near_folders
+
+    ordered = []
+    for folder in sorted(files_in, key=rank):
+        ordered += sorted(files_in[folder], key=lambda path: "test" in path)
+    return ordered

@@ -1,0 +1,16 @@
+"""The start of a Markdown list item: its indent, its marker and its task box."""
+
+from __future__ import annotations
+
+import re
+
+# `-`, `*`, `+`, `1.` or `1)`. Every pattern that looks for a list item is built on this one.
+MARKER = r"(?:[-*+]|\d{1,9}[.)])"
+
+# Matches up to where an item's text starts. After five spaces or more, the text is indented code.
+ITEM_START = re.compile(rf"(?P<indent>[ \t]*)(?P<marker>{MARKER})(?: {{1,4}}(?! )|\s|$)")
+
+
+def without_marker(line: str) -> str:
+    """The text of a list item's line, without its indent, marker and task box."""
+    return re.sub(rf"^\s*{MARKER}\s+(?:\[.\])?", "", line)

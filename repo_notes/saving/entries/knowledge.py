@@ -1,0 +1,97 @@
+"""The `knowledge` part of a change set: facts and hypotheses about outside systems."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from repo_notes.notes import domain, learning
+from repo_notes.notes.document import Document
+from repo_notes.notes.editing import one_line, pick
+from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.names import same_text
+from repo_notes.notes.outline import Outline
+from repo_notes.saving.edits import Edits
+from repo_notes.saving.entries.named_notes import path_for_name
+
+# The folder, note and text of each claim that a change set has touched. A claim gets at most one
+# confirmation per change set.
+CountedClaims = set[tuple[Path, str, str]]
+
+
+class _Outcome(NamedTuple):
+    claim: str  # as the note spells it
+    body: str | None  # the note's new body; None when it stays as it is
+    remark: str = ""
+
+
+def domain_note(edits: Edits, name: str) -> tuple[str, Document]:
+    """The path and text of the note on that domain, with empty sections if it is new."""
+    path = path_for_name(edits, "domains", name)
+    document = edits.document(path)
+    if edits.read(path) is None:
+        name = one_line(name)
+        fields = {
+            "name": name,
+            "description": f"How {name} behaves",
+            "type": "domain",
+            "domain": name,
+        }
+        document = document.with_fields(fields)._replace(body=learning.empty_domain(name))
+    return path, document
+
+
+def apply_knowledge(edits: Edits, entry: dict[str, Any], counted: CountedClaims) -> list[str]:
+    """Add, confirm or contradict one claim in a domain note."""
+    path, document = domain_note(edits, entry["domain"])
+    if "confirm" in entry:
+        here = {claim for folder, note, claim in counted if (folder, note) == (edits.folder, path)}
+        outcome = _confirm(path, document.body, _claim(entry["confirm"]), here)
+    elif "contradict" in entry:
+        outcome = _contradict(path, document.body, _claim(entry["contradict"]), entry["why"])
+    else:
+        outcome = _add(path, document.body, entry)
+    if outcome.body is not None:
+        counted.add((edits.folder, path, same_text(outcome.claim)))
+        edits.revise(path, document._replace(body=outcome.body))
+    return [f'{outcome.remark}: "{outcome.claim}"'] if outcome.remark else []
+
+
+def _add(path: str, body: str, entry: dict[str, Any]) -> _Outcome:
+    claim = _claim(entry.get("fact") or entry["hypothesis"])
+    if learning.holds(body, claim):
+        return _Outcome(claim, None, f"Already in {path}")
+    if "fact" in entry:
+        return _Outcome(claim, learning.add_bullet(body, domain.FACTS, claim))
+    return _Outcome(claim, learning.add_hypothesis(body, claim, date.today()))
+
+
+def _confirm(path: str, body: str, start: str, already_counted: set[str]) -> _Outcome:
+    outline = parse_outline(body)
+    position, claim = _find_claim(path, outline, start)
+    row = next((row for row in domain.hypotheses(outline) if row.line == position), None)
+    if row is None:
+        return _Outcome(claim, None, "Already a fact or rule")
+    if same_text(claim) in already_counted:
+        return _Outcome(claim, None, "Counted once")
+    count = row.confirmations + 1
+    remark = "Now a rule" if count >= domain.RULE_AT else f"At {count} of {domain.RULE_AT}"
+    return _Outcome(claim, learning.set_confirmations(body, row, count, date.today()), remark)
+
+
+def _contradict(path: str, body: str, start: str, why: str) -> _Outcome:
+    position, claim = _find_claim(path, parse_outline(body), start)
+    body = learning.contradict(body, position, one_line(why), date.today())
+    return _Outcome(claim, body, f"A hypothesis again, at 1 of {domain.RULE_AT}")
+
+
+def _find_claim(path: str, outline: Outline, start: str) -> tuple[learning.ClaimPosition, str]:
+    """Where the one claim that begins with `start` stands, and its whole text."""
+    claims = learning.claims(outline)
+    position = pick(claims, domain.without_reason(start), f"entry in {path}")
+    return position, claims[position]
+
+
+def _claim(typed: str) -> str:
+    return one_line(typed).removeprefix("- ")

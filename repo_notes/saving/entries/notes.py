@@ -1,0 +1,152 @@
+"""The `notes` part of a change set: writing, editing, moving and archiving any note."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from repo_notes.errors import NotesError
+from repo_notes.notes import editing
+from repo_notes.notes.checklist import tasks, ticked
+from repo_notes.notes.document import Document, entry_key, parse_document
+from repo_notes.notes.kinds import ARCHIVE, PERSONAL
+from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.names import fold, is_markdown
+from repo_notes.notes.note import clean_scope
+from repo_notes.notes.outline import join_lines, split_lines
+from repo_notes.notes.paths import clean_path, is_workstream_path
+from repo_notes.saving.edits import Edits, WriteGuard
+from repo_notes.saving.moving import move, move_to_archive
+from repo_notes.store.reader import MAX_NOTE_BYTES
+
+_ENGINE_KEYS = ("updated", "verified", "cites", "branches")
+_MAX_QUOTED_LINES = 15
+_MAX_QUOTED_CHARS = 200
+
+
+def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
+    """Change the note's text as the entry says, then move or archive it if it says so."""
+    only_moves = entry.keys() <= {"path", "personal", "move", "archive"}
+    path = edits.spelling(_checked_path(entry["path"], may_be_workstream=only_moves))
+    remarks = [] if only_moves else _revise(edits, path, entry, guard)
+    if "archive" in entry:
+        move_to_archive(edits, path)
+    elif "move" in entry:
+        new = _checked_path(entry["move"], may_be_workstream=not is_markdown(path))
+        if is_markdown(new) != is_markdown(path):
+            raise NotesError("a workstream can only move to workstreams/<name>.", "Correct move.")
+        for moved in move(edits, path, new):
+            edits.mark(moved, is_revised=True)  # its new place may have a cap or other limits
+    return remarks
+
+
+def _checked_path(typed: str, may_be_workstream: bool) -> str:
+    path = clean_path(typed)
+    top = path.partition("/")[0]
+    if fold(top) == ARCHIVE:
+        fix = "Bring the note back with `repo-notes restore`."
+        raise NotesError("the archive is not edited.", fix)
+    if top.lower() == PERSONAL:
+        fix = "Write it there, and archive this one."
+        raise NotesError(f"a note cannot move into {PERSONAL}.", fix)
+    if not is_markdown(path) and not (may_be_workstream and is_workstream_path(path)):
+        raise NotesError("the path is not Markdown.", "End it in .md.")
+    return path
+
+
+def _revise(edits: Edits, path: str, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
+    """Apply the entry's change to the body and the front matter."""
+    _refuse_early(edits.read(path), entry)
+    before = edits.document(path)
+    if "write" in entry and guard:
+        guard(edits, path, entry.get("section"))
+    after = _with_described_fields(_edited(before, entry), entry)
+    if not after.body.strip() and edits.read(path) is None:
+        raise NotesError("write is empty.", "Put the text on indented lines under `write: |`.")
+
+    edits.revise(path, after)
+    if _writes_whole_note(entry):
+        edits.mark(path, is_verified=True)
+    if "verified" in entry:
+        edits.mark(path, is_verified=True, is_rechecked=True)
+    if "write" in entry and not editing.is_blank(before.body):
+        return _quote_dropped_lines(path, before.body, after.body)
+    return []
+
+
+def _refuse_early(text: str | None, entry: dict[str, Any]) -> None:
+    """The refusals that need no parsing, which is slow for a note near the size limit."""
+    if text is None and "write" not in entry and "append" not in entry:
+        raise NotesError("there is no such note.", "Create it with write, or correct the path.")
+    with_appended = (text or "") + entry.get("append", "")
+    if len(with_appended.encode()) > MAX_NOTE_BYTES:
+        raise NotesError("the note would be over the limit of 2 MiB.", "Split it.")
+
+
+def _writes_whole_note(entry: dict[str, Any]) -> bool:
+    return "write" in entry and not entry.get("section")
+
+
+def _edited(document: Document, entry: dict[str, Any]) -> Document:
+    if _writes_whole_note(entry):
+        return _rewritten(document, entry["write"])
+    body = document.body
+    if "write" in entry:
+        body = editing.write_section(body, entry["section"], entry["write"])
+    elif "append" in entry:
+        body = editing.append(body, entry["append"], entry.get("section"))
+    elif "old" in entry:
+        body = editing.replace_once(body, entry["old"], entry["new"])
+    elif "check" in entry:
+        body = _with_task_ticked(body, entry["check"])
+    return document._replace(body=body)
+
+
+def _with_described_fields(document: Document, entry: dict[str, Any]) -> Document:
+    fields = {}
+    if "description" in entry:
+        fields["description"] = editing.one_line(entry["description"])
+    if "scope" in entry:
+        fields["scope"] = clean_scope(entry["scope"])
+    return document.with_fields(fields)
+
+
+def _rewritten(document: Document, text: str) -> Document:
+    """The note with `text` as its body. Front matter in `text` joins the note's own."""
+    written = parse_document(text)
+    if not written.closing:
+        return document._replace(body=_without_outer_blanks(text))
+    given = {}
+    for entry in written.entries:
+        if entry_key(entry) not in _ENGINE_KEYS:
+            given[entry_key(entry) or entry] = entry.replace("\n", document.newline)
+    entries = []
+    for entry in document.entries:
+        entries.append(given.pop(entry_key(entry) or entry, entry))
+    entries += given.values()
+    return document.with_entries(entries)._replace(body=_without_outer_blanks(written.body))
+
+
+def _without_outer_blanks(text: str) -> str:
+    return join_lines(editing.trimmed(split_lines(text)))
+
+
+def _with_task_ticked(body: str, wanted: str) -> str:
+    outline = parse_outline(body)
+    open_first = sorted(tasks(outline), key=lambda task: task.done)
+    texts = {task.line: task.text for task in open_first}
+    line = editing.pick(texts, wanted, "checklist item")
+    return editing.spliced(outline.lines, line, line + 1, [ticked(outline.lines[line])])
+
+
+def _quote_dropped_lines(path: str, before: str, after: str) -> list[str]:
+    """Remarks that show the lines which a `write` left out, so that none goes unnoticed."""
+    kept = set(split_lines(after))
+    dropped = [line for line in split_lines(before) if line.strip() and line not in kept]
+    if not dropped:
+        return []
+    remarks = [f"Dropped from {path} (`repo-notes undo` brings it back):"]
+    for line in dropped[:_MAX_QUOTED_LINES]:
+        remarks.append(f"  | {line[:_MAX_QUOTED_CHARS]}")
+    if len(dropped) > _MAX_QUOTED_LINES:
+        remarks.append(f"  and {len(dropped) - _MAX_QUOTED_LINES:,} more")
+    return remarks
