@@ -85,8 +85,12 @@ class Project:
     def environment(self, **env):
         return {**os.environ, "HOME": str(self.home), "PYTHONPATH": str(SOURCE), **env}
 
-    def run(self, *args, stdin="", status=0, cwd=".", **env):
-        """Run repo-notes and return all that it printed."""
+    def run(self, *args, stdin="", status=0, cause="", cwd=".", **env):
+        """Run repo-notes and return all that it printed.
+
+        A status alone fits any error, so a failure also needs `cause`, a part of its message.
+        """
+        assert bool(cause) == bool(status), "a failure needs a cause, and a success has none"
         done = subprocess.run(
             [*self.command, *map(str, args)],
             cwd=self.path / cwd,
@@ -97,6 +101,7 @@ class Project:
         out, err = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in err, err
         assert done.returncode == status, out + err
+        assert cause in out + err, out + err
         return out if "--json" in args else out + err
 
     def json(self, *args, **options):

@@ -110,7 +110,7 @@ def test_a_plain_folder_and_another_config_folder_work(tmp_path, home):
 
 
 def test_a_missing_folder_is_wrong_usage(untracked):
-    assert "does not exist" in untracked.run("context", "nowhere", status=2)
+    untracked.run("context", "nowhere", status=2, cause="does not exist")
 
 
 def test_a_deletion_far_back_in_the_history_is_found(untracked):

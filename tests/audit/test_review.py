@@ -47,6 +47,6 @@ def test_doctor_lists_what_is_kept_and_fails_on_a_problem(project):
     assert all(text in report for text in ("No problems", str(project.root), "repo-notes.json"))
     project.root.chmod(0o755)
     project.edit_notes({"bad.md": b"\xff"})
-    report = project.run("doctor", status=1)
+    report = project.run("doctor", status=1, cause="bad.md is not UTF-8")
     assert "chmod 700" in report
-    assert "bad.md" in report
+    assert f"Other users can enter {project.root}" in report

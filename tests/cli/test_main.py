@@ -6,10 +6,17 @@ from tests.support import COMMAND
 
 
 @pytest.mark.parametrize(
-    "args", [["lod"], ["archive"], ["load", "--budget", "0"], ["rules", "--local"], ["brief", "x"]]
+    ("args", "cause"),
+    [
+        (["lod"], "No such command 'lod'"),
+        (["archive"], "Missing argument 'PATH'"),
+        (["load", "--budget", "0"], "'--budget': 0 is not in the range"),
+        (["rules", "--local"], "Give --install"),
+        (["brief", "x"], "'x' is not one of"),
+    ],
 )
-def test_wrong_usage_exits_with_2(project, args):
-    assert "Usage" in project.run(*args, status=2)
+def test_wrong_usage_exits_with_2(project, args, cause):
+    assert "Usage" in project.run(*args, status=2, cause=cause)
 
 
 def test_errors_go_to_stderr(untracked):
@@ -18,6 +25,7 @@ def test_errors_go_to_stderr(untracked):
     )
     assert (done.returncode, done.stdout) == (1, b"")
     assert done.stderr.startswith(b"Error: ")
+    assert b"is not tracked" in done.stderr
 
 
 def test_help_puts_the_daily_commands_first(untracked):

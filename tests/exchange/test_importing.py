@@ -244,6 +244,14 @@ def test_files_that_cannot_be_notes_are_named_and_skipped(project, tmp_path):
     (project.path / "cline_docs").symlink_to(tmp_path / "private")
     output = project.run("import")
     assert all(name in output for name in (*bad, "link.md", "line 2"))
+    for cause in (
+        "key.md has a GitHub token",
+        "latin.md is not UTF-8",
+        "huge.md is over the limit of 2 MiB",
+        "has a secret in its name",
+        "link.md is a symlink out of the source",
+    ):
+        assert cause in output
     assert set(notes_in(project)) == {"summary.md", f"{BANK}/good.md"}
     assert TOKEN not in output + git(project.root, "log", "-p")
 
@@ -257,13 +265,14 @@ def test_a_dry_run_lists_the_notes_and_writes_nothing(project):
 
 def test_a_path_with_nothing_to_take_is_refused(project):
     assert "Nothing to import" in project.run("import")
-    for path, words in (
+    for path, cause in (
         ("nowhere", "does not exist"),
         ("src", "holds no Markdown"),
         ("src/auth/tokens.py", "not a Markdown file"),
-        (project.notes, "repo-notes save"),
     ):
-        assert words in project.run("import", path, status=1)
+        project.run("import", path, status=1, cause=cause)
+    refusal = project.run("import", project.notes, status=1, cause="is among this repo's notes")
+    assert "repo-notes save" in refusal
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -95,15 +95,17 @@ def pull(project, **options):
     return run(project, "pull", **options)
 
 
-def run(project, *args, status=0, **options):
+def run(project, *args, status=0, cause="", **options):
     """In this process where it can be: importing the client is most of a run's time."""
     if options:
-        return project.run("notion", *args, status=status, **options)
+        return project.run("notion", *args, status=status, cause=cause, **options)
+    assert bool(cause) == bool(status), "a failure needs a cause, and a success has none"
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project.path)
         patch.setenv("HOME", str(project.home))
         got, output = run_captured(["notion", *args])
     assert got == status, output
+    assert cause in output, output
     return output
 
 
@@ -175,7 +177,8 @@ def test_edits_on_both_sides_are_both_kept(pushed, notion):
     replace(pushed, PLAN, "> twice\n", "> twice\n\nFrom the editor.\n")
     replace(pushed, PLAN, "Freeze `main`", "Freeze `main` on Monday")
     writes = notion.writes()
-    assert "repo-notes notion pull" in push(pushed, status=1)
+    refusal = push(pushed, status=1, cause=f"{PLAN}: it has changed in Notion too")
+    assert "repo-notes notion pull" in refusal
     assert notion.writes() == writes
     assert "clash" in pull(pushed)
     push(pushed)
@@ -248,7 +251,7 @@ def test_a_push_killed_after_any_write_leaves_no_duplicate(noted, notion, write)
 def test_a_lost_reply_is_an_error_and_the_next_push_goes_on(pushed, notion):
     replace(pushed, PLAN, "> twice\n", "> twice\n\nOnce more.\n")
     notion.after = lambda method, path: method == "PATCH"
-    assert "Cannot reach Notion" in push(pushed, status=1)
+    push(pushed, status=1, cause="Cannot reach Notion")
     notion.after = lambda *_: None
     push(pushed)
     assert notion.titled("Rollout").markdown.count("Once more.") == 1
@@ -259,7 +262,7 @@ def test_lost_records_lose_no_text_and_duplicate_no_page(pushed, notion):
     for record in (pushed.notes / ".notion").iterdir():
         record.write_text("damaged")
     notion.titled("Rollout").edit("> twice", "> twice\nFrom Notion.")
-    assert PLAN in first_push(pushed, notion, status=1)
+    first_push(pushed, notion, status=1, cause=f"{PLAN}: it has changed in Notion too")
     pull(pushed)
     assert body_of(pushed.note(PLAN)) == f"{PLAN_BODY}\nFrom Notion.\n"
     assert titles(notion) == TITLES
@@ -281,7 +284,7 @@ def test_a_moved_note_keeps_its_page_and_an_archived_one_goes_to_the_trash(pushe
     pushed.save({"notes": [{"path": PLAN, "move": "pages/procedures/launch.md"}]})
     pushed.edit_notes({ORDER: None, LOG: None})
     notion.titled("Token refresh").edit("In review", "Merged")
-    assert "edited in Notion" in push(pushed, status=1)
+    push(pushed, status=1, cause="edited in Notion")
     assert order.in_trash and notion.titled("Rollout") is page and page.parent.title == "Procedures"
     pull(pushed)
     assert "Merged" in pushed.note(LOG)
@@ -360,7 +363,7 @@ def test_a_page_that_cannot_go_is_named_and_the_others_go(noted, notion):
     notes = {"key": f"Use {SECRET}\n", "many": many, "huge": "word " * 110_000, "long": long}
     noted.edit_notes({f"pages/plans/{name}.md": text for name, text in notes.items()})
     noted.edit_notes({"pages/plans/bytes.md": b"\xff"})
-    output = first_push(noted, notion, status=1)
+    output = first_push(noted, notion, status=1, cause="were left out")
     for cause in ("key.md: line 1 holds", "1000 blocks", "500 KB", "bytes.md is not UTF-8"):
         assert cause in output
     assert titles(notion) == [*TITLES, "🙂" * 1500]
@@ -373,14 +376,14 @@ def test_a_page_that_cannot_come_is_named_and_the_others_come(pushed, notion):
     notion.titled("Audit").values["Cadence"] = "fortnightly"
     notion.add(notion.titled("Plans"), SECRET)
     notion.titled("Memory").edit("force-push.", "force-push.\n- Be brief.")
-    output = pull(pushed, status=1)
+    output = pull(pushed, status=1, cause="were left out")
     for cause in ("only a part", "words", "Cadence must be", "GitHub token"):
         assert cause in output
     assert "- Never force-push.\n- Be brief.\n" in pushed.note("memory.md")
     assert all(pushed.note(path) == NOTES[path] for path in (PLAN, LOG, ORDER))
     assert SECRET[4:].lower() not in (output + git(pushed.root, "log", "-p")).lower()
     replace(pushed, PLAN, "one region", "one zone")
-    assert "only a part" in push(pushed, status=1)
+    push(pushed, status=1, cause="only a part")
 
 
 def test_the_first_push_asks_and_memory_can_stay_local(noted, notion):
@@ -388,15 +391,19 @@ def test_the_first_push_asks_and_memory_can_stay_local(noted, notion):
         terminal, stdin = pty.openpty()
         os.write(terminal, keys)
         command = [*noted.command, "notion", "push", "--parent", notion.parent.id]
-        done = subprocess.run(command, cwd=noted.path, env=noted.environment(), stdin=stdin)
+        done = subprocess.run(
+            command, cwd=noted.path, env=noted.environment(), stdin=stdin, capture_output=True
+        )
         os.close(terminal), os.close(stdin)
-        return done.returncode
+        return done
 
-    assert "--parent" in push(noted, status=1)
-    assert "--parent" in pull(noted, status=1)
-    assert "no terminal" in push(noted, "--parent", notion.parent.id, stdin="y\n", status=1)
-    assert answer(b"n\n") == 1 and not notion.requests
-    assert answer(b"y\nn\n") == 0
+    assert "--parent" in push(noted, status=1, cause="needs a Notion page to publish under")
+    assert "--parent" in pull(noted, status=1, cause="is not in Notion yet")
+    push(noted, "--parent", notion.parent.id, stdin="y\n", status=1, cause="no terminal")
+    declined = answer(b"n\n")
+    assert declined.returncode == 1 and not notion.requests
+    assert b"[y/N]" in declined.stderr and b"Nothing was sent" in declined.stderr
+    assert answer(b"y\nn\n").returncode == 0
     assert_settled(noted, notion)
     assert "Memory" not in titles(notion)
     push(noted, "--memory")
@@ -406,31 +413,35 @@ def test_the_first_push_asks_and_memory_can_stay_local(noted, notion):
 
 
 def test_each_failure_names_its_cause(noted, notion, tmp_path):
-    def failure(**env):
-        return first_push(noted, notion, status=1, **env)
+    def failure(cause, **env):
+        return first_push(noted, notion, status=1, cause=cause, **env)
 
     commits = noted.commits()
-    assert "NOTION_TOKEN is not set" in failure(NOTION_TOKEN="")
-    assert "hunter" not in failure(NOTION_TOKEN="hunter\n2é")
-    assert "does not accept NOTION_TOKEN" in failure(NOTION_TOKEN="wrong")
-    assert "NOTION_BASE_URL" in failure(NOTION_BASE_URL=notion.url.replace("http", "ftp"))
-    assert "Copy link" in push(noted, "--parent", "Team space", "--yes", status=1)
+    failure("NOTION_TOKEN is not set", NOTION_TOKEN="")
+    assert "hunter" not in failure("NOTION_TOKEN is not a token", NOTION_TOKEN="hunter\n2é")
+    failure("does not accept NOTION_TOKEN", NOTION_TOKEN="wrong")
+    failure("NOTION_BASE_URL is for a mock", NOTION_BASE_URL=notion.url.replace("http", "ftp"))
+    refusal = push(
+        noted, "--parent", "Team space", "--yes", status=1, cause="is no Notion page URL or id"
+    )
+    assert "Copy link" in refusal
     notion.parent.shared = False
-    assert "not shared" in failure()
+    failure("not shared")
     notion.limit_every = 1
-    assert "slow down" in failure()
+    failure("slow down")
     notion.close()
-    assert "Check the network" in failure()
+    assert "Check the network" in failure("Cannot reach Notion")
     write_files(noted.path, {"notion_client.py": "raise ImportError\n"})
-    assert 'pip install ".[notion]"' in failure(NOTION_TOKEN=TOKEN)
+    refusal = failure("need the notion-client package", NOTION_TOKEN=TOKEN)
+    assert 'pip install ".[notion]"' in refusal
     assert "notion push --parent" in noted.run("notion", "--help")
     assert noted.commits() == commits
 
 
 def test_a_trashed_home_is_an_error_until_a_new_one_is_asked_for(pushed, notion):
     notion.titled("my-service notes").in_trash = True
-    assert "in the trash" in pull(pushed, status=1)
-    assert "no terminal" in push(pushed, "--parent", notion.parent.id, status=1)
+    pull(pushed, status=1, cause="in the trash")
+    push(pushed, "--parent", notion.parent.id, status=1, cause="no terminal")
     first_push(pushed, notion)
     assert titles(notion) == TITLES
 

@@ -176,7 +176,7 @@ def test_roots_that_were_started_apart_join(tmp_path, a, remote, folder):
 def test_two_different_repos_called_api_never_share_notes(tmp_path, a, remote):
     b = machine(tmp_path, "b", origin="https://git.example.com/other/api.git")
     b.save_notes({NOTE: "# Auth\n- From b.\n"})
-    assert "publish api-2" in b.run("sync", "--remote", remote, status=1)
+    b.run("sync", "--remote", remote, status=1, cause="would publish api-2")
     meet(a, b)
     for project, own, foreign in ((a, "one hour", "From b"), (b, "From b", "one hour")):
         loaded = project.run("load", "auth")
@@ -203,12 +203,15 @@ def test_a_rule_from_another_machine_reaches_the_installed_block(a, b):
 
 
 def test_a_new_folder_is_not_published_without_a_yes(alone, remote):
-    assert "sync --yes" in alone.run("sync", "--remote", remote, stdin="y\n", status=1)
+    refusal = alone.run(
+        "sync", "--remote", remote, stdin="y\n", status=1, cause="would publish api to"
+    )
+    assert "sync --yes" in refusal
     assert all_objects(remote) == ""
     alone.run("sync", "--yes")
     alone.save({"memory": [{"add": "Private.", "under": "Preferences", "personal": True}]})
     alone.run("undo")
-    assert "_personal" in alone.run("sync", status=1)
+    alone.run("sync", status=1, cause="would publish _personal")
     assert "Private." not in all_objects(remote)
 
 
@@ -222,13 +225,17 @@ def test_a_terminal_is_asked(alone, remote, answer, status):
     )
     os.close(keyboard), os.close(terminal)
     assert b"Publish api" in done.stderr and done.returncode == status
+    assert (b"would publish api to" in done.stderr) == (answer == "n")
     assert bool(all_objects(remote)) == (answer == "y")
 
 
 @pytest.mark.parametrize("is_first_push", [True, False])
-@pytest.mark.parametrize("where", ["file", "message", "name"])
+@pytest.mark.parametrize(
+    ("where", "place"),
+    [("file", "api/deploy.txt line 1"), ("message", "the message"), ("name", "the name")],
+)
 def test_a_secret_in_unpushed_history_stays_here_and_the_advice_works(
-    alone, remote, where, is_first_push
+    alone, remote, where, place, is_first_push
 ):
     if not is_first_push:
         alone.run("sync", "--remote", remote, "--yes")
@@ -236,8 +243,10 @@ def test_a_secret_in_unpushed_history_stays_here_and_the_advice_works(
     message = TOKEN if where == "message" else "Add"
     commit_by_hand(alone.root, {path: TOKEN if where == "file" else "x"}, message)
     commit_by_hand(alone.root, {path: None, "api/kept.md": "Kept.\n"})
-    refusal = alone.run("sync", "--remote", remote, "--yes", status=1)
-    assert "a GitHub token" in refusal and TOKEN not in refusal
+    refusal = alone.run(
+        "sync", "--remote", remote, "--yes", status=1, cause=f"a GitHub token in {place}"
+    )
+    assert TOKEN not in refusal
     for command in (line for line in refusal.splitlines() if line.startswith("  git")):
         subprocess.run(shlex.split(command), check=True)
     alone.run("sync", "--yes")
@@ -247,11 +256,11 @@ def test_a_secret_in_unpushed_history_stays_here_and_the_advice_works(
 def test_a_note_held_back_for_a_secret_is_neither_pushed_nor_overwritten(a, b, remote):
     held = b.note(NOTE) + f"- {TOKEN}\n"
     b.edit_notes({NOTE: held, "other.md": "Other.\n"})
-    assert NOTE in b.run("sync")
+    assert f"{NOTE} line 8 holds a GitHub token" in b.run("sync")
     assert "Other." in all_objects(remote) and TOKEN not in all_objects(remote)
     append(a, "- From a.")
     a.run("sync")
-    assert "uncommitted" in b.run("sync", status=1)
+    b.run("sync", status=1, cause=f"would overwrite uncommitted text in api/{NOTE}")
     assert b.note(NOTE) == held
 
 
@@ -260,7 +269,7 @@ def test_a_symlink_from_the_remote_is_named_and_not_made(tmp_path, a, b):
     (a.notes / "link.md").symlink_to(tmp_path / "outside.md")
     commit_by_hand(a.root, {})
     a.run("sync")
-    assert "link.md" in b.run("sync")
+    assert "link.md': a symlink" in b.run("sync")
     assert not os.path.lexists(b.notes / "link.md")
     b.run("sync")
     a.run("sync")
@@ -276,7 +285,8 @@ def test_a_remote_path_that_leaves_the_notes_is_refused(a, remote, name):
     inner = made("mktree", stdin=f"100644 blob {blob}\tplanted\n")
     tree = made("mktree", stdin=f"{git(remote, 'ls-tree', 'HEAD')}\n040000 tree {inner}\t{name}\n")
     git(remote, "update-ref", "HEAD", git(remote, "commit-tree", "-p", "HEAD", "-m", "x", tree))
-    assert "not safe" in a.run("sync", status=1)
+    refusal = a.run("sync", status=1, cause="not safe to write")
+    assert f"{name}/planted" in refusal
     assert not list(a.home.rglob("planted"))
 
 
@@ -299,18 +309,21 @@ def test_a_rejected_push_is_loud_and_loses_nothing(a, b, remote):
         append(project, f"- From {project.home.parent.name}.")
     a.run("sync")
     hook(remote, "pre-receive", "echo Read only today; exit 1")
-    refusal = b.run("sync", status=1)
-    assert "rejected" in refusal and "Read only today" in refusal
+    refusal = b.run("sync", status=1, cause="Read only today")
+    assert "rejected the push" in refusal
     (remote / "hooks/pre-receive").unlink()
     meet(a, b)
     assert a.note(NOTE).count("From a") == a.note(NOTE).count("From b") == 1
 
 
 def test_no_remote_a_missing_one_and_the_code_repo_are_refused(tmp_path, alone):
-    assert "--remote URL" in alone.run("sync", status=1)
-    assert "Cannot reach" in alone.run("sync", "--remote", tmp_path / "gone", status=1)
-    assert "Cannot reach" in alone.run("sync", "--remote=--upload-pack=touch x", status=1)
-    assert "is the code repo" in alone.run("sync", "--remote", ".", "--yes", status=1)
+    assert "--remote URL" in alone.run("sync", status=1, cause="has no remote yet")
+    alone.run(
+        "sync", "--remote", tmp_path / "gone", status=1, cause=f"Cannot reach {tmp_path / 'gone'}"
+    )
+    option = "--upload-pack=touch x"
+    alone.run("sync", f"--remote={option}", status=1, cause=f"Cannot reach {alone.path / option}")
+    alone.run("sync", "--remote", ".", "--yes", status=1, cause="is the code repo")
     assert git(alone.root, "remote") == ""
 
 
@@ -318,8 +331,8 @@ def test_a_closed_port_fails_and_the_password_is_not_shown(a, remote):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://me:{PASSWORD}@127.0.0.1:{closed.getsockname()[1]}/notes.git"
-        refusal = a.run("sync", "--remote", url, status=1)
-    assert "Cannot reach" in refusal and PASSWORD not in refusal
+        refusal = a.run("sync", "--remote", url, status=1, cause="Cannot reach http://127.0.0.1")
+    assert PASSWORD not in refusal
     assert git(a.root, "remote", "get-url", "origin") == str(remote)
 
 
@@ -353,8 +366,15 @@ def guarded(remote):
 def test_a_remote_that_wants_a_password_fails_without_asking(tmp_path, alone, guarded):
     hook(tmp_path, "ask", f"touch {shlex.quote(str(tmp_path / 'asked'))}")
     asker = str(tmp_path / "hooks/ask")
-    refusal = alone.run("sync", "--remote", f"http://{guarded}/", status=1, GIT_ASKPASS=asker)
-    assert "wants a password" in refusal and not (tmp_path / "asked").exists()
+    alone.run(
+        "sync",
+        "--remote",
+        f"http://{guarded}/",
+        status=1,
+        cause="wants a password",
+        GIT_ASKPASS=asker,
+    )
+    assert not (tmp_path / "asked").exists()
 
 
 def test_a_password_in_the_url_is_used_and_written_nowhere(a, remote, guarded):

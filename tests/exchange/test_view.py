@@ -350,15 +350,16 @@ def test_out_replaces_a_page_but_no_other_file(project, tmp_path):
     file.chmod(0o644)
     assert "browser" not in project.run("view", "--out", file).replace(str(file), "")
     assert file.stat().st_mode & 0o777 == 0o600 and "my-service" in file.read_text()
-    assert "not a web page" in project.run("view", "--out", project.notes / "summary.md", status=1)
+    project.run("view", "--out", project.notes / "summary.md", status=1, cause="not a web page")
     assert project.note("summary.md") == summary
-    assert "is a directory" in project.run("view", "--out", tmp_path, status=2)
+    project.run("view", "--out", tmp_path, status=2, cause="is a directory")
 
 
 def test_reading_needs_no_write_access_to_home(project, tmp_path):
     with project.read_only():
         assert "Wrote 1 note" in project.run("view", "--out", tmp_path / "new" / "page.html")
-        assert "--out" in project.run("view", status=1, BROWSER="true")
+        refusal = project.run("view", status=1, cause="view.html cannot be written", BROWSER="true")
+        assert "--out" in refusal
 
 
 def test_with_no_repo_the_page_says_how_to_start(untracked, browser, tmp_path):

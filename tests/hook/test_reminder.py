@@ -139,6 +139,7 @@ def test_a_broken_config_is_left_for_the_next_command(host):
     host.write("README.md")
     (host.project.home / ".claude" / "repo-notes.json").write_text("{")
     assert not host.is_reminded()
+    host.project.run("status", status=1, cause="repo-notes.json: line 1")
 
 
 def test_a_save_by_draft_clears_it_until_the_next_edit(host):
@@ -162,7 +163,7 @@ def test_a_save_by_shell_clears_what_came_before_it(host, edits_again):
 def test_a_refused_save_or_someone_elses_does_not_clear_it(host):
     host.write("README.md")
     host.type("save")
-    host.write(draft_in(host.answer()), "nonsense: 1")
+    assert 'Unknown key "nonsense"' in host.write(draft_in(host.answer()), "nonsense: 1")
     host.project.save(CHANGES)
     assert host.is_reminded()
 

@@ -101,7 +101,8 @@ def test_a_typed_save_opens_just_its_draft_until_it_is_applied(host):
     assert not host.may_write(draft.with_name("repo-notes-draft-other.yaml"))
     assert not Host(host.plugin, host.project, "session-2").may_write(draft)
 
-    assert "saved nothing" in host.write(draft, CHANGES.replace("write", "rite"))
+    refusal = host.write(draft, CHANGES.replace("write", "rite"))
+    assert "saved nothing" in refusal and 'unknown key "rite"' in refusal
     assert draft.exists() and host.may_write(draft, "Edit")
     assert "architecture/cache.md" in host.write(draft, CHANGES)
     assert "Entries expire." in host.project.note("architecture/cache.md")
@@ -122,7 +123,7 @@ def test_the_first_init_tracks_nothing_until_the_root_is_chosen(plugin, warm, un
     host = Host(plugin, untracked)
     assert host.type("init") is None
     assert "--root" in host.answer()
-    untracked.run("status", status=1)
+    untracked.run("status", status=1, cause="is not tracked")
     assert host.type('init --root "~/my notes"') is None
     assert host.may_write(draft_in(host.answer()))
     assert (untracked.home / "my notes" / "my-service" / "summary.md").exists()
@@ -132,8 +133,10 @@ def test_a_later_init_tracks_at_once_but_only_when_typed(host, tmp_path):
     other = Project.create(tmp_path / "other", host.project.home)
     host.cwd = other.path
     host.call_skill("init")
+    assert draft_in(host.answer())
     assert not other.notes.exists()
-    assert "--nonsense" in host.type("init --nonsense")
+    refusal = host.type("init --nonsense")
+    assert "No such option" in refusal and "--nonsense" in refusal
     assert host.type("init look at the auth code") is None
     assert other.notes.exists()
 

@@ -82,6 +82,7 @@ def test_typed_load_save_and_status_take_1_2_and_0_requests(claude, mode, projec
 def test_a_refused_draft_is_mended_with_an_edit(claude, project):
     def mend(request):
         assert "saved nothing" in text_of(request)
+        assert "Unknown key" in text_of(request)
         draft = str(draft_in(text_of(request)))
         return call("Edit", file_path=draft, old_string='"nots"', new_string='"notes"')
 

@@ -26,7 +26,10 @@ def tools(tmp_path):
 
 @pytest.fixture
 def launch(plugin, wheels, tools, untracked):
-    def run(*args, status=0, launcher=plugin / "bin" / "repo-notes", stdin="", under=(), **env):
+    own_launcher = plugin / "bin" / "repo-notes"
+
+    def run(*args, status=0, cause="", launcher=own_launcher, stdin="", under=(), **env):
+        assert bool(cause) == bool(status), "a failure needs a cause, and a success has none"
         done = subprocess.run(
             [*under, launcher, *args],
             cwd=untracked.path,
@@ -37,6 +40,7 @@ def launch(plugin, wheels, tools, untracked):
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr
+        assert cause in done.stdout + done.stderr, done.stdout + done.stderr
         return done.stdout + done.stderr
 
     return run
@@ -58,8 +62,8 @@ def test_the_loop_runs_from_a_new_home_whose_name_has_a_space(launch, python, tm
     changes = "notes:\n  - path: architecture/auth.md\n    write: Tokens rotate, 合約.\n"
     launch("save", "--changes", "-", stdin=changes, **home)
     assert "Tokens rotate, 合約." in launch("load", "auth", PIP_FIND_LINKS="", **home)
-    launch("archive", "missing", status=1, **home)
-    launch("nonsense", status=2, **home)
+    launch("archive", "missing", status=1, cause='is named "missing"', **home)
+    launch("nonsense", status=2, cause="No such command 'nonsense'", **home)
 
 
 def test_a_python_that_only_fails_is_passed_over_and_not_asked_again(launch, python, tools, warm):
@@ -71,7 +75,7 @@ def test_a_python_that_only_fails_is_passed_over_and_not_asked_again(launch, pyt
 
 
 def test_no_python_is_a_clear_error(launch):
-    assert "no Python 3.9 or newer" in launch("status", status=1)
+    launch("status", status=1, cause="no Python 3.9 or newer")
 
 
 def test_nothing_in_the_working_folder_is_imported_or_run(launch, python, tools, untracked):
@@ -108,7 +112,10 @@ def test_a_wheel_that_does_not_match_the_lock_is_refused(launch, python, wheels,
     changed = shutil.copytree(wheels, tmp_path / "changed")
     with next(changed.glob("click-*")).open("ab") as wheel:
         wheel.write(b"\0")
-    assert "could not install" in launch("load", "--help", status=1, PIP_FIND_LINKS=str(changed))
+    error = launch(
+        "load", "--help", status=1, cause="DO NOT MATCH THE HASHES", PIP_FIND_LINKS=str(changed)
+    )
+    assert "could not install" in error
     assert installed() == []
 
 
@@ -120,8 +127,8 @@ def unshare(flags):
 
 def test_a_first_run_with_no_network_gives_the_cause_and_the_fix(launch, python, plugin):
     online = {"PIP_NO_INDEX": "0", "PIP_FIND_LINKS": ""}
-    error = launch("init", status=1, under=unshare("-rn"), **online)
-    assert "could not install" in error and "connection" in error.split("With a network")[0]
+    error = launch("init", status=1, cause="could not install", under=unshare("-rn"), **online)
+    assert "connection" in error.split("With a network")[0]
     assert installed() == []
     launcher, *args = shlex.split(error.splitlines()[-1])
     launch(*args, launcher=launcher)

@@ -66,7 +66,7 @@ def test_every_way_to_cite_breaks_when_its_code_goes(project):
     project.run("status", "--check")
     project.commit({"lib/store.py": None})
     assert broken(project) == dict.fromkeys(cites)
-    project.run("status", "--check", status=1)
+    project.run("status", "--check", status=1, cause="broken: `lib/store.py:2` is gone")
 
 
 def test_an_invented_name_is_reported_once_and_never_drifts(project):

@@ -102,7 +102,8 @@ def test_a_note_over_90_days_old_is_stale_but_a_log_is_not(project):
         "a.md"
     ]
     assert "verify before trusting" in project.run("load", "a")
-    project.run("status", "--check", status=1)
+    report = project.run("status", "--check", status=1, cause="stale (91 days)")
+    assert [line.split()[0] for line in report.splitlines() if "91 days" in line] == ["a.md"]
     project.save({"notes": [{"path": "a.md", "verified": True}]})
     project.run("status", "--check")
 

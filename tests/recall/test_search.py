@@ -108,8 +108,8 @@ def test_the_limit_counts_notes(project):
     assert len(paths(project, "kiwi")) == 10
     assert len(set(paths(project, "kiwi", "--limit", 40))) == 40
     assert len(paths(project, "kiwi", "--limit", 10**30)) == 45
-    project.run("search", "kiwi", "--limit", 0, status=2)
-    project.run("search", status=2)
+    project.run("search", "kiwi", "--limit", 0, status=2, cause="'--limit': 0 is not in the range")
+    project.run("search", status=2, cause="Missing argument 'QUERY")
 
 
 @pytest.mark.parametrize("folder", ["my-service", "_personal"])

@@ -23,32 +23,37 @@ session:
 
 
 @pytest.mark.parametrize(
-    "session",
+    ("session", "cause"),
     [
-        "summary: Opened PR #412",
-        "summary: #412 is open",
-        "summary: #412\n    is open",
-        "summary: Opened PR\n    #412 today",
-        'summary: "Opened" # PR',
-        "summary: |\n      Opened\n    # Heading",
-        "summary: !important thing",
-        "summary: &more thing",
-        "summary: *bold* thing",
-        "summary: one\n  summary: two",
-        "summary: x\n---\nmessage: second",
-        "next: [rotate, then revoke]",
-        "next:\n    - #412",
-        "next:\n    - Fix: the thing",
-        "summary: {curly}",
+        ("summary: Opened PR #412", "line 3: YAML would drop the text from #"),
+        ("summary: #412 is open", "line 3: YAML would drop the text from #"),
+        ("summary: #412\n    is open", "line 3: YAML would drop the text from #"),
+        ("summary: Opened PR\n    #412 today", "line 4: YAML would drop the text from #"),
+        ('summary: "Opened" # PR', "line 3: YAML would drop the text from #"),
+        ("summary: |\n      Opened\n    # Heading", "line 5: YAML would drop the text from #"),
+        ("summary: !important thing", "read as a tag or an anchor"),
+        ("summary: &more thing", "read as a tag or an anchor"),
+        ("summary: *bold*", "read as a tag or an anchor"),
+        ("summary: *bold* thing", "line 3: expected <block end>"),
+        ("summary: one\n  summary: two", "summary stands twice"),
+        ("summary: x\n---\nmessage: second", "a second YAML document"),
+        ("next: [rotate, then revoke]", "is cut at commas"),
+        ("next:\n    - #412", "line 4: YAML would drop the text from #"),
+        ("next:\n    - Fix: the thing", "an item of next is not text"),
+        ("summary: {curly}", "summary must be one value"),
     ],
 )
-def test_yaml_that_would_drop_text_is_refused(project, session):
-    project.save(f"session:\n  topic: T\n  {session}\n", status=1)
+def test_yaml_that_would_drop_text_is_refused(project, session, cause):
+    project.save(f"session:\n  topic: T\n  {session}\n", status=1, cause=cause)
     assert project.commits() == ["Track my-service"]
 
 
 def test_the_refusal_names_the_line_and_the_fix(project):
-    refusal = project.save("session:\n  topic: T\n  summary: Opened PR #412\n", status=1)
+    refusal = project.save(
+        "session:\n  topic: T\n  summary: Opened PR #412\n",
+        status=1,
+        cause="would drop the text from # on",
+    )
     assert "line 3" in refusal
     assert "| block" in refusal
 
@@ -86,13 +91,17 @@ def test_json_with_tabs_escapes_and_null_works(project):
         ("notes:\n- path: a.md\n  write: |\n" + "    some text\n" * 220_000, "2 MiB"),
         (json.dumps({"notes": [{"path": "a.md", "write": "x\n" * 1_100_000}]}), "2 MiB"),
         ("[" * 100_000, "20 deep"),
-        ("notes:\n\t- path: a.md\n", "tabs"),
-        ("just words", "mapping"),
+        ("notes:\n\t- path: a.md\n", "line 2: found character '\\t'"),
+        ("just words", "change set is a mapping"),
     ],
     ids=["size", "block", "json", "depth", "tabs", "prose"],
 )
 def test_input_past_a_limit_or_malformed_names_the_cause(project, text, cause):
-    assert cause in project.save(text, status=1)
+    project.save(text, status=1, cause=cause)
+
+
+def test_a_tab_is_answered_with_advice_on_tabs(project):
+    assert "tabs" in project.save("notes:\n\t- path: a.md\n", status=1, cause="not valid YAML")
 
 
 def test_no_mutation_crashes_the_reader():

@@ -3,11 +3,17 @@ import json
 import pytest
 
 NOTE = "# A\n\n## One\n- first\n\n## Two\n- second\n"
+CHANGED = "has changed since the brief"
+UNQUOTED = "a whole note that the brief did not quote"
 
 
-def apply(project, draft, status=0, **entry):
+def apply(project, draft, status=0, cause="", **entry):
     draft.write_text(json.dumps({"notes": [entry]}))
-    return project.run("save", "--changes", draft, status=status)
+    return project.run("save", "--changes", draft, status=status, cause=cause)
+
+
+def refused(project, draft, cause, **entry):
+    return apply(project, draft, status=1, cause=cause, **entry)
 
 
 def test_an_applied_draft_is_removed(project):
@@ -25,23 +31,23 @@ def test_a_stale_write_is_refused_with_the_newer_text_and_then_passes(project, b
         project.edit_notes({"summary.md": NOTE + "- newer\n"})
     else:
         project.save({"notes": [{"path": "summary.md", "append": "- newer"}]})
-    assert "- newer" in apply(project, draft, status=1, path="summary.md", write="- mine")
+    assert "- newer" in refused(project, draft, CHANGED, path="summary.md", write="- mine")
     assert "- mine" not in project.note("summary.md")
     apply(project, draft, path="summary.md", write="- newer\n- mine")
 
 
-def test_text_that_changes_again_after_the_refusal_is_refused_again(project):
+@pytest.mark.parametrize(("path", "cause"), [("summary.md", CHANGED), ("a.md", UNQUOTED)])
+def test_text_that_changes_again_after_the_refusal_is_refused_again(project, path, cause):
     draft = project.draft("save")
     for line in ("- newer", "- newest"):
-        project.save({"notes": [{"path": "a.md", "append": line}]})
-        assert line in apply(project, draft, status=1, path="a.md", write="- mine")
+        project.save({"notes": [{"path": path, "append": line}]})
+        assert line in refused(project, draft, cause, path=path, write="- mine")
 
 
 @pytest.mark.parametrize("section", [{}, {"section": "A"}])
 def test_a_whole_note_that_was_not_quoted_is_not_replaced(project, section):
     project.save_notes({"a.md": NOTE})
-    refusal = apply(project, project.draft("save"), status=1, path="a.md", write="x", **section)
-    assert "did not quote" in refusal
+    refusal = refused(project, project.draft("save"), UNQUOTED, path="a.md", write="x", **section)
     assert "- second" in refusal
 
 
@@ -50,24 +56,24 @@ def test_only_a_change_in_the_written_section_refuses_it(project):
     first, second = project.draft("save"), project.draft("save")
     project.save({"notes": [{"path": "a.md", "append": "- newer"}]})
     apply(project, first, path="a.md", section="One", write="- mine")
-    assert "- newer" in apply(project, second, status=1, path="a.md", section="Two", write="x")
+    assert "- newer" in refused(project, second, CHANGED, path="a.md", section="Two", write="x")
     assert {"- mine", "- newer"} <= set(project.note("a.md").splitlines())
 
 
 def test_a_draft_from_before_init_can_write_the_summary(untracked):
     draft = untracked.draft("init")
-    assert "repo-notes init" in apply(untracked, draft, status=1, path="summary.md", write="- x")
+    refusal = refused(untracked, draft, "is not tracked", path="summary.md", write="- x")
+    assert "repo-notes init" in refusal
     untracked.run("init")
     apply(untracked, draft, path="summary.md", write="- x")
 
 
 def test_a_knowledge_draft_takes_knowledge_alone(project):
-    refusal = apply(project, project.draft("knowledge"), status=1, path="a.md", write="x")
-    assert "only knowledge" in refusal
+    refused(project, project.draft("knowledge"), "only knowledge", path="a.md", write="x")
 
 
 def test_a_stale_draft_does_not_replace_an_orders_newer_output(project):
     draft, order = project.draft("remember"), {"name": "o", "cadence": "daily"}
     project.save({"orders": [{**order, "output": "theirs"}]})
     draft.write_text(json.dumps({"orders": [{**order, "output": "mine"}]}))
-    assert "theirs" in project.run("save", "--changes", draft, status=1)
+    assert "theirs" in project.run("save", "--changes", draft, status=1, cause=CHANGED)

@@ -24,17 +24,22 @@ def test_archive_and_restore_never_overwrite(project):
         if text != "third":
             project.run("archive", "architecture/a.md")
     assert "second" in project.note(f"archive/architecture/a-{TODAY}-2.md")
-    assert "Name one" in project.run("restore", "a", status=1)
-    assert "exists" in project.run("restore", f"archive/architecture/a-{TODAY}.md", status=1)
+    assert "Name one" in project.run("restore", "a", status=1, cause='"a" matches archive/')
+    project.run(
+        "restore", f"archive/architecture/a-{TODAY}.md", status=1, cause="architecture/a.md exists"
+    )
     assert "third" in project.note("architecture/a.md")
 
 
 def test_an_ambiguous_or_unknown_name_changes_nothing(project):
     project.save_notes({"architecture/auth.md": "a", "workstreams/auth/bugs.md": "b"})
     before = snapshot(project.notes)
-    assert "repo-notes archive workstreams/auth" in project.run("archive", "auth", status=1)
+    refusal = project.run("archive", "auth", status=1, cause='"auth" matches architecture/auth.md')
+    assert "repo-notes archive workstreams/auth" in refusal
     for name in ("nothing", "../my-service", "", "."):
-        assert "No note" in project.run("archive", name, status=1)
+        project.run(
+            "archive", name, status=1, cause=f'No note or workstream to archive is named "{name}"'
+        )
     assert snapshot(project.notes) == before
 
 
@@ -53,7 +58,7 @@ def test_a_move_mends_links_both_ways_and_keeps_dates(project):
 
 def test_a_move_onto_another_note_is_refused(project):
     project.save_notes({"a.md": "a", "b.md": "b"})
-    assert "exists" in project.save({"notes": [{"path": "a.md", "move": "B.md"}]}, status=1)
+    project.save({"notes": [{"path": "a.md", "move": "B.md"}]}, status=1, cause="b.md exists")
 
 
 def test_a_moved_note_still_finds_its_picture(project):

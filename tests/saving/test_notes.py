@@ -8,8 +8,8 @@ TODAY = date.today()
 NOTE = "# Auth\n\n## Tokens\n- one\n\n### Detail\n- deep\n\n## Sessions\n- two\n"
 
 
-def edit(project, path="a.md", status=0, **entry):
-    return project.save({"notes": [{"path": path, **entry}]}, status=status)
+def edit(project, path="a.md", status=0, cause="", **entry):
+    return project.save({"notes": [{"path": path, **entry}]}, status=status, cause=cause)
 
 
 @pytest.mark.parametrize(
@@ -65,18 +65,42 @@ def test_a_refusal_lists_every_problem_and_changes_nothing(project):
         {"path": "a.md", "write": "y", "append": "y"},
         {"path": "none.md", "verified": True},
     ]
-    assert "Fix 8 problems" in project.save({"notes": entries, "extra": "x"}, status=1)
+    refusal = project.save({"notes": entries, "extra": "x"}, status=1, cause="8 problems")
+    for cause in (
+        "#2 (a.md): old occurs more than once",
+        "#3 (a.md): old is not in the note",
+        '#4 (a.md): "a" starts more than one checklist item',
+        '#5 (a.md): 2 headings read "S"',
+        '#6 (a.md): unknown key "wirte"',
+        "#7 (a.md): has write and append",
+        "#8 (none.md): there is no such note",
+        'Unknown key "extra"',
+    ):
+        assert cause in refusal
+    assert "Fix 8 problems" in refusal
     assert (snapshot(project.notes), project.commits()) == before
 
 
 @pytest.mark.parametrize(
-    "path",
-    ["../x.md", "a/../../x.md", "/tmp/x.md", "..\\x.md", "C:/x.md", "repo.json", "archive/x.md",
-     "Archive/x.md", "a/.git/x.md", "a\nb.md", "x" * 300 + ".md", "summary.md/x.md"],
-)  # fmt: skip
-def test_a_path_outside_the_live_notes_is_refused(project, path):
+    ("path", "cause"),
+    [
+        ("../x.md", "leaves the notes folder"),
+        ("a/../../x.md", "leaves the notes folder"),
+        ("/tmp/x.md", "leaves the notes folder"),
+        ("..\\x.md", "leaves the notes folder"),
+        ("C:/x.md", "leaves the notes folder"),
+        ("repo.json", "is not Markdown"),
+        ("archive/x.md", "the archive is not edited"),
+        ("Archive/x.md", "the archive is not edited"),
+        ("a/.git/x.md", "a hidden name"),
+        ("a\nb.md", "a control character"),
+        ("x" * 300 + ".md", "is too long"),
+        ("summary.md/x.md", "would share a name"),
+    ],
+)
+def test_a_path_outside_the_live_notes_is_refused(project, path, cause):
     before = snapshot(project.notes), project.commits()
-    edit(project, path, status=1, write="text")
+    edit(project, path, status=1, cause=cause, write="text")
     assert (snapshot(project.notes), project.commits()) == before
 
 
@@ -151,13 +175,19 @@ def test_a_bom_and_crlf_are_read_and_kept(project):
 
 
 @pytest.mark.parametrize(
-    "content", [b"caf\xe9\n", b"a\rb\r", b"x" * (2**21 + 1)], ids=["latin-1", "cr", "huge"]
+    ("content", "cause"),
+    [
+        (b"caf\xe9\n", "bad.md is not UTF-8"),
+        (b"a\rb\r", "bad.md ends its lines with CR alone"),
+        (b"x" * (2**21 + 1), "bad.md is over the limit of 2 MiB"),
+    ],
+    ids=["latin-1", "cr", "huge"],
 )
-def test_an_unreadable_note_is_named_and_never_rewritten(project, content):
+def test_an_unreadable_note_is_named_and_never_rewritten(project, content, cause):
     project.edit_notes({"bad.md": content})
-    assert "bad.md" in edit(project, write="fine")
-    assert "bad.md" in edit(project, "bad.md", status=1, write="x")
-    assert "bad.md" in project.run("load")
+    assert cause in edit(project, write="fine")
+    edit(project, "bad.md", status=1, cause=cause, write="x")
+    assert cause in project.run("load")
     assert (project.notes / "bad.md").read_bytes() == content
 
 
@@ -170,7 +200,7 @@ def test_a_symlink_is_named_and_neither_read_nor_written(project, tmp_path):
     assert "link.md is a symlink" in loaded
     assert "pangolin" not in loaded
     for path in ("link.md", "folder/x.md", "folder/new.md"):
-        assert "symlink" in edit(project, path, status=1, append="x")
+        edit(project, path, status=1, cause="is a symlink", append="x")
     assert snapshot(tmp_path / "outside") == {tmp_path / "outside/x.md": b"pangolin\n"}
 
 
@@ -189,26 +219,33 @@ def test_overflow_moves_to_the_archive_oldest_first(project):
 
 
 def test_one_block_over_the_cap_is_refused(project):
-    assert "cap is 60" in edit(project, "summary.md", status=1, write="```\n" + "x\n" * 60 + "```")
+    edit(project, "summary.md", status=1, cause="cap is 60", write="```\n" + "x\n" * 60 + "```")
 
 
 def test_a_note_that_the_root_ignores_is_neither_committed_nor_rewritten(project):
     (project.root / ".gitignore").write_text("private/\n")
     project.edit_notes({"private/q.md": "- mine\n"})
-    assert "ignored" in edit(project, "private/q.md", status=1, write="x")
+    edit(project, "private/q.md", status=1, cause="is ignored by the root", write="x")
     assert project.run("save") == "Nothing to save.\n"
     assert project.note("private/q.md") == "- mine\n"
 
 
 def test_a_note_and_a_folder_of_one_name_are_refused_together(project):
-    assert "share a name" in project.save_notes({"n.md": "x", "n.md/c.md": "y"}, status=1)
+    project.save_notes({"n.md": "x", "n.md/c.md": "y"}, status=1, cause="share a name")
     assert project.commits() == ["Track my-service"]
     edit(project, write="fine")
 
 
 def test_a_new_block_that_could_not_stay_is_refused_before_old_text_moves(project):
     edit(project, "summary.md", write="# S\n" + "- old\n" * 30)
-    edit(project, "summary.md", status=1, append="```\n" + "x\n" * 55 + "```")
+    edit(
+        project,
+        "summary.md",
+        status=1,
+        cause="block at line 33 needs 61 lines",
+        append="```\n" + "x\n" * 55 + "```",
+    )
+    assert not (project.notes / "archive").exists()
 
 
 def test_renaming_or_reformatting_by_hand_keeps_a_citation_broken(project):
@@ -216,7 +253,7 @@ def test_renaming_or_reformatting_by_hand_keeps_a_citation_broken(project):
     project.commit({"src/auth/tokens.py": None})
     project.edit_notes({"a.md": None, "b.md": project.note("a.md").replace("- `", "* `")})
     assert "a.md -> b.md" in project.run("save")
-    project.run("status", "--check", status=1)
+    project.run("status", "--check", status=1, cause="broken: `rotate_token` is gone")
 
 
 def test_a_cites_key_of_the_users_own_survives(project):

@@ -12,7 +12,7 @@ ORDER = {"name": "Dependency audit", "cadence": "weekly", "output": "A list of u
 def test_the_21st_bullet_is_refused_with_the_list(project):
     project.save({"memory": [{"add": f"Wish {n}.", "under": "preferences"} for n in range(20)]})
     one_more = {"add": "One more", "under": "Constraints"}
-    refusal = project.save({"memory": [one_more]}, status=1)
+    refusal = project.save({"memory": [one_more]}, status=1, cause="would have 21 bullets")
     assert all(f"Wish {n}." in refusal for n in range(20))
     project.save(
         {"memory": [one_more, {"remove": "Wish 7"}, {"add": "wish 3", "under": "Routing"}]}
@@ -21,7 +21,10 @@ def test_the_21st_bullet_is_refused_with_the_list(project):
 
 
 def test_memory_takes_only_its_four_headings_and_drops_an_empty_one(project):
-    assert "Stable facts" in project.save({"memory": [{"add": "x", "under": "Misc"}]}, status=1)
+    refusal = project.save(
+        {"memory": [{"add": "x", "under": "Misc"}]}, status=1, cause="under must be one of"
+    )
+    assert "Stable facts" in refusal
     project.save(
         {"memory": [{"add": "x", "under": "Routing"}, {"add": "y", "under": "Constraints"}]}
     )
@@ -30,9 +33,13 @@ def test_memory_takes_only_its_four_headings_and_drops_an_empty_one(project):
 
 
 def test_a_log_stays_under_300_words_and_5_decisions(project):
-    assert "300" in project.save({"session": {"topic": "T", "summary": "word " * 299}}, status=1)
-    assert "5 decisions" in project.save(
-        {"session": {"topic": "T", "decisions": [*"abcdef"]}}, status=1
+    project.save(
+        {"session": {"topic": "T", "summary": "word " * 299}},
+        status=1,
+        cause="would have 300 words",
+    )
+    project.save(
+        {"session": {"topic": "T", "decisions": [*"abcdef"]}}, status=1, cause="at most 5 decisions"
     )
     project.save({"session": {"topic": "T", "summary": "word " * 292, "decisions": [*"abcde"]}})
     assert "status: closed" in project.note(f"sessions/{TODAY}-t.md")
@@ -49,18 +56,22 @@ def test_a_second_log_on_one_topic_keeps_the_first(project):
     "path", ["pages/Misc/a.md", "pages/general/a.md", "pages/Recommendations/a.md", "pages/a.md"]
 )
 def test_a_page_needs_a_real_category(project, path):
-    assert "real category" in project.save_notes({path: "text"}, status=1)
+    project.save_notes({path: "text"}, status=1, cause="real category")
 
 
 def test_a_move_into_a_catch_all_is_refused(project):
     project.save_notes({"pages/plans/a.md": "text"})
-    project.save({"notes": [{"path": "pages/plans/a.md", "move": "pages/misc/a.md"}]}, status=1)
+    project.save(
+        {"notes": [{"path": "pages/plans/a.md", "move": "pages/misc/a.md"}]},
+        status=1,
+        cause="pages/misc/a.md needs a real category",
+    )
 
 
 @pytest.mark.parametrize("without", ["cadence", "output"])
 def test_an_order_needs_a_cadence_and_an_output(project, without):
     order = {key: value for key, value in ORDER.items() if key != without}
-    assert "a cadence and an output" in project.save({"orders": [order]}, status=1)
+    project.save({"orders": [order]}, status=1, cause="a cadence and an output")
 
 
 def test_an_order_is_due_until_it_is_run_or_paused(project):

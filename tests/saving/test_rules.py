@@ -8,8 +8,8 @@ CLAIM = "Send `a | b` as is"
 START, END = "<!-- rules-start -->", "<!-- rules-end -->"
 
 
-def learn(project, status=0, **entry):
-    return project.save({"knowledge": [{"domain": "Stripe", **entry}]}, status=status)
+def learn(project, status=0, cause="", **entry):
+    return project.save({"knowledge": [{"domain": "Stripe", **entry}]}, status=status, cause=cause)
 
 
 def with_rule(project, rule="Retry twice", folder="my-service"):
@@ -64,8 +64,9 @@ def test_a_table_edited_by_hand_keeps_its_columns(project):
 
 def test_a_contradiction_needs_a_reason_and_a_known_entry(project):
     learn(project, fact="Known")
-    assert "why" in learn(project, status=1, contradict="Known")
-    assert "Known" in learn(project, status=1, confirm="Unknown")
+    learn(project, status=1, cause="contradict needs why", contradict="Known")
+    assert "Known" in learn(project, status=1, cause='starts with "Unknown"', confirm="Unknown")
+    learn(project, status=1, cause='starts with "Unknown"', contradict="Unknown", why="It failed")
 
 
 def test_a_symlinked_claude_md_stays_a_symlink(project):
@@ -113,11 +114,11 @@ def test_personal_rules_go_only_into_the_local_file(project, options, file):
 def test_a_marker_with_no_partner_is_refused(project):
     write_files(project.path, {"CLAUDE.md": f"{START}\nMine\n"})
     before = snapshot(project.path)
-    assert "line 1" in project.run("rules", "--install", status=1)
+    project.run("rules", "--install", status=1, cause="on line 1 has no partner")
     learn(project, fact="x")
     assert snapshot(project.path) == before
 
 
 def test_a_file_that_ends_inside_a_fence_is_refused(project):
     write_files(project.path, {"CLAUDE.md": "```sh\nmake\n"})
-    assert "code fence" in project.run("rules", "--install", status=1)
+    project.run("rules", "--install", status=1, cause="code fence")

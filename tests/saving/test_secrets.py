@@ -33,41 +33,46 @@ def stored(project):
 )
 def test_a_pasted_token_is_refused_and_stored_nowhere(project, changes):
     before = project.commits()
-    refusal = project.save(changes, status=1)
-    assert "a GitHub token" in refusal and project.commits() == before
+    refusal = project.save(changes, status=1, cause="holds a GitHub token")
+    assert project.commits() == before
     assert TOKEN[4:].lower() not in (refusal + stored(project)).lower()
 
 
 def test_a_token_in_the_message_option_is_refused(project):
     project.edit_notes({NOTE: "Text\n"})
-    assert TOKEN not in project.run("save", "-m", TOKEN, status=1) + stored(project)
+    refusal = project.run("save", "-m", TOKEN, status=1, cause="message holds a GitHub token")
+    assert TOKEN not in refusal + stored(project)
 
 
 @pytest.mark.parametrize(
-    "changes",
+    ("changes", "cause"),
     [
-        f"notes:\n  - path: a.md\n    write: x # {TOKEN}\n",
-        f"notes: [{TOKEN}\n",
-        {TOKEN: "x"},
-        {"notes": [{"path": "summary.md", "old": TOKEN, "new": "x"}]},
+        (f"notes:\n  - path: a.md\n    write: x # {TOKEN}\n", "would drop the text from #"),
+        (f"notes: [{TOKEN}\n", "not valid YAML"),
+        ({TOKEN: "x"}, 'Unknown key "(masked)"'),
+        ({"notes": [{"path": "summary.md", "old": TOKEN, "new": "x"}]}, "old is not in the note"),
     ],
     ids=["comment", "broken", "key", "old"],
 )
-def test_other_refusals_do_not_repeat_a_token(project, changes):
-    assert TOKEN[4:20] not in project.save(changes, status=1)
+def test_other_refusals_do_not_repeat_a_token(project, changes, cause):
+    assert TOKEN[4:20] not in project.save(changes, status=1, cause=cause)
 
 
 def test_the_refusal_names_the_line(project):
     key = private_key(random.Random(0)).replace("\n", "\n      ")
-    refusal = project.save(f"notes:\n  - path: {NOTE}\n    write: |\n      {key}\n", status=1)
-    assert "line 4" in refusal and "a private key" in refusal and "MIIE" not in refusal
+    refusal = project.save(
+        f"notes:\n  - path: {NOTE}\n    write: |\n      {key}\n",
+        status=1,
+        cause="line 4: holds a private key",
+    )
+    assert "MIIE" not in refusal
 
 
 def test_a_note_that_got_one_by_hand_stays_untouched_while_other_saves_go_on(project):
     typed = f"---\ndescription: Deploy with {TOKEN}\n---\n# Deploy\n- Deploy with {TOKEN} today.\n"
     project.edit_notes({NOTE: typed})
     report = project.save_notes({"architecture/auth.md": "# Auth\n"})
-    assert f"{NOTE} line 5" in report and project.note(NOTE) == typed
+    assert f"{NOTE} line 5 holds a GitHub token" in report and project.note(NOTE) == typed
     assert git(project.root, "status", "--porcelain") == f"?? my-service/{NOTE}"
     commands = (["load", "deploy"], ["search", "deploy"], ["status"], ["brief", "save"])
     shown = [project.run(*command) for command in commands]

@@ -11,7 +11,7 @@ def test_undo_twice_steps_back_two_changes(project):
     assert "Keep it" in project.note("memory.md")
     project.run("undo")
     assert not (project.notes / "memory.md").exists()
-    assert "nothing to undo" in project.run("undo", status=1)
+    project.run("undo", status=1, cause="nothing to undo")
     assert len(project.commits()) == 5
 
 
@@ -41,12 +41,17 @@ def test_history_lists_changes_and_narrows_to_a_note(project):
         "First",
     ]
     assert "Second" not in project.run("history", "a")
-    project.run("history", "nothing", status=1)
+    project.run("history", "nothing", status=1, cause='is named "nothing"')
 
 
 def test_random_saves_lose_no_line_and_undo_retraces_them(project, monkeypatch):
     rng, written, states = random.Random(11), set(), []
     monkeypatch.chdir(project.path)
+    causes = {
+        "save": [],
+        "archive": ["No note or workstream"],
+        "restore": ["No note or workstream", "exists already", '" matches '],
+    }
     for step in range(25):
         before, path = snapshot(project.notes), rng.choice(["summary.md", "packages/p.md", "n.md"])
         lines = [f"- line {step}.{n}" for n in range(rng.randint(1, 45))]
@@ -55,9 +60,12 @@ def test_random_saves_lose_no_line_and_undo_retraces_them(project, monkeypatch):
         command = rng.choice(
             [["save", "--changes", str(changes)]] * 3 + [["archive", path], ["restore", path]]
         )
-        if run_captured(command)[0] == 0:
+        status, output = run_captured(command)
+        if status == 0:
             states.append(before)
             written.update(lines if command[0] == "save" else ())
+        else:
+            assert any(cause in output for cause in causes[command[0]]), output
         assert written <= set(b"".join(snapshot(project.notes).values()).decode().splitlines())
     assert len(states) > 15
     for state in reversed(states):

@@ -42,17 +42,17 @@ def test_the_config_follows_claude_config_dir(untracked, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{\n"reminder": true\n"repos": {}}', "line 3"),
-        ("[]", "object"),
+        ('{\n"reminder": true\n"repos": {}}', "line 3: Expecting"),
+        ("[]", "it must be an object"),
         ('{"reminder": "false"}', "true or false"),
         ('{"notesRoot": "notes"}', "full path"),
-        ('{"repos": {"/a": 1}}', '"repos"'),
+        ('{"repos": {"/a": 1}}', '"repos" must be an object'),
     ],
 )
 def test_a_broken_config_is_reported_and_left_alone(project, text, cause):
     config_of(project.home).write_text(text)
     for command in ("init", "load"):
-        assert cause in project.run(command, status=1)
+        project.run(command, status=1, cause=cause)
     assert config_of(project.home).read_text() == text
 
 
@@ -69,20 +69,20 @@ def test_a_config_saved_on_windows_with_other_key_case_works(project):
 
 @pytest.mark.parametrize("command", ["load", "save", "status", "undo", "history"])
 def test_an_untracked_repo_is_told_to_init(untracked, command):
-    assert "repo-notes init" in untracked.run(command, status=1)
+    assert "repo-notes init" in untracked.run(command, status=1, cause="is not tracked")
     assert snapshot(untracked.home) == {}
 
 
 @pytest.mark.parametrize("command", ["load", "save", "status", "init", "doctor"])
 def test_a_missing_root_is_named_and_not_made_again(project, command):
     shutil.rmtree(project.root)
-    assert f"{project.root} is missing" in project.run(command, status=1)
+    project.run(command, status=1, cause=f"{project.root} is missing")
     assert not project.root.exists()
 
 
 def test_a_root_inside_the_code_repo_is_refused(untracked):
     before = snapshot(untracked.path)
-    assert "inside" in untracked.run("init", "--root", "notes", status=1)
+    untracked.run("init", "--root", "notes", status=1, cause="must not lie inside one another")
     assert snapshot(untracked.path) == before
     assert not config_of(untracked.home).exists()
 
@@ -90,7 +90,9 @@ def test_a_root_inside_the_code_repo_is_refused(untracked):
 def test_a_clone_of_the_tool_at_the_default_place_never_becomes_the_root(untracked, home):
     source = Project.create(home / "repo-notes", home, {"repo_notes/__main__.py": ""})
     before = snapshot(source.path)
-    assert "source" in untracked.run("init", "--root", "~/repo-notes", status=1)
+    untracked.run(
+        "init", "--root", "~/repo-notes", status=1, cause="holds the source of repo-notes"
+    )
     assert "~/my-repo-notes/my-service" in untracked.run("init")
     assert snapshot(source.path) == before
 
@@ -108,7 +110,7 @@ def test_init_from_finds_this_repo_in_the_clone(project, tmp_path):
     git(tmp_path, "clone", "-q", str(project.path), "elsewhere")
     there = Project(tmp_path / "elsewhere", tmp_path / "laptop")
     there.git("remote", "rm", "origin")
-    assert "Cannot reach" in there.run("init", "--from", tmp_path / "nothing", status=1)
+    there.run("init", "--from", tmp_path / "nothing", status=1, cause="Cannot reach")
     assert not there.root.exists()
     git(tmp_path, "init", "-q", "--bare", "-b", "master", "remote.git")
     git(project.root, "push", "-q", tmp_path / "remote.git", "main")

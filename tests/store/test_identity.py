@@ -64,7 +64,7 @@ def test_repos_made_from_one_template_share_nothing(tmp_path, home, origins):
     first = tracked(tmp_path / "one", home, origins[0])
     first.save_notes(MARK)
     second = clone(first, tmp_path / "two", origins[1])
-    assert "not tracked" in second.run("status", status=1)
+    second.run("status", status=1, cause="not tracked")
     second.run("init")
     assert not sees_mark(second)
 
@@ -75,7 +75,7 @@ def test_another_repo_at_an_old_path_starts_afresh(tmp_path, home, origins):
     first.save_notes(MARK)
     shutil.rmtree(first.path)
     second = Project.create(first.path, home, {"other.txt": "x"}, origins[1])
-    assert "init --name api" in second.run("load", status=1)
+    assert "init --name api" in second.run("load", status=1, cause="is not tracked")
     second.run("init")
     assert not sees_mark(second)
     assert "pangolin" in first.note("architecture/mark.md")
@@ -113,7 +113,7 @@ def test_a_password_in_the_remote_url_is_written_nowhere(tmp_path, home):
 
 def test_a_newer_format_is_refused(project):
     project.edit_notes({"repo.json": '{"format": 2}'})
-    assert "Update repo-notes" in project.run("load", status=1)
+    assert "Update repo-notes" in project.run("load", status=1, cause="has format 2")
 
 
 def test_a_templates_other_copy_does_not_take_over_a_moved_repo(tmp_path, home):
@@ -131,7 +131,7 @@ def test_a_repo_cloned_to_a_plain_folders_old_path_starts_afresh(untracked, tmp_
     (tmp_path / "plain").mkdir()
     Project(tmp_path / "plain", home).run("init")
     second = clone(untracked, tmp_path / "plain", "h.example:a/b")
-    assert "not tracked" in second.run("load", status=1)
+    second.run("load", status=1, cause="not tracked")
 
 
 def test_a_local_clone_and_a_remote_by_another_name_reach_the_same_notes(untracked, tmp_path):

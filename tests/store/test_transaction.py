@@ -100,7 +100,7 @@ def test_a_read_only_root_still_loads_and_a_save_keeps_its_draft(project):
     draft.write_text("notes:\n- path: a.md\n  append: more\n")
     with project.read_only():
         assert "pangolin" in project.run("load", "pangolin")
-        assert "writable" in project.run("save", "--changes", draft, status=1)
+        project.run("save", "--changes", draft, status=1, cause="is not writable")
     assert draft.exists()
     assert "more" not in project.note("a.md")
 
