@@ -10,6 +10,7 @@ from tests.support import Project, snapshot
 
 NOTES = {"architecture/auth.md": "# Auth\n\nWe don't reuse refresh tokens.\n"}
 CHANGES = "notes:\n  - path: architecture/cache.md\n    write: Entries expire.\n"
+LONG_SUMMARY = "- Tokens rotate on every use, and expire within the hour.\n" * 40
 
 
 def test_a_typed_load_is_answered_once_and_its_words_stay_text(host):
@@ -24,6 +25,62 @@ def test_a_load_takes_a_budget(host):
     host.project.save_notes({"architecture/auth.md": "Tokens rotate.\n\n" * 300})
     host.type("load --budget 900 auth")
     assert 300 < len(host.answer().rstrip()) <= 900
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--budget=900 zebra okapi",
+        "zebra --budget 900 okapi",
+        "zebra okapi --budget 900",
+        "zebra okapi --budget   900",
+    ],
+)
+def test_a_typed_budget_stands_anywhere_and_is_no_part_of_the_topic(host, words):
+    host.project.save_notes({"summary.md": LONG_SUMMARY})
+    assert host.type(f"load {words}") is None
+    answer = host.answer().rstrip()
+    assert answer.endswith("No note has: zebra, okapi.")
+    assert 450 < len(answer) <= 900
+
+
+@pytest.mark.parametrize(
+    ("words", "topic"),
+    [
+        ("zebra --budget", "zebra, budget"),
+        ("zebra --budget=", "zebra, budget"),
+        ("--budget zebra", "budget, zebra"),
+        ("--budget=zebra", "budget, zebra"),
+        ("zebra --budget 0", "zebra, budget, 0"),
+        ("zebra --budget -900", "zebra, budget, 900"),
+        ("zebra --budget 0900", "zebra, budget, 0900"),
+        ("zebra --budget 900k", "zebra, budget, 900k"),
+        ("zebra --budget 1000000000", "zebra, budget, 1000000000"),
+        ('"zebra --budget 900"', "zebra, budget, 900"),
+    ],
+)
+def test_a_typed_budget_with_no_valid_number_is_topic_text(host, words, topic):
+    host.project.save_notes({"summary.md": LONG_SUMMARY})
+    assert host.type(f"load {words}") is None
+    answer = host.answer()
+    assert f"No note has: {topic}." in answer
+    assert LONG_SUMMARY in answer
+
+
+@pytest.mark.parametrize(
+    ("words", "topic"),
+    [
+        ("zebra -- --budget 900", "zebra"),
+        ('"zebra --budget 900 okapi"', "zebra, okapi"),
+        ("zebra --budget 900 --budget 5000", "zebra, budget, 5000"),
+    ],
+)
+def test_the_first_typed_budget_counts_even_in_quotes_or_after_two_dashes(host, words, topic):
+    host.project.save_notes({"summary.md": LONG_SUMMARY})
+    assert host.type(f"load {words}") is None
+    answer = host.answer().rstrip()
+    assert answer.endswith(f"No note has: {topic}.")
+    assert 450 < len(answer) <= 900
 
 
 def test_an_answer_fits_what_the_host_carries(host):

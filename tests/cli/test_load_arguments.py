@@ -1,0 +1,136 @@
+"""How `load` tells its options from its topic in the shell.
+
+No note holds the words used here, so the load lists each word that it took for the topic.
+"""
+
+import pytest
+
+LONG_SUMMARY = "- Tokens rotate on every use, and expire within the hour.\n" * 40
+
+
+@pytest.fixture
+def noted(project):
+    project.edit_notes({"summary.md": LONG_SUMMARY})
+    return project
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--budget 900 zebra okapi",
+        "zebra --budget 900 okapi",
+        "zebra okapi --budget 900",
+        "--budget=900 zebra okapi",
+        "zebra --budget=900 okapi",
+        "zebra okapi --budget=900",
+        "zebra okapi --budget 0900",
+        "zebra okapi --budget +900",
+        "--budget 900 -- zebra okapi",
+        "--zebra --budget 900 --okapi",
+    ],
+)
+def test_a_budget_stands_anywhere_and_is_no_part_of_the_topic(noted, line):
+    loaded = noted.run("load", *line.split())
+    assert loaded.endswith("No note has: zebra, okapi.\n")
+    assert 450 < len(loaded) <= 900
+
+
+def test_a_budget_needs_no_topic(noted):
+    loaded = noted.run("load", "--budget", 900)
+    assert "Nothing in the notes matched" not in loaded
+    assert 450 < len(loaded) <= 900
+
+
+def test_a_budget_has_no_upper_limit(noted):
+    assert noted.run("load", "zebra", "--budget", 10**12) == noted.run("load", "zebra")
+
+
+@pytest.mark.parametrize("first", ["5000", "many"])
+def test_the_last_of_two_budgets_counts(noted, first):
+    loaded = noted.run("load", "--budget", first, "zebra", "--budget", 900)
+    assert loaded.endswith("No note has: zebra.\n")
+    assert 450 < len(loaded) <= 900
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["--budget"], "'--budget' requires an argument"),
+        (["zebra", "--budget"], "'--budget' requires an argument"),
+        (["--budget="], "'' is not a valid integer"),
+        (["--budget", "zebra"], "'zebra' is not a valid integer"),
+        (["--budget=zebra"], "'zebra' is not a valid integer"),
+        (["--budget", "1.5"], "'1.5' is not a valid integer"),
+        (["--budget", "900k"], "'900k' is not a valid integer"),
+        (["--budget", "--", "900"], "'--' is not a valid integer"),
+        (["--budget=5 zebra"], "'5 zebra' is not a valid integer"),
+        (["--budget", "0"], "0 is not in the range"),
+        (["--budget=0"], "0 is not in the range"),
+        (["--budget", "-5"], "-5 is not in the range"),
+    ],
+)
+def test_a_bad_or_missing_budget_is_wrong_usage(noted, args, cause):
+    refusal = noted.run("load", *args, status=2, cause=cause)
+    assert "--budget" in refusal
+    assert "Notes on" not in refusal
+
+
+@pytest.mark.parametrize(
+    ("line", "topic"),
+    [
+        ("-- --budget 900", "budget, 900"),
+        ("zebra -- --budget=900", "zebra, budget, 900"),
+        ("-- zebra --budget", "zebra, budget"),
+        ("-- --help", "help"),
+    ],
+)
+def test_two_dashes_end_the_options(noted, line, topic):
+    loaded = noted.run("load", *line.split())
+    assert f"No note has: {topic}." in loaded
+    assert LONG_SUMMARY in loaded
+
+
+def test_two_dashes_are_no_part_of_the_topic(noted):
+    assert noted.run("load", "--") == noted.run("load")
+
+
+@pytest.mark.parametrize(
+    ("line", "topic"),
+    [
+        ("--zebra okapi", "zebra, okapi"),
+        ("okapi --zebra", "okapi, zebra"),
+        ("--zebra=okapi", "zebra, okapi"),
+        ("-xyz -h", "xyz, h"),
+        ("--budg 900", "budg, 900"),
+        ("--budgets 900", "budgets, 900"),
+    ],
+)
+def test_an_unknown_option_is_a_word_of_the_topic(noted, line, topic):
+    loaded = noted.run("load", *line.split())
+    assert f"No note has: {topic}." in loaded
+    assert LONG_SUMMARY in loaded
+
+
+@pytest.mark.parametrize(
+    ("argument", "topic"),
+    [
+        ("zebra --budget 5", "zebra, budget, 5"),
+        ("zebra --budget=5 okapi", "zebra, budget, 5, okapi"),
+        ("--budget 5", "budget, 5"),
+        ("--budget 5 zebra", "budget, 5, zebra"),
+    ],
+)
+def test_a_budget_inside_a_quoted_argument_is_text(noted, argument, topic):
+    loaded = noted.run("load", argument)
+    assert f"No note has: {topic}." in loaded
+    assert LONG_SUMMARY in loaded
+
+
+def test_a_quoted_budget_stays_text_beside_a_real_one(noted):
+    loaded = noted.run("load", "zebra --budget 5", "--budget", 900)
+    assert loaded.endswith("No note has: zebra, budget, 5.\n")
+    assert 450 < len(loaded) <= 900
+
+
+def test_help_is_an_option_even_after_words(noted):
+    assert noted.run("load", "zebra", "--help").startswith("Usage: repo-notes load")
