@@ -80,8 +80,11 @@ def _take_in(mirror: Mirror, notes: Edits, path: str, page: Page) -> list[Pulled
     theirs = _as_edited(link or _first_link(path, ours, page), page)
     base = link.text if link else None
     merged = Merged(theirs) if ours is None else merge_note(path, base, ours, theirs)
-    for problem in (*safety_problems(path, merged.text), *kind_problems(path, merged.text, ours)):
-        raise Refused(problem.cause, "Fix its page in Notion, then pull again.", path)
+    # A new note's path is made from the page's title, which may hold the very secret at fault.
+    problems = safety_problems(path, merged.text, shown_as="the note")
+    problems += kind_problems(path, merged.text, ours, shown_as="the note")
+    if problems:
+        raise Refused(problems[0].cause, "Fix its page in Notion, then pull again.")
     mirror.link(path, page, theirs, page.pieces())
     if merged.text == ours:
         return []

@@ -105,8 +105,8 @@ def _push_note(
 ) -> str:
     if link and _is_sent(link, path, text):
         return ""
-    for problem in safety_problems(path, text):
-        raise Refused(problem.cause, problem.fix, path)
+    for problem in safety_problems(path, text, shown_as=""):  # the report puts the path first
+        raise Refused(problem.cause, problem.fix)
     page = mirror.page(link) if link else stray
     if page:
         update(mirror, path, text, page, link)

@@ -45,9 +45,8 @@ def test_a_budget_has_no_upper_limit(noted):
     assert noted.run("load", "zebra", "--budget", 10**12) == noted.run("load", "zebra")
 
 
-@pytest.mark.parametrize("first", ["5000", "many"])
-def test_the_last_of_two_budgets_counts(noted, first):
-    loaded = noted.run("load", "--budget", first, "zebra", "--budget", 900)
+def test_the_last_of_two_budgets_counts(noted):
+    loaded = noted.run("load", "--budget", 5000, "zebra", "--budget", 900)
     assert loaded.endswith("No note has: zebra.\n")
     assert 450 < len(loaded) <= 900
 
@@ -55,23 +54,23 @@ def test_the_last_of_two_budgets_counts(noted, first):
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
-        (["--budget"], "'--budget' requires an argument"),
-        (["zebra", "--budget"], "'--budget' requires an argument"),
-        (["--budget="], "'' is not a valid integer"),
-        (["--budget", "zebra"], "'zebra' is not a valid integer"),
-        (["--budget=zebra"], "'zebra' is not a valid integer"),
-        (["--budget", "1.5"], "'1.5' is not a valid integer"),
-        (["--budget", "900k"], "'900k' is not a valid integer"),
-        (["--budget", "--", "900"], "'--' is not a valid integer"),
-        (["--budget=5 zebra"], "'5 zebra' is not a valid integer"),
-        (["--budget", "0"], "0 is not in the range"),
-        (["--budget=0"], "0 is not in the range"),
-        (["--budget", "-5"], "-5 is not in the range"),
+        (["--budget"], "not ''"),
+        (["zebra", "--budget"], "not ''"),
+        (["--budget="], "not ''"),
+        (["--budget", "zebra"], "not 'zebra'"),
+        (["--budget=zebra"], "not 'zebra'"),
+        (["--budget", "1.5"], "not '1.5'"),
+        (["--budget", "900k"], "not '900k'"),
+        (["--budget", "--", "900"], "not '--'"),
+        (["--budget=5 zebra"], "not '5 zebra'"),
+        (["--budget", "0"], "not '0'"),
+        (["--budget=0"], "not '0'"),
+        (["--budget", "-5"], "not '-5'"),
     ],
 )
 def test_a_bad_or_missing_budget_is_wrong_usage(noted, args, cause):
     refusal = noted.run("load", *args, status=2, cause=cause)
-    assert "--budget" in refusal
+    assert "--budget takes a number" in refusal
     assert "Notes on" not in refusal
 
 

@@ -10,7 +10,7 @@ from tests.support import COMMAND
     [
         (["lod"], "No such command 'lod'"),
         (["archive"], "Missing argument 'PATH'"),
-        (["load", "--budget", "0"], "'--budget': 0 is not in the range"),
+        (["load", "--budget", "0"], "from 1 up, not '0'"),
         (["rules", "--local"], "Give --install"),
         (["brief", "x"], "'x' is not one of"),
     ],

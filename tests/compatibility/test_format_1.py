@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.exchange.notion_mock import TOKEN, MockNotion
+from tests.notion.notion_mock import TOKEN, MockNotion
 from tests.support import Project, git, write_files
 
 FIXTURE = Path(__file__).with_name("format-1")
-LAST_COMMIT = "1d5242b31518df484d5f39e0354a1ad1883884d0"
+LAST_COMMIT = "7b6360a511f012d21699cb534e04f84b30209b70"
 CONFIG = ".claude/repo-notes.json"
 BRANCH = "feature/longer-logins"
 
@@ -227,6 +227,12 @@ def test_the_config_leads_each_other_checkout_to_its_notes(reader, home):
 
 def test_a_moved_repo_with_no_remote_is_known_by_its_recorded_commits(service, home):
     (home / "src/website").rename(home / "src/shop")
+    # Another copy of the same template has only the first commit, and is another repo.
+    git(home / "src/shop", "branch", "template", "main~2")
+    git(home / "src", "clone", "-q", "--no-local", "--single-branch", "-btemplate", "shop", "blog")
+    git(home / "src/blog", "remote", "remove", "origin")
+    Project(home / "src/blog", home).run("load", status=1, cause="is not tracked")
+
     moved = Project(home / "src/shop", home)
     assert_shows_whole(moved.run("load"), home / "notes/storefront/summary.md")
 
@@ -317,7 +323,7 @@ def test_review_names_the_old_closed_log_and_the_unseen_hypotheses(reader):
 
 
 def test_doctor_finds_no_problem(reader):
-    reader.run("doctor", status=0)
+    assert "No problems found" in reader.run("doctor")
 
 
 def test_the_view_holds_every_note(reader, tmp_path):

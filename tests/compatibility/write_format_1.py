@@ -306,7 +306,9 @@ def run_out_of_time(machine):
 def track_two_more(machine):
     """One repo with no remote, and one folder that is no git repo and has a root of its own."""
     website = machine.home / "src/website"
-    machine.start_repo(website, {"index.html": "<h1>Shop</h1>\n"})
+    machine.start_repo(website, {"index.html": "<h1>Template</h1>\n"})
+    write(website / "index.html", "<h1>Shop</h1>\n")
+    machine.commit(website, "Fill in the template")
     machine.run("init", "--name", "storefront", folder=website)
     edit = {"write": "# Storefront\n\n`index.html` shows the catalogue.\n"}
     machine.save_note("Describe the website", "summary.md", edit, folder=website)

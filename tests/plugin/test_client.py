@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.hook.host import REMINDER, configure, draft_in
+from tests.hosts.host import REMINDER, configure, draft_in
 from tests.plugin.harness import call, cli, require, run_session, say, text_of
 from tests.plugin.installation import plugin_cache
 from tests.support import SOURCE, write_files

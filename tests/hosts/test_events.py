@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.hook.host import Host, compact
+from tests.hosts.host import Host, compact
 from tests.plugin.installation import plugin_cache, script
 from tests.support import snapshot
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.hook.host import Host
+from tests.hosts.host import Host
 from tests.plugin.installation import first_run, plugin, warm, wheels  # noqa: F401
 
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.hook.host import Host, configure, draft_in
+from tests.hosts.host import Host, configure, draft_in
 from tests.plugin.installation import plugin_cache
 from tests.support import Project, snapshot, write_files
 

@@ -8,7 +8,7 @@ from repo_notes.notion.note_edits import edited_body
 from repo_notes.notion.note_pieces import note_pieces
 from repo_notes.notion.page_pieces import page_pieces, replacements, written
 from repo_notes.notion.pieces import carried, content, gists, partners, prints
-from tests.exchange.notion_mock import rewritten
+from tests.notion.notion_mock import rewritten
 
 BLOCKS = [
     "Wrapped _text_ that\ngoes on, with src/*.py and <b>tags</b>.",

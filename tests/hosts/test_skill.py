@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from repo_notes.hosts.words import split_words
-from tests.hook.host import Host, configure, draft_in
+from tests.hosts.host import Host, configure, draft_in
 from tests.plugin.installation import plugin_cache, script
 from tests.support import Project, snapshot
 
@@ -34,6 +34,8 @@ def test_a_load_takes_a_budget(host):
         "zebra --budget 900 okapi",
         "zebra okapi --budget 900",
         "zebra okapi --budget   900",
+        "zebra okapi --budget 0900",
+        "zebra --budget 5000 okapi --budget 900",
     ],
 )
 def test_a_typed_budget_stands_anywhere_and_is_no_part_of_the_topic(host, words):
@@ -53,9 +55,7 @@ def test_a_typed_budget_stands_anywhere_and_is_no_part_of_the_topic(host, words)
         ("--budget=zebra", "budget, zebra"),
         ("zebra --budget 0", "zebra, budget, 0"),
         ("zebra --budget -900", "zebra, budget, 900"),
-        ("zebra --budget 0900", "zebra, budget, 0900"),
         ("zebra --budget 900k", "zebra, budget, 900k"),
-        ("zebra --budget 1000000000", "zebra, budget, 1000000000"),
         ('"zebra --budget 900"', "zebra, budget, 900"),
     ],
 )
@@ -72,10 +72,9 @@ def test_a_typed_budget_with_no_valid_number_is_topic_text(host, words, topic):
     [
         ("zebra -- --budget 900", "zebra"),
         ('"zebra --budget 900 okapi"', "zebra, okapi"),
-        ("zebra --budget 900 --budget 5000", "zebra, budget, 5000"),
     ],
 )
-def test_the_first_typed_budget_counts_even_in_quotes_or_after_two_dashes(host, words, topic):
+def test_a_typed_budget_counts_even_in_quotes_or_after_two_dashes(host, words, topic):
     host.project.save_notes({"summary.md": LONG_SUMMARY})
     assert host.type(f"load {words}") is None
     answer = host.answer().rstrip()

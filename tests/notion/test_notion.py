@@ -10,7 +10,7 @@ from datetime import date
 import pytest
 
 from repo_notes.cli.commands import run_captured
-from tests.exchange.notion_mock import TOKEN, MockNotion
+from tests.notion.notion_mock import TOKEN, MockNotion
 from tests.support import Project, body_of, dated, git, snapshot, write_files
 
 PLAN = "pages/plans/rollout.md"
