@@ -1,4 +1,4 @@
-"""Which parts of three versions of a sequence are the same part, and the merged order."""
+"""Matching up the elements of three versions of a sequence: a base and two edited sides."""
 
 from __future__ import annotations
 
@@ -6,155 +6,187 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from enum import Enum, auto
 from itertools import product
 from typing import NamedTuple
 
-_MAX_COMPARISONS = 100_000
+from repo_notes.notes.merge.element_order import merged_order
+
+_MIN_SIMILARITY = 0.5
+_MAX_COMPARISONS = 100_000  # comparing every old element with every new one is quadratic
+# Chinese and Japanese put no spaces between words, so there a character counts as a word.
+_WORD = r"[\u3040-\u9fff]|\w+"
 
 
 class Element(NamedTuple):
-    """A section, block, line or front-matter entry. Parts with one key are one part."""
+    """A section, block, line or front-matter entry, as one version has it."""
 
-    key: str
+    key: str  # elements of two versions that have the same key are the same element
     text: str
     kind: str = ""
     gap: str = ""  # the blank lines before it
-    depth: int = 0  # of two additions at one place, the deeper continues what stands above
+    depth: int = 0  # of two additions at one place, the deeper goes first
+    position: int = 0  # its index in its version, which `align` fills in
 
 
 class Versions(NamedTuple):
-    """One part in each version that has it, and its position there."""
+    """One element in the base and on each side. It is None in a version that lacks it."""
 
     base: Element | None
     first: Element | None
     second: Element | None
-    places: tuple[int | None, ...]
+
+    def texts(self) -> tuple[str, str, str]:
+        """The text in the base and on each side, with "" where the element is missing."""
+        return (
+            self.base.text if self.base else "",
+            self.first.text if self.first else "",
+            self.second.text if self.second else "",
+        )
+
+    def sides(self) -> list[Element]:
+        """The element on each side that has it. At least one does."""
+        return [side for side in (self.first, self.second) if side]
+
+
+class Rewrites(Enum):
+    """When an element with a new key counts as a rewrite of one that its side removed there."""
+
+    NEVER = auto()
+    SIMILAR = auto()  # when the two have similar words
+    IN_PLACE = auto()  # also when it merely stands where the old one stood
 
 
 def is_similar(one: str, other: str) -> bool:
-    return _likeness(_words(one), _words(other)) >= 0.5
+    """Whether two texts share at least half of their words, in any order or letter case."""
+    return _similarity(_words(one), _words(other)) >= _MIN_SIMILARITY
 
 
 def align(
-    base: Sequence[Element], first: Sequence[Element], second: Sequence[Element], *, rewrites: str
+    base: Sequence[Element], first: Sequence[Element], second: Sequence[Element], rewrites: Rewrites
 ) -> list[Versions]:
-    """Every part that either side holds, in an order that respects both.
+    """The versions of every element that either side holds, in an order that respects both."""
+    in_base = _by_id(base, {position: position for position in range(len(base))})
+    in_first = _by_id(first, _origins(base, first, rewrites))
+    in_second = _by_id(second, _origins(base, second, rewrites))
 
-    `rewrites` says when a part with a new key is an old part rewritten: "never", when the two are
-    "similar", or also when it merely stands "in place" of the old one.
+    on_either_side = {**in_first, **in_second}
+    depths = {id_: element.depth for id_, element in on_either_side.items()}
+    order = merged_order(list(in_base), list(in_first), list(in_second), depths)
+    return [Versions(in_base.get(id_), in_first.get(id_), in_second.get(id_)) for id_ in order]
+
+
+def _by_id(version: Sequence[Element], origins: dict[int, int]) -> dict[str, Element]:
+    """A version's elements in order, each under an id that is the same in every version.
+
+    An element from the base has its position there as its id, such as `3`. An added one has its
+    key and a count, such as `+1 Ship it`, so that what both sides added gets one id.
     """
-    names = [list(map(str, range(len(base))))]
-    names += [_names(base, side, rewrites) for side in (first, second)]
-    places = [{name: place for place, name in enumerate(version)} for version in names]
-    depths = {name: part.depth for name, part in zip(names[1] + names[2], [*first, *second])}
-    found = []
-    for name in _merged_order(names[0], names[1], names[2], depths):
-        at = tuple(version.get(name) for version in places)
-        old, one, other = (
-            None if place is None else parts[place]
-            for parts, place in zip((base, first, second), at)
-        )
-        found.append(Versions(old, one, other, at))
-    return found
+    by_id = {}
+    times_added: Counter[str] = Counter()
+    for position, element in enumerate(version):
+        if position in origins:
+            id_ = str(origins[position])
+        else:
+            times_added[element.key] += 1
+            id_ = f"+{times_added[element.key]} {element.key}"
+        by_id[id_] = element._replace(position=position)
+    return by_id
 
 
-def _names(base: Sequence[Element], side: Sequence[Element], rewrites: str) -> list[str]:
-    """Each part's position in `base`, or a name that both sides would give it."""
-    matcher = SequenceMatcher(None, [part.key for part in base], [part.key for part in side])
-    origin = {new + i: old + i for old, new, n in matcher.get_matching_blocks() for i in range(n)}
-    changes = [change[1:] for change in matcher.get_opcodes() if change[0] != "equal"]
-    removed: dict[str, list[int]] = {}
-    for old in (old for start, end, _, _ in changes for old in range(start, end)):
-        removed.setdefault(base[old].key, []).append(old)
-    for new, part in enumerate(side):
-        if new not in origin and removed.get(part.key):
-            origin[new] = removed[part.key].pop(0)  # moved
-    taken = set(origin.values())
-    for old_start, old_end, new_start, new_end in changes if rewrites != "never" else ():
-        olds = {i: base[i] for i in range(old_start, old_end) if i not in taken}
-        news = {i: side[i] for i in range(new_start, new_end) if i not in origin}
-        origin.update(_rewritten(olds, news, in_place=rewrites == "in place"))
-    seen: Counter[str] = Counter()
-    names = []
-    for new, part in enumerate(side):
-        seen[part.key] += new not in origin
-        names.append(str(origin[new]) if new in origin else f"+{seen[part.key]} {part.key}")
-    return names
-
-
-def _rewritten(
-    olds: dict[int, Element], news: dict[int, Element], in_place: bool
+def _origins(
+    base: Sequence[Element], side: Sequence[Element], rewrites: Rewrites
 ) -> dict[int, int]:
-    pairs = {}
-    if len(olds) * len(news) <= _MAX_COMPARISONS:
-        words = {part.text: _words(part.text) for part in (*olds.values(), *news.values())}
-        scores = (
-            (-_likeness(words[olds[old].text], words[news[new].text]), old, new)
-            for old, new in product(olds, news)
-        )
-        for score, old, new in sorted(scores):
-            if score <= -0.5 and old in olds and new in news:
-                pairs[new] = old
-                del olds[old], news[new]
-    return {**pairs, **dict(zip(news, olds) if in_place else ())}
+    """Where each element that `side` kept, moved or rewrote came from.
+
+    The keys are positions in `side`, and the values are positions in `base`.
+    """
+    origins, changes = _diff(base, side)
+    origins.update(_moves(base, side, changes))
+    if rewrites is Rewrites.NEVER:
+        return origins
+
+    matched_in_base = set(origins.values())
+    for old_range, new_range in changes:
+        removed = {old: base[old].text for old in old_range if old not in matched_in_base}
+        added = {new: side[new].text for new in new_range if new not in origins}
+        origins.update(_rewrites(removed, added, rewrites))
+    return origins
+
+
+def _diff(
+    base: Sequence[Element], side: Sequence[Element]
+) -> tuple[dict[int, int], list[tuple[range, range]]]:
+    """The origins of the elements that stayed in place, and the changes between those.
+
+    A change is a range of `base` and the range of `side` that replaced it. Either may be empty.
+    """
+    base_keys = [element.key for element in base]
+    side_keys = [element.key for element in side]
+    matcher = SequenceMatcher(None, base_keys, side_keys)
+    origins: dict[int, int] = {}
+    changes = []
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_range = range(old_start, old_end)
+        new_range = range(new_start, new_end)
+        if tag == "equal":
+            origins.update(zip(new_range, old_range))
+        else:
+            changes.append((old_range, new_range))
+    return origins, changes
+
+
+def _moves(
+    base: Sequence[Element], side: Sequence[Element], changes: list[tuple[range, range]]
+) -> dict[int, int]:
+    """The origins of the elements whose key was removed at one place and added at another."""
+    removed_by_key: dict[str, list[int]] = {}
+    for old_range, _ in changes:
+        for old in old_range:
+            removed_by_key.setdefault(base[old].key, []).append(old)
+
+    origins = {}
+    for _, new_range in changes:
+        for new in new_range:
+            removed = removed_by_key.get(side[new].key)
+            if removed:
+                origins[new] = removed.pop(0)
+    return origins
+
+
+def _rewrites(removed: dict[int, str], added: dict[int, str], rewrites: Rewrites) -> dict[int, int]:
+    """The origins of the `added` texts that rewrite a `removed` one. Both are given by position."""
+    origins = {}
+    removed = dict(removed)
+    added = dict(added)
+    for old, new in _similar_pairs(removed, added):
+        if old in removed and new in added:
+            origins[new] = old
+            del removed[old], added[new]
+    if rewrites is Rewrites.IN_PLACE:
+        origins.update(zip(added, removed))  # what is left pairs up in order
+    return origins
+
+
+def _similar_pairs(removed: dict[int, str], added: dict[int, str]) -> list[tuple[int, int]]:
+    """The positions of each removed and added text that are similar, the most similar first."""
+    if len(removed) * len(added) > _MAX_COMPARISONS:
+        return []
+    old_words = {old: _words(text) for old, text in removed.items()}
+    new_words = {new: _words(text) for new, text in added.items()}
+    similarities = {}
+    for old, new in product(removed, added):
+        similarity = _similarity(old_words[old], new_words[new])
+        if similarity >= _MIN_SIMILARITY:
+            similarities[old, new] = similarity
+    return sorted(similarities, key=lambda pair: -similarities[pair])
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[\u3040-\u9fff]|\w+", text.casefold()))
+    return set(re.findall(_WORD, text.casefold()))
 
 
-def _likeness(one: set[str], other: set[str]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other) or 1)
-
-
-def _merged_order(
-    base: list[str], first: list[str], second: list[str], depths: dict[str, int]
-) -> list[str]:
-    runs = [_placed_runs(base, side) for side in (first, second)]
-    placed = {name for side in runs for run in side.values() for name in run}
-    order = []
-    for anchor in ("", *base):
-        if anchor in depths and anchor not in placed:
-            order.append(anchor)
-        order += _woven(runs[0].get(anchor, []), runs[1].get(anchor, []), depths)
-    return list(dict.fromkeys(order))
-
-
-def _placed_runs(base: list[str], side: list[str]) -> dict[str, list[str]]:
-    """What this side added or moved, by the unmoved part that it follows."""
-    blocks = SequenceMatcher(None, base, side, autojunk=False).get_matching_blocks()
-    unmoved = {base[old + i] for old, _, size in blocks for i in range(size)}
-    runs: dict[str, list[str]] = {}
-    anchor = ""
-    for name in side:
-        if name in unmoved:
-            anchor = name
-        else:
-            runs.setdefault(anchor, []).append(name)
-    return runs
-
-
-def _woven(one: list[str], other: list[str], depths: dict[str, int]) -> list[str]:
-    """Two runs at one place. What they share appears once, with what precedes it in either."""
-    if not one or not other:
-        return one or other
-    shared = set(one) & set(other)
-    ahead = [_ahead_of_shared(run, shared) for run in (one, other)]
-    order = []
-    for name in ahead[0]:
-        stretches = (stretch for side in ahead if (stretch := side[name]))
-        for stretch in sorted(stretches, key=lambda names: -depths[names[0]]):
-            order += stretch
-        order += [name] if name else []
-    return order
-
-
-def _ahead_of_shared(run: list[str], shared: set[str]) -> dict[str, list[str]]:
-    ahead: dict[str, list[str]] = {}
-    pending: list[str] = []
-    for name in run:
-        if name in shared:
-            ahead[name], pending = pending, []
-        else:
-            pending.append(name)
-    return {**ahead, "": pending}
+def _similarity(one: set[str], other: set[str]) -> float:
+    """The Dice coefficient: 0 with no word in common, and 1 with all."""
+    total = len(one) + len(other)
+    return 2 * len(one & other) / total if total else 0

@@ -1,125 +1,200 @@
-"""Three-way merge of a domain note's body, in which confirmations add up."""
+"""Three-way merge of a domain note's body, in which confirmations add up.
+
+First the three versions are edited so that they agree about each hypothesis that both sides
+touched. Then they merge as any other text does.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Optional
 
 from repo_notes.notes import domain
 from repo_notes.notes.domain import NONE_YET, RULES, Hypothesis
 from repo_notes.notes.editing import append
 from repo_notes.notes.learning import set_confirmations
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.merge.body import Merged, both_changed, changed_one, merge_body
+from repo_notes.notes.merge.body import Merged, merge_body
+from repo_notes.notes.merge.three_way import both_changed, changed_one
 from repo_notes.notes.names import same_text
 from repo_notes.notes.outline import Outline, join_lines
 
-LineEdits = dict[int, Optional[str]]  # the new text of each line; None removes it
+
+class _DomainVersion:
+    """One version of a domain note's body, whose lines can be edited without renumbering them."""
+
+    def __init__(self, body: str) -> None:
+        outline = parse_outline(body)
+        self.rows = _rows_by_claim(outline)
+        self.rules = _rule_lines_by_claim(outline)
+        self.placeholder_lines = _placeholder_lines(outline)
+        self._lines: list[str | None] = list(outline.lines)  # None is a dropped line
+
+    def drop_lines(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            self._lines[number] = None
+
+    def drop_row(self, claim: str) -> None:
+        """Drop the row for `claim`, if there is one."""
+        if claim in self.rows:
+            self.drop_lines([self.rows[claim].line])
+
+    def set_row(self, claim: str, confirmations: int, last_seen: date | None, text: str) -> None:
+        """Rewrite the row for `claim`, if there is one. With no date, that cell stays as typed."""
+        row = self.rows.get(claim)
+        if row:
+            line = row.row(confirmations, last_seen or date.min, text)
+            typed_date = row.cells[row.columns.last_seen]
+            self._lines[row.line] = line.replace(str(date.min), typed_date)
+
+    def edited_body(self) -> str:
+        return join_lines(line for line in self._lines if line is not None)
 
 
 def merge_domain(base: str | None, first: str, second: str) -> Merged:
-    """Rows that both sides touched are made to agree, so that the rest merges as any text does."""
-    outlines = [parse_outline(body) for body in (base or "", first, second)]
-    rows = [_rows(outline) for outline in outlines]
-    rules = [_rules(outline) for outline in outlines]
-    edits: list[LineEdits] = [{}, {}, {}]
-    if not _placeholders(outlines[1]) and not _placeholders(outlines[2]):
-        edits[0] = _placeholders(outlines[0])  # or two first rules would be rival rewrites of it
-    summed = []
-    for claim in {**rows[0], **rows[1], **rows[2]}:
-        old, one, other = versions = [found.get(claim) for found in rows]
-        if not one or not other:
-            for edit, lines in zip(edits, _outdated(versions, [r.get(claim) for r in rules])):
-                edit.update(dict.fromkeys(lines))
-        elif not old or old.cells not in (one.cells, other.cells):
-            count = _most(one, other) if base is None else _sum(old, one, other)
-            seen = max(row.last_seen or date.min for row in (one, other))
-            for edit, row in zip(edits, versions):
-                if row:
-                    edit[row.line] = _row(row, count, seen, _text(old, one, other))
-            summed += [claim] if count > _most(one, other) else []
-    merged = merge_body(*map(_edited, outlines, edits))
-    return merged._replace(text=_with_placeholder(_promoted(merged.text, summed)))
+    """Like `merge_body`, but adds up the confirmations that each side gave a hypothesis.
+
+    A hypothesis that has enough of them then becomes a rule. With no `base`, nothing tells which
+    confirmations are new, so the higher count stands.
+    """
+    old = _DomainVersion(base or "")
+    one = _DomainVersion(first)
+    other = _DomainVersion(second)
+    if not one.placeholder_lines and not other.placeholder_lines:
+        # Otherwise each side's first rule would count as a rewrite of it, and the two would clash.
+        old.drop_lines(old.placeholder_lines)
+
+    increased = []
+    for claim in {**old.rows, **one.rows, **other.rows}:
+        if claim in one.rows and claim in other.rows:
+            has_increased = _reconcile_row(claim, old, one, other, adds_up=base is not None)
+            if has_increased:
+                increased.append(claim)
+        else:
+            # Left in the base, the row would pass for the origin of whichever row took its place.
+            old.drop_row(claim)
+            _settle_lone_row(claim, old, keeper=one, remover=other)
+            _settle_lone_row(claim, old, keeper=other, remover=one)
+
+    merged = merge_body(old.edited_body(), one.edited_body(), other.edited_body())
+    body = _promote_to_rules(merged.text, increased)
+    return Merged(_fix_placeholder(body), merged.clashed)
 
 
-def _outdated(rows: list[Hypothesis | None], rules: list[range | None]) -> list[Iterable[int]]:
-    """The lines to drop from each version, for a claim that is not in both sides' tables."""
-    old = rows[0]
-    # Left in the base, the row would pass for the origin of whichever row took its place.
-    lines: list[Iterable[int]] = [[old.line] if old else [], [], []]
-    for side, opposite in ((1, 2), (2, 1)):
-        row = rows[side]
-        new_rule = None if rules[0] or rules[side] else rules[opposite]
-        if row and new_rule and _is_contradicted(old, row):
-            lines[opposite] = new_rule
-        elif row and (new_rule or (old and old.cells == row.cells)):
-            lines[side] = [row.line]
-    return lines
+def _reconcile_row(
+    claim: str, base: _DomainVersion, first: _DomainVersion, second: _DomainVersion, adds_up: bool
+) -> bool:
+    """If both sides changed or added the row for `claim`, write the merged row into all versions.
+
+    Returns whether it now has more confirmations than it had on either side.
+    """
+    old = base.rows.get(claim)
+    one = first.rows[claim]
+    other = second.rows[claim]
+    if old and old.cells in (one.cells, other.cells):
+        return False
+
+    higher_count = max(one.confirmations, other.confirmations)
+    count = _total_confirmations(old, one, other) if adds_up else higher_count
+    dates = [row.last_seen for row in (one, other) if row.last_seen]
+    last_seen = max(dates, default=None)
+    text = _merge_row_text(old, one, other)
+    for version in (base, first, second):
+        version.set_row(claim, count, last_seen, text)
+    return count > higher_count
 
 
-def _rows(outline: Outline) -> dict[str, Hypothesis]:
-    return {same_text(row.claim): row for row in domain.hypotheses(outline)}
+def _settle_lone_row(
+    claim: str, base: _DomainVersion, keeper: _DomainVersion, remover: _DomainVersion
+) -> None:
+    """Decide about a row that `keeper` has and `remover` deleted, made a rule or never had.
+
+    A new contradiction beats the promotion to a rule, and a promotion beats any other edit. A
+    deletion takes effect only if the row is unchanged.
+    """
+    row = keeper.rows.get(claim)
+    if not row:
+        return
+    old = base.rows.get(claim)
+    is_promoted = claim in remover.rules and claim not in base.rules and claim not in keeper.rules
+    is_unchanged = old is not None and old.cells == row.cells
+    if is_promoted and _is_newly_contradicted(old, row):
+        remover.drop_lines(remover.rules[claim])
+    elif is_promoted or is_unchanged:
+        keeper.drop_row(claim)
 
 
-def _rules(outline: Outline) -> dict[str, range]:
-    """The lines of each rule."""
-    found = domain.bullets(outline, RULES)
-    return {same_text(text): range(block.start, block.end) for block, text in found.items()}
+def _is_newly_contradicted(old: Hypothesis | None, row: Hypothesis) -> bool:
+    """Whether `row` gives a reason against its claim that the base's row did not give."""
+    if old and old.text == row.text:
+        return False
+    return bool(_reason_against(row))
 
 
-def _placeholders(outline: Outline) -> LineEdits:
-    blocks = outline.under(RULES)
-    return {b.start: None for b in blocks if domain.is_placeholder(outline.text(b.start, b.end))}
+def _reason_against(row: Hypothesis) -> str:
+    """What follows the claim in the row's text, such as ` (contradicted: why)`. It may be ""."""
+    return row.text.removeprefix(row.claim)
 
 
-def _edited(outline: Outline, edits: LineEdits) -> str:
-    lines = (edits.get(number, line) for number, line in enumerate(outline.lines))
-    return join_lines(line for line in lines if line is not None)
-
-
-def _is_contradicted(old: Hypothesis | None, row: Hypothesis) -> bool:
-    return row.text != row.claim and not (old and old.text == row.text)
-
-
-def _most(one: Hypothesis, other: Hypothesis) -> int:
-    return max(one.confirmations, other.confirmations)
-
-
-def _sum(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) -> int:
-    if _is_contradicted(old, one) and _is_contradicted(old, other):
-        shared = 1
-    elif not old and one.cells == other.cells and one.confirmations > 1:
-        shared = one.confirmations  # one file, imported on both machines
+def _total_confirmations(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) -> int:
+    """Both sides' confirmations, with those that they have in common counted once."""
+    if _is_newly_contradicted(old, one) and _is_newly_contradicted(old, other):
+        in_common = 1  # a contradiction restarts the count at 1
+    elif old:
+        in_common = old.confirmations
+    elif one.cells == other.cells and one.confirmations > 1:
+        in_common = one.confirmations  # one file, imported on both machines
     else:
-        shared = old.confirmations if old else 0
-    return max(one.confirmations + other.confirmations - shared, 1)
+        in_common = 0
+    return max(one.confirmations + other.confirmations - in_common, 1)
 
 
-def _text(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) -> str:
+def _merge_row_text(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) -> str:
     """The claim with every reason that either side gave against it."""
-    reasons = [row.text[len(row.claim) :] if row else "" for row in (old, one, other)]
-    reason = reasons[1] + reasons[2] if both_changed(*reasons) else changed_one(*reasons)
-    return changed_one(old.claim if old else "", one.claim, other.claim) + reason
+    old_claim = old.claim if old else ""
+    claim = changed_one(old_claim, one.claim, other.claim)
+
+    old_reason = _reason_against(old) if old else ""
+    one_reason = _reason_against(one)
+    other_reason = _reason_against(other)
+    if both_changed(old_reason, one_reason, other_reason):
+        return claim + one_reason + other_reason
+    return claim + changed_one(old_reason, one_reason, other_reason)
 
 
-def _row(row: Hypothesis, count: int, seen: date, text: str) -> str:
-    """Where neither side has a date that can be read, the cell stays as it was typed."""
-    return row.row(count, seen, text).replace(str(date.min), row.cells[row.columns.last_seen])
-
-
-def _promoted(body: str, claims: list[str]) -> str:
+def _promote_to_rules(body: str, claims: list[str]) -> str:
+    """`body` with each of these hypotheses made a rule, if it has enough confirmations."""
     for claim in claims:
-        row = _rows(parse_outline(body)).get(claim)
+        row = _rows_by_claim(parse_outline(body)).get(claim)
         if row and row.confirmations >= domain.RULE_AT:
-            body = set_confirmations(body, row, row.confirmations, date.min)
+            body = set_confirmations(body, row, row.confirmations, date.min)  # a rule has no date
     return body
 
 
-def _with_placeholder(body: str) -> str:
-    """`NONE_YET` stands under Rules just when nothing else does."""
+def _fix_placeholder(body: str) -> str:
+    """`body` with `NONE_YET` under Rules if nothing else is there, and without it if a rule is."""
     outline = parse_outline(body)
-    if _rules(outline):
-        return _edited(outline, _placeholders(outline))
-    is_bare = len(outline.find_headings(RULES)) == 1 and not outline.under(RULES)
-    return append(body, NONE_YET, RULES) if is_bare else body
+    if _rule_lines_by_claim(outline):
+        placeholders = _placeholder_lines(outline)
+        return join_lines(line for n, line in enumerate(outline.lines) if n not in placeholders)
+    if len(outline.find_headings(RULES)) == 1 and not outline.under(RULES):
+        return append(body, NONE_YET, RULES)
+    return body
+
+
+def _rows_by_claim(outline: Outline) -> dict[str, Hypothesis]:
+    return {same_text(row.claim): row for row in domain.hypotheses(outline)}
+
+
+def _rule_lines_by_claim(outline: Outline) -> dict[str, range]:
+    rules = domain.bullets(outline, RULES)
+    return {same_text(text): range(block.start, block.end) for block, text in rules.items()}
+
+
+def _placeholder_lines(outline: Outline) -> set[int]:
+    """The lines under Rules that only say that there is no rule yet."""
+    lines = set()
+    for block in outline.under(RULES):
+        if domain.is_placeholder(outline.text(block.start, block.end)):
+            lines.add(block.start)
+    return lines

@@ -1,0 +1,102 @@
+"""Three-way merge of a note's front matter, entry by entry."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import Any
+
+from repo_notes.notes.cites import stored_cites
+from repo_notes.notes.dates import read_date
+from repo_notes.notes.document import Document, entry_key, parse_document
+from repo_notes.notes.merge.alignment import Element, Rewrites, align
+from repo_notes.notes.merge.three_way import both_changed, changed_one
+from repo_notes.notes.note import recorded_branches, recorded_cites
+
+_DATE_KEYS = ("updated", "last-run", "next-run")
+
+
+def merge_entries(
+    base: Document, first: Document, second: Document, merged_body: str
+) -> tuple[list[str], list[str]]:
+    """The merged entries, and both sides' versions of each entry that clashed. Lines end in LF.
+
+    A key can hold only one value, so in a clash the merged entries have that of `first`.
+    """
+    entries = []
+    clashing = []
+    for entry in align(_elements(base), _elements(first), _elements(second), Rewrites.NEVER):
+        old, one, other = entry.texts()
+        preferred = entry.sides()[0].text
+        key = entry_key(preferred) or ""
+        if not both_changed(old, one, other):
+            entries.append(changed_one(old, one, other))
+        elif key == "branches":
+            entries.append(_entry_text(key, _merge_branches(base, first, second)))
+        elif key == "cites":
+            entries.append(_entry_text(key, _merge_cites(base, first, second, merged_body)))
+        elif key in _DATE_KEYS and date_under(second, key) > date_under(first, key):
+            entries.append(other)
+        else:
+            entries.append(preferred)
+            if one and other and _values_clash(key, first, second):
+                clashing += [one, other]
+    return list(filter(None, entries)), clashing  # a deleted entry is ""
+
+
+def date_under(document: Document, key: str) -> date:
+    """The date that a front-matter key holds, or `date.min` if it holds none."""
+    return read_date(str(document.get(key))) or date.min
+
+
+def _elements(document: Document) -> list[Element]:
+    """The entries, each ending in LF. A line with no key, such as a comment, is its own key."""
+    elements = []
+    for entry in document.entries:
+        text = entry.replace("\r\n", "\n").removesuffix("\n") + "\n"
+        elements.append(Element(entry_key(text) or text, text))
+    return elements
+
+
+def _values_clash(key: str, first: Document, second: Document) -> bool:
+    """Whether the user has to choose between the two sides' values for `key`."""
+    if key == "verified" or key in _DATE_KEYS:
+        return False
+    return bool(first.get(key) != second.get(key))
+
+
+def _entry_text(key: str, value: Any) -> str:
+    """`key` and `value` as front matter spells them, or "" for an empty value."""
+    document = parse_document("").with_fields({key: value})
+    return "".join(document.entries)
+
+
+def _merge_branches(base: Document, first: Document, second: Document) -> list[str]:
+    """The branches of both sides, without those that either side removed."""
+    in_first = recorded_branches(first)
+    in_second = recorded_branches(second)
+    kept_by_both = set(in_first) & set(in_second)
+    removed = set(recorded_branches(base)) - kept_by_both
+    return [branch for branch in dict.fromkeys(in_first + in_second) if branch not in removed]
+
+
+def _merge_cites(
+    base: Document, first: Document, second: Document, merged_body: str
+) -> dict[str, str]:
+    """The recorded place of each citation that `merged_body` still holds."""
+    base_places = stored_cites(recorded_cites(base))
+    first_places = stored_cites(recorded_cites(first))
+    second_places = stored_cites(recorded_cites(second))
+    merged = {}
+    for cite in {**first_places, **second_places}:
+        one = first_places.get(cite, "")
+        other = second_places.get(cite, "")
+        place = changed_one(base_places.get(cite, ""), one, other)
+        if not place:
+            # One side removed the record. That counts only if it kept the citing line: a side
+            # that dropped the line did not vouch for a line that the other side wrote.
+            remover = second if one else first
+            if cite not in remover.body:
+                place = one or other
+        if place and cite in merged_body:
+            merged[cite] = place
+    return merged
