@@ -1,31 +1,22 @@
-"""Passwords and keys that have no shape of their own, known by the name or URL that holds them."""
+"""Passwords and keys that have no format of their own, known by the name or URL that holds them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from typing import NamedTuple
 
-MASK = "(masked)"  # plain text in YAML, Markdown and HTML alike
+from repo_notes.notes.secrets.patterns_and_spans import SecretSpan, pattern
+from repo_notes.notes.secrets.values import (
+    MIN_PASSWORD_LENGTH,
+    has_password_shape,
+    is_key,
+    is_password,
+)
 
-_PASSWORD_NAMES = ("password", "passwd", "passphrase", "pass", "pwd")
-_KEY_NAMES = ("secret", "token", "key", "credential", "auth")
-_SUFFIX = r"(?:[_-](?:base|prod|production|live|staging|dev|value|old|new)|_?\d)?"
-_VALUE = (
-    r"""(?:\\?"(?P<double>[^"\n]{1,300}?)\\?"|'(?P<single>[^'\n]{1,300})'"""
-    r"""|[`"']?(?P<bare>[^\s`"']{1,300}))"""
-)
-# What follows the name: `= x`, `": "x"`, `:** x`, `: str = "x"`, `>x<`, ` | x`, ` is x`, ` x`.
-_ASSIGNED = (
-    rf"""{_SUFFIX}(?:\\?["'`*\]]){{0,3}}(?:[ \t]{{0,40}}(?::[ ]?[\w&]{{3,10}}[ ](?==))?"""
-    r"(?P<sign>:=|=>|[=:|>]|：)(?:\*\*(?= ))?[ \t]{0,40}| (?:is:? |was )?)" + _VALUE
-)
-_KEY_OWNER = (
-    r"(?:api|access|secret|private|account|auth|app|application|client|signing|encryption|master"
-    r"|license|service|subscription|admin|role|deploy|hmac|aes|jwt|session)[_. -]?$"
-)
-# The kind, a literal that every match holds in lower case, and a pattern whose group is the value.
-_CARRIERS = (
+# Logins in URLs, commands and headers. Each row is the kind, a literal that every match holds in
+# lower case, and a pattern whose group is the secret.
+_LOGINS = (
     ("a password in a URL", "://", r"://[^\s:/@]{0,100}:([^\s/]{1,200})@[\w\[$<{]"),
     ("a password", "curl ", r"""(?: -u ?| --user[ =])["']?[^\s:]{1,100}:([^\s"'`]{1,200})"""),
     ("a password", "mysql", r"""mysql\w{0,5} (?:\S{1,60} ){0,8}-p["']?([^\s"'`]{4,200})"""),
@@ -35,163 +26,169 @@ _CARRIERS = (
     ("a bearer token", "bearer ", r"(?i)bearer +([\w.~+/=-]{16,})"),
     ("a login header", "authorization", r"(?i)authorization\W{1,5}[a-z]{3,6} ([\w+/=-]{12,})"),
 )
-_STAND_IN = (
-    r"(?i:example|placeholder|redacted|change[_-]?(?:me|this|it)|replace[_-]?me|x{6}|0{12})"
-    r"|(?<![A-Za-z0-9])(?:your|YOUR|dummy|DUMMY|fake|FAKE|sample|SAMPLE)(?![a-z0-9]{20})"
-    # Stripe's sample key and jwt.io's sample signatures
-    r"|4eC39HqLyjWD|SflKxwRJSMeKKF2Q|KMUFsIDTnFmyG3nM"
+
+_PASSWORD_NAMES = ("password", "passwd", "passphrase", "pass", "pwd")
+_KEY_NAMES = ("secret", "token", "key", "credential", "auth")
+
+# What follows such a name: `= x`, `": "x"`, `:** x`, `: str = "x"`, `>x<`, ` | x`, ` is x`, ` x`.
+_AFTER_NAME = (
+    r"(?:[_-](?:base|prod|production|live|staging|dev|value|old|new)|_?\d)?"  # the name's suffix
+    r"""(?:\\?["'`*\]]){0,3}"""  # quotes or markup that close the name
+    r"(?:[ \t]{0,40}"
+    r"(?::[ ]?[\w&]{3,10}[ ](?==))?"  # a type annotation
+    r"(?P<sign>:=|=>|[=:|>]|：)(?:\*\*(?= ))?[ \t]{0,40}"
+    r"| (?:is:? |was )?)"  # or no sign, as in a sentence
+    r"""(?:\\?"(?P<double>[^"\n]{1,300}?)\\?"|'(?P<single>[^'\n]{1,300})'"""  # the value
+    r"""|[`"']?(?P<bare>[^\s`"']{1,300}))"""
 )
-_NOT_A_VALUE = (
-    r"^(?:\$[A-Za-z_]+\d?$|\$[A-Z_][A-Z_\d]*\b|\$\d\w?\$|\$argon|\$env:|%\w+%$|%[s(]|[<\[({~/\\]"
-    r"|[:@!&*#][a-z_]+$|\.\.?/|(?:sha\d+|md5|pbkdf2\w*)[:$-]|\w+://|arn:|\d{4}-\d\d-\d\d)"
-    r"|\$[{(]|\{\{|[#%]\{|\{\w*\}|<[\w -]+>|\*\*\*|\.\.\.|xxxx|XXXX|^(?i:x+)$|[^\x20-\x7e]{2}|…"
+# A longer value may have been cut off by that limit of 300, so it goes on to the end of its word.
+_SURELY_WHOLE_LENGTH = 290
+_REST_OF_WORD = r"""[^\s`"']*"""
+# The next setting of a query or connection string, a closing tag, or an escaped line break.
+_END_OF_BARE_VALUE = r"[&;,?](?=[\w-]+[=:])|</|\\n"
+_CLOSING_PUNCTUATION = ".,;:)]}|*\\"
+_RESCANNED_LENGTH = 60  # a harmless value up to this long is searched for further names
+
+# What stands before the name, and says what the key or token is for.
+_PREFIX_LENGTH = 20
+_SECRET_KEY_PREFIX = (
+    r"(?:api|access|secret|private|account|auth|app|application|client|signing|encryption|master"
+    r"|license|service|subscription|admin|role|deploy|hmac|aes|jwt|session)[_. -]?$"
 )
-_COMMON_WORD = (
-    r"(?i)(?:my|the|a|an|some|super|top|very|not|new|old|wrong|bad|invalid|valid|strong|secure|db"
-    r"|pass(?:w[o0]rd|wd|phrase)?|p@ssw[o0]rd|pwd?|secret|token|key|api|auth|access|user(?:name)?"
-    r"|admin|root|guest|postgres(?:ql)?|mysql|redis|mongo|rabbitmq|minio|test(?:ing)?|dev|local"
-    r"|demo|app|default|foo|bar|baz|abc|here|value|string|none|null|true|false|required|optional"
-    r"|hidden|masked|empty|unset|todo|x|oauth|basic|1(?:2(?:3(?:4(?:5(?:67?8?9?)?)?)?)?)?|[\W_])"
-)
-_CODE = r"[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?=[(\[<])"
-_FILE = r"[\w@.\[\]()+$ /-]+\.[a-z][a-z0-9]{0,9}(?::\d+)?"
-_TERM = r"(?i)(?:argon2|sha-?\d|pbkdf2|base64|aes-?\d|utf-?8|oauth2|[a-z]*char\(|1password)[\w)-]*"
+_HARMLESS_KEY_PREFIX = r"(?i)(?:cache|public|publishable|idempotency|gpg|site|sort)_$"
+_HARMLESS_TOKEN_PREFIX = r"(?i)(?:page|next|continuation|sync|idempotency)[_ -]?$"
 
 
-@lru_cache(maxsize=1000)
-def pattern(source: str) -> re.Pattern[str]:
-    """Compiled on first use, since most texts need few of the patterns."""
-    return re.compile(source, re.ASCII)
+class _NamedValue(NamedTuple):
+    """A value after a name that suggests a secret, as in `DB_PASSWORD=x` or `the token is x`."""
+
+    prefix: str  # the text just before the name, such as `DB_`
+    name: str  # as it was typed, such as `PASSWORD`
+    sign: str | None  # such as `=` or `:`; None in a sentence
+    value: str
+    start: int  # of the value in the text
+    is_literal: bool  # the syntax shows that the value is data, and not a variable or a word
 
 
-def is_token(text: str) -> bool:
-    """Whether text in a credential's shape is one, rather than a stand-in or a run of words."""
-    words = pattern(r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})\d{0,2}(?:[_.-]|$)|\d{1,4}(?:[_.-]|$))+")
-    return not pattern(_STAND_IN).search(text) and not (len(text) < 200 and words.fullmatch(text))
-
-
-def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
-    lower = text.encode("ascii", "replace").lower().decode()  # keeps every offset
-    for kind, hint, shape in _CARRIERS:
-        if hint in lower and ("@" in text or hint != "://"):
-            is_secret = _is_password if "password" in kind else _is_key
-            matches = pattern(shape).finditer(text)
-            yield from ((*match.span(1), kind) for match in matches if is_secret(match[1]))
+def find_passwords(text: str) -> Iterator[SecretSpan]:
+    """Each password or key in a login, or after a name such as `password` or `api_key`."""
+    lower = text.encode("ascii", "replace").lower().decode()  # `str.lower` may shift offsets
+    yield from _logins(text, lower)
     for name in (*_PASSWORD_NAMES, *_KEY_NAMES):
-        start = lower.find(name)
-        while start >= 0:
-            end = start + len(name)
-            match = None if lower[end : end + 1].isalpha() else pattern(_ASSIGNED).match(text, end)
-            found = match and _assigned_secret(name, text[max(start - 20, 0) : end], match)
-            if found:
-                yield found
-                end = found[1]
-            elif match and len(match["bare"] or "") > 60:
-                end += len(_first_value(match[0]))  # or `key=key=...` is judged over and over
-            start = lower.find(name, end)
+        if name in lower:
+            yield from _secrets_after(name, text, lower)
 
 
-def _assigned_secret(name: str, before: str, match: re.Match[str]) -> tuple[int, int, str] | None:
-    """`before` ends with the name, and `match` is what follows it."""
-    group = match.lastgroup or "bare"
-    value, start, sign = match[group], match.start(group), match["sign"]
-    if len(value) < 6:
+def _logins(text: str, lower: str) -> Iterator[SecretSpan]:
+    for kind, hint, shape in _LOGINS:
+        if hint not in lower:
+            continue
+        if hint == "://" and "@" not in text:
+            continue  # URLs are common, and those with a login are not
+        is_secret = is_password if "password" in kind else is_key
+        for match in pattern(shape).finditer(text):
+            if is_secret(match[1]):
+                yield SecretSpan(match.start(1), match.end(1), kind)
+
+
+def _secrets_after(name: str, text: str, lower: str) -> Iterator[SecretSpan]:
+    """The secrets that follow `name`, in any letter case. `lower` is `text` in lower case."""
+    resume_at = 0
+    while (name_start := lower.find(name, resume_at)) >= 0:
+        name_end = name_start + len(name)
+        resume_at = name_end
+        if lower[name_end : name_end + 1].isalpha():
+            continue  # a longer word, such as `keyboard`
+        match = pattern(_AFTER_NAME).match(text, name_end)
+        if not match:
+            continue
+
+        named = _read_named_value(text, name_start, match)
+        kind = _kind_of_secret(named) if named else None
+        if named and kind:
+            resume_at = _end_of_value(text, named)
+            yield SecretSpan(named.start, resume_at, kind)
+        elif len(match["bare"] or "") > _RESCANNED_LENGTH:
+            resume_at += len(_first_value(match[0]))  # or `key=key=...` is judged over and over
+
+
+def _read_named_value(text: str, name_start: int, match: re.Match[str]) -> _NamedValue | None:
+    """Take apart a name and the `_AFTER_NAME` match behind it. None if the value is too short."""
+    quoting = match.lastgroup or "bare"
+    value = match[quoting]
+    if len(value) < MIN_PASSWORD_LENGTH:
         return None
-    if group == "bare":
-        value = _first_value(value).rstrip(".,;:)]}|*\\")
-    owner = before[: -len(name)]
-    if name == "pass" and not owner.endswith(("_", ".")) and not before.endswith("PASS"):
-        return None
-    is_literal = sign in ("=", ":", ":=", "=>") and group != "bare"
-    is_tight = sign == "=" and match.start("sign") == start - 1
-    is_setting = is_tight and not before[-len(name) :].islower()  # unlike a keyword argument
-    if name in _PASSWORD_NAMES:
-        spelled_out = is_literal or is_setting or _is_strong(value, is_prose=sign in (None, "|"))
-        kind, found = "a password", spelled_out and len(value) >= 6 and _is_password(value)
+    start = match.start(quoting)
+    prefix = text[max(name_start - _PREFIX_LENGTH, 0) : name_start]
+    name = text[name_start : match.start()]
+    sign = match["sign"]
+
+    if quoting == "bare":
+        value = _first_value(value).rstrip(_CLOSING_PUNCTUATION)
+        # `PASSWORD=x` is a setting, but `password=x` may be a keyword argument.
+        is_literal = sign == "=" and match.end("sign") == start and not name.islower()
     else:
-        typed = name == "secret" or owner.lower().endswith(("secret_", "secret-"))
-        chosen = typed and (is_literal or is_setting) and _is_strong(value) and _is_password(value)
-        kind, found = "a secret key", chosen or (_names_a_key(name, owner) and _is_key(value))
-    if not found:
-        return None
-    rest = pattern(r"""[^\s`"']*""").match(match.string, start + len(value))
-    return start, rest.end() if rest and len(value) > 290 else start + len(value), kind
+        is_literal = sign in ("=", ":", ":=", "=>")
+    return _NamedValue(prefix, name, sign, value, start, is_literal)
 
 
 def _first_value(text: str) -> str:
     """`text` up to the next setting of a query or connection string, or a closing tag."""
-    return pattern(r"[&;,?](?=[\w-]+[=:])|</|\\n").split(text, maxsplit=1)[0]
+    return pattern(_END_OF_BARE_VALUE).split(text, maxsplit=1)[0]
 
 
-def _names_a_key(name: str, owner: str) -> bool:
-    """A cache key or a page token is as random as a credential, and opens nothing."""
-    if name == "key":
-        is_variable = owner.endswith("_") and owner[-3:].isupper()
-        harmless = pattern(r"(?i)(?:cache|public|publishable|idempotency|gpg|site|sort)_$")
-        return bool(pattern(_KEY_OWNER).search(owner.lower())) or (
-            is_variable and not harmless.search(owner)
-        )
-    return not pattern(r"(?i)(?:page|next|continuation|sync|idempotency)[_ -]?$").search(owner)
+def _end_of_value(text: str, named: _NamedValue) -> int:
+    end = named.start + len(named.value)
+    if len(named.value) <= _SURELY_WHOLE_LENGTH:
+        return end
+    rest = pattern(_REST_OF_WORD).match(text, end)
+    return rest.end() if rest else end
 
 
-def _is_strong(value: str, is_prose: bool = False) -> bool:
-    """Whether an unquoted value reads as a password, and not as a word or a name in code."""
-    if pattern(_TERM).fullmatch(value) or pattern(r"[\d,+-]+[a-z-]*|v?[\d.]+").fullmatch(value):
-        return not is_prose and value.isdigit()
-    if pattern(r"[A-Za-z][!#$%&*@^]+[A-Za-z]|[A-Za-z]\d|\d[A-Za-z]").search(value):
-        return not ("_" in value and _is_name(value))
-    if is_prose:
-        return len(value) >= 16 and not _is_name(value)
-    phrase = pattern(r"[a-z]{18,}|[A-Za-z]+(?:-[A-Za-z]+){3,}|[A-Za-z!#@_-]+\d\d+[!#@?]*")
-    return bool(phrase.fullmatch(value)) or (len(value) >= 12 and not _is_name(value))
+def _kind_of_secret(named: _NamedValue) -> str | None:
+    """Words for a message, such as "a password", or None if the value is harmless."""
+    if named.name.lower() in _PASSWORD_NAMES:
+        return "a password" if _holds_password(named) else None
+    if _holds_chosen_secret(named) or (_names_a_credential(named) and is_key(named.value)):
+        return "a secret key"
+    return None
 
 
-def _is_password(value: str) -> bool:
-    return not (
-        (len(value) < 6 and value.isalpha())
-        or _is_reference(value)
-        or not pattern(_COMMON_WORD).sub("", value)
-        or pattern(r"[A-Za-z]+(?:_[A-Za-z]+){2,}|[A-Z]+_[A-Z0-9_]+|(?i:test|mock)[_-].*").fullmatch(
-            value
-        )
-        or pattern(r"(?i)(?:.*[ _])?(?:password|secret)(?:[ _][ a-z_]*)?\W?").fullmatch(value)
-        or (" " in value and value[0].isupper() and _is_name(value))
-    )
+def _holds_password(named: _NamedValue) -> bool:
+    # `pass` is an everyday word, so it counts only as in `smtp_pass`, `db.pass` or `PASS`.
+    if named.name.lower() == "pass" and named.name != "PASS":
+        is_part_of_name = named.prefix.endswith(("_", "."))
+        if not is_part_of_name:
+            return False
+    if len(named.value) < MIN_PASSWORD_LENGTH:
+        return False
+    is_prose = named.sign in (None, "|")  # a sentence or a table
+    if named.is_literal or has_password_shape(named.value, is_prose):
+        return is_password(named.value)
+    return False
 
 
-def _is_key(value: str) -> bool:
-    return (
-        len(value) >= 12
-        and bool(pattern(r"[\w+/=.~!@#$%^&*:-]+").fullmatch(value))
-        and not pattern(r"[\d.:_-]+|pk_.*|(?i:test|mock)[_-].*").fullmatch(value)
-        and not _is_name(value)
-        and not _is_reference(value)
-    )
+def _holds_chosen_secret(named: _NamedValue) -> bool:
+    """Whether a setting such as `JWT_SECRET` or `SECRET_KEY` holds what looks like a password.
+
+    People often make those values up, so they need not be as long or as random as a key.
+    """
+    prefix = named.prefix.lower()
+    says_secret = named.name.lower() == "secret" or prefix.endswith(("secret_", "secret-"))
+    if not says_secret or not named.is_literal:
+        return False
+    return has_password_shape(named.value) and is_password(named.value)
 
 
-def _is_reference(value: str) -> bool:
-    """A stand-in, or the variable, call or file that the real value comes from."""
-    if pattern(_STAND_IN).search(value) or pattern(_NOT_A_VALUE).search(value):
-        return not (value[0] == "/" and len(value) >= 32 and not _is_name(value))  # base64
-    call = pattern(_CODE).match(value)
-    return bool(
-        (call and _is_name(call[0]) and not pattern(r"[!#%^@]").search(value))
-        or pattern(_FILE).fullmatch(value)
-        or (
-            pattern(r"[\w@.-]+(?:(?:/|\.|::|->)[A-Za-z_@.][\w-]*)+/?").match(value)
-            and _is_name(value)
-        )
-    )
+def _names_a_credential(named: _NamedValue) -> bool:
+    """Whether the whole name is that of a key or token which gives access to something.
 
-
-def _is_name(value: str) -> bool:
-    """Whether `value` is made of words, as `oauth2AccessToken` is and random text is not."""
-    runs = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
-    words = [run for run in runs if not run.isdigit()]
-    letters = sum(map(len, words))
-    return (
-        letters >= 3 * len(words)
-        and letters >= 0.7 * sum(map(len, runs))
-        and len(runs) - len(words) <= 1 + len(pattern(r"[/._-]").findall(value))
-        and not any(len(word) > 20 or pattern(r"(?i)[^aeiouy]{6}").search(word) for word in words)
-    )
+    A cache key or a page token is as random as a credential, and opens nothing.
+    """
+    prefix = named.prefix
+    if named.name.lower() != "key":
+        return not pattern(_HARMLESS_TOKEN_PREFIX).search(prefix)
+    if pattern(_SECRET_KEY_PREFIX).search(prefix.lower()):
+        return True
+    is_upper_case_variable = prefix.endswith("_") and prefix[-3:].isupper()  # as in `STRIPE_KEY`
+    return is_upper_case_variable and not pattern(_HARMLESS_KEY_PREFIX).search(prefix)
