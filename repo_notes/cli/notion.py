@@ -9,12 +9,12 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.save_report import commit_heading
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.notes.wording import some
 from repo_notes.notion import pull as pulling
 from repo_notes.notion import push as pushing
-from repo_notes.notion.api import page_id
+from repo_notes.notion.api_values import parse_page_id
 from repo_notes.notion.pull import PullResult
 from repo_notes.notion.push import PushResult
 from repo_notes.store.locate import find_repo
@@ -45,24 +45,13 @@ def push(parent: str | None, memory: bool | None, yes: bool) -> None:
     repo-notes notion push --parent PAGE_URL --no-memory
     """
     repo = find_repo(Path.cwd())
+    parent_id = "" if parent is None else parse_page_id(parent)
 
-    def agree(url: str) -> bool | None:
-        if yes:
-            return memory
-        what = f"the session logs, standing orders and pages of {repo.name} under {url}"
-        if not sys.stdin.isatty():
-            also = "" if memory is False else ", and its durable memory unless you add --no-memory"
-            raise NotesError(
-                f"Nothing was sent: a first push asks, and there is no terminal.\n"
-                f"Add --yes to publish {what}{also}."
-            )
-        if not click.confirm(f"Publish {what}? All who can open that page can read them", err=True):
-            raise NotesError("Nothing was sent.")
-        return memory if memory is not None else click.confirm("Durable memory too?", err=True)
+    def ask(url: str) -> bool | None:
+        return memory if yes else _ask_to_publish(repo.name, url, memory)
 
-    under = "" if parent is None else page_id(parent)
-    result = pushing.push(repo, under, memory, agree, _progress)
-    _show(_push_lines(result), result.skipped)
+    result = pushing.push(repo, parent_id, memory, ask, _progress)
+    _report(_push_lines(result), result.skipped)
 
 
 @command.command()
@@ -73,10 +62,28 @@ def pull() -> None:
     repo-notes notion pull
     """
     result = pulling.pull(find_repo(Path.cwd()), _progress)
-    _show(_pull_lines(result), result.skipped)
+    _report(_pull_lines(result), result.skipped)
+
+
+def _ask_to_publish(repo_name: str, url: str, memory: bool | None) -> bool:
+    """Ask before a first push, and raise unless the user agrees. Returns whether to send memory."""
+    what = f"the session logs, standing orders and pages of {repo_name} under {url}"
+    if not sys.stdin.isatty():
+        if memory is not False:
+            what += ", and its durable memory unless you add --no-memory"
+        raise NotesError(
+            "Nothing was sent: a first push asks, and there is no terminal.",
+            f"Add --yes to publish {what}.",
+        )
+    if not click.confirm(f"Publish {what}? All who can open that page can read them", err=True):
+        raise NotesError("Nothing was sent.", "To publish, run the command again and answer yes.")
+    if memory is None:
+        return click.confirm("Durable memory too?", err=True)
+    return memory
 
 
 def _progress(paths: list[str]) -> Iterator[str]:
+    """Yield the paths, with a progress bar if there is a terminal."""
     if sys.stderr.isatty():
         with click.progressbar(paths, label="Notion", file=sys.stderr) as bar:
             yield from bar
@@ -87,10 +94,10 @@ def _progress(paths: list[str]) -> Iterator[str]:
 def _push_lines(result: PushResult) -> list[str]:
     if not result.notes:
         return [f"Nothing to push to {result.url}"]
-    return [
-        f"Pushed to {result.url}",
-        *(f"  {note.outcome:8} {note.path}" for note in result.notes),
-    ]
+    lines = [f"Pushed to {result.url}"]
+    for note in result.notes:
+        lines.append(f"  {note.outcome:8} {note.path}")
+    return lines
 
 
 def _pull_lines(result: PullResult) -> list[str]:
@@ -110,9 +117,9 @@ def _pull_lines(result: PullResult) -> list[str]:
     return lines
 
 
-def _show(lines: list[str], skipped: list[str]) -> None:
+def _report(lines: list[str], skipped: list[Problem]) -> None:
     """Print the report, then fail if any note was left out."""
     click.echo(mask_secrets("\n".join(lines)))
     if skipped:
-        listed = "\n".join(f"- {sentence}" for sentence in skipped)
+        listed = "\n".join(f"- {problem}" for problem in skipped)
         raise NotesError("These were left out:", mask_secrets(listed))

@@ -1,4 +1,8 @@
-"""The two databases: which column mirrors which key of the front matter."""
+"""The columns of the two databases, and the front matter that each of them mirrors.
+
+Here, "fields" are the values of a row as plain text, by the `key` of each column. "Properties"
+are the same values in the form of Notion's API. A note outside these databases has neither.
+"""
 
 from __future__ import annotations
 
@@ -10,94 +14,141 @@ from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document
 from repo_notes.notes.names import stem
 from repo_notes.notes.note import parse_note
-from repo_notes.notion.api import Json, Refused, plain_text, rich_text
+from repo_notes.notion.api import Refused
+from repo_notes.notion.api_values import Json, plain_text, rich_text
 
-PATH, DAY = "path", "day"  # these come from the note's name, so they only ever go out
+# These two fields come from the note's path, so an edit to them in Notion is never pulled.
+PATH_FIELD = "path"
+DAY_FIELD = "day"
 
 
 class Column(NamedTuple):
-    name: str
-    key: str
-    type: str
-    options: tuple[str, ...] = ()
+    name: str  # as Notion shows it
+    key: str  # in the front matter, unless it is PATH_FIELD or DAY_FIELD
+    type: str  # "date", "select" or "rich_text"
+    options: tuple[str, ...] = ()  # of a select
 
 
-_NOTE = Column("Note", PATH, "rich_text")
-DATABASES = {"sessions": "Session logs", "orders": "Standing orders"}
-COLUMNS = {
+# Both tables are by the folder whose notes the database holds.
+DATABASE_TITLES = {"sessions": "Session logs", "orders": "Standing orders"}
+_COLUMNS = {
     "sessions": (
-        Column("Date", DAY, "date"),
+        Column("Date", DAY_FIELD, "date"),
         Column("Status", "status", "select", ("open", "closed")),
-        _NOTE,
+        Column("Note", PATH_FIELD, "rich_text"),
     ),
     "orders": (
         Column("Status", "status", "select", orders.STATUSES),
         Column("Cadence", "cadence", "select", orders.CADENCES),
         Column("Last run", "last_run", "date"),
         Column("Next run", "next_run", "date"),
-        _NOTE,
+        Column("Note", PATH_FIELD, "rich_text"),
     ),
 }
 
 
-def schema(shelf: str) -> Json:
-    def settings(column: Column) -> Json:
-        return {"options": [{"name": name} for name in column.options]} if column.options else {}
+def database_schema(folder: str) -> Json:
+    """The properties with which the database for this folder is created."""
+    schema: Json = {"Name": {"title": {}}}
+    for column in _COLUMNS[folder]:
+        settings = {}
+        if column.options:
+            settings["options"] = [{"name": option} for option in column.options]
+        schema[column.name] = {column.type: settings}
+    return schema
 
-    return {"Name": {"title": {}}, **{c.name: {c.type: settings(c)} for c in COLUMNS[shelf]}}
 
-
-def note_fields(shelf: str, path: str, text: str) -> dict[str, str]:
-    """What the note's row should show."""
-    if shelf not in COLUMNS:
+def note_fields(folder: str, path: str, text: str) -> dict[str, str]:
+    """The fields that the note's row should show."""
+    if folder not in _COLUMNS:
         return {}
     note = parse_note(path, text)
-    fields = {"status": "active", **note.fields, PATH: path, DAY: stem(path)[:10]}
-    if shelf == "sessions":
-        fields["status"] = "closed" if sessions.is_closed(note) else "open"
-    return {column.key: _valid(column, fields.get(column.key, "")) for column in COLUMNS[shelf]}
+    values = {"status": "active", **note.fields}
+    values[PATH_FIELD] = path
+    values[DAY_FIELD] = stem(path)[: len("YYYY-MM-DD")]
+    if folder == "sessions":
+        values["status"] = "closed" if sessions.is_closed(note) else "open"
 
-
-def row_fields(shelf: str, properties: Json) -> dict[str, str]:
-    """A column that was renamed, deleted or given another type is left out."""
     fields = {}
-    for column in COLUMNS.get(shelf, ()):
-        if column.type in properties.get(column.name, {}):
-            value = properties[column.name][column.type]
-            if column.type == "rich_text":
-                text = plain_text(value)
-            else:
-                text = value["name" if column.options else "start"] if value else ""
-            fields[column.key] = _valid(column, text) or text
+    for column in _COLUMNS[folder]:
+        fields[column.key] = _normalised(column, values.get(column.key, ""))
     return fields
 
 
-def row_properties(shelf: str, fields: dict[str, str]) -> Json:
-    def value(column: Column, text: str) -> object:
-        if column.type == "rich_text":
-            return rich_text(text)
-        return {"name" if column.options else "start": text} if text else None
+def row_fields(folder: str, properties: Json) -> dict[str, str]:
+    """The fields that a row shows now.
 
-    columns = (column for column in COLUMNS.get(shelf, ()) if column.key in fields)
-    return {column.name: {column.type: value(column, fields[column.key])} for column in columns}
+    A column that was renamed, deleted or given another type is left out.
+    """
+    fields = {}
+    for column in _COLUMNS.get(folder, ()):
+        cell = properties.get(column.name, {})
+        if column.type in cell:
+            text = _cell_text(column, cell)
+            fields[column.key] = _normalised(column, text) or text
+    return fields
+
+
+def row_properties(folder: str, fields: dict[str, str]) -> Json:
+    """The properties that set these fields of a row."""
+    properties = {}
+    for column in _COLUMNS.get(folder, ()):
+        if column.key in fields:
+            properties[column.name] = _cell(column, fields[column.key])
+    return properties
 
 
 def with_edited_fields(
-    document: Document, shelf: str, before: dict[str, str], now: dict[str, str]
+    document: Document, folder: str, before: dict[str, str], now: dict[str, str]
 ) -> Document:
-    edited = {k: v for k, v in now.items() if v != before.get(k, "") and k not in (PATH, DAY)}
-    for column in COLUMNS.get(shelf, ()):
-        if edited.get(column.key) and not _valid(column, edited[column.key]):
-            choices = ", ".join(column.options) or "the calendar's days"
-            raise Refused(f"its {column.name} must be one of {choices}. Change it in Notion.")
-    if edited.keys() & {"cadence", "last_run"} and "next_run" not in edited:
-        due = orders.next_run(now.get("cadence"), read_date(now.get("last_run", "")), date.today())
-        edited["next_run"] = str(due or "")
+    """The note, with each field that was edited in Notion set in its front matter."""
+    edited = {}
+    for key, value in now.items():
+        if value != before.get(key, "") and key not in (PATH_FIELD, DAY_FIELD):
+            edited[key] = value
+    _check_fields(folder, edited)
+
+    is_rescheduled = "cadence" in edited or "last_run" in edited
+    if is_rescheduled and "next_run" not in edited:
+        last_run = read_date(now.get("last_run", ""))
+        next_run = orders.next_run(now.get("cadence"), last_run, date.today())
+        edited["next_run"] = str(next_run or "")
     return document.with_fields(edited)
 
 
-def _valid(column: Column, text: str) -> str:
-    """`text` as the engine spells it, or nothing where this column cannot hold it."""
+def _check_fields(folder: str, fields: dict[str, str]) -> None:
+    """Refuse a value that a note cannot hold, such as an option that was added in Notion."""
+    for column in _COLUMNS.get(folder, ()):
+        value = fields.get(column.key)
+        if value and not _normalised(column, value):
+            choices = ", ".join(column.options) or "the calendar's days"
+            raise Refused(f"its {column.name} must be one of {choices}.", "Change it in Notion.")
+
+
+def _cell_text(column: Column, cell: Json) -> str:
+    """The plain text of one property."""
+    value = cell[column.type]
+    if not value:
+        return ""
+    if column.type == "rich_text":
+        return plain_text(value)
+    text: str = value["name"] if column.type == "select" else value["start"]
+    return text
+
+
+def _cell(column: Column, text: str) -> Json:
+    """The property that holds `text`. An empty text clears it."""
+    if column.type == "rich_text":
+        return {"rich_text": rich_text(text)}
+    if not text:
+        return {column.type: None}
+    if column.type == "select":
+        return {"select": {"name": text}}
+    return {"date": {"start": text}}
+
+
+def _normalised(column: Column, text: str) -> str:
+    """`text` as front matter writes it; empty if it is not a valid value for the column."""
     if column.type == "date":
         return str(read_date(text) or "")
     if column.key == "cadence":

@@ -1,117 +1,169 @@
-"""Where notes stand in Notion: on the repo's page, in its databases, or under a category."""
+"""Containers: the databases and pages in Notion that each hold the notes of one folder.
+
+They all stand under the repo's own page, its home. `sessions` and `orders` each have a database,
+and each `pages/<category>` has a page. Memory stands directly under the home.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.names import slug
-from repo_notes.notion.api import SHARE, Json, ListedPage, Notion, Refused, page_url, rich_text
-from repo_notes.notion.columns import DATABASES, schema
-from repo_notes.notion.page_pieces import label, label_in
+from repo_notes.notion.api import HOW_TO_SHARE, Notion, Refused
+from repo_notes.notion.api_values import Json, ListedPage, page_url, rich_text
+from repo_notes.notion.columns import DATABASE_TITLES, database_schema
+from repo_notes.notion.page_labels import label_line, read_label
 from repo_notes.notion.pieces import digest
 from repo_notes.notion.state import NotionState, Setup
 from repo_notes.store.locate import Repo
 
-HOME = ""
+TOP_FOLDER = ""  # where memory is; its container is the home itself
 
 
-def shelf_of(path: str) -> str:
-    """`sessions`, `orders`, `pages/<category>`, or HOME for memory."""
+class ContainedPage(NamedTuple):
+    """A page, and the folder whose container holds it."""
+
+    folder: str
+    listed: ListedPage
+
+
+def folder_of(path: str) -> str:
+    """The folder whose container a note goes in.
+
+    That is `sessions`, `orders`, `pages/<category>` or TOP_FOLDER, however deep the note lies.
+    """
     folders = path.lower().split("/")[:-1]
-    return _category("".join(folders[1:2])) if folders[:1] == ["pages"] else "".join(folders[:1])
+    if not folders:
+        return TOP_FOLDER
+    if folders[0] != "pages":
+        return folders[0]
+    category = folders[1] if len(folders) > 1 else ""
+    return _category_folder(category)
 
 
-def home_under(notion: Notion, parent: str, repo: Repo) -> str:
-    """The repo's page, made if need be. Another repo of the same name gets one of its own."""
-    if not notion.live("pages", parent):
-        raise NotesError(
-            f"{page_url(parent)} is not shared with your integration, or is in the trash.\n{SHARE}"
-        )
-    checkout, title = repo.checkout, f"{repo.name} notes"
-    name = digest(checkout.origin or checkout.first_commit or str(checkout.home))
-    for child in notion.children(parent):
-        if child.title == title and _label_of(notion, child) == name:
+def find_or_create_home(notion: Notion, parent_id: str, repo: Repo) -> str:
+    """The id of the repo's own page under the page that the user named."""
+    if not notion.get_live("pages", parent_id):
+        cause = f"{page_url(parent_id)} is not shared with your integration, or is in the trash."
+        raise NotesError(cause, HOW_TO_SHARE)
+
+    title = f"{repo.name} notes"
+    # The label tells this repo from another of the same name, which gets a page of its own.
+    checkout = repo.checkout
+    label = digest(checkout.origin or checkout.first_commit or str(checkout.home))
+    for child in notion.children(parent_id):
+        if child.title == title and _label_of(notion, child) == label:
             return child.id
-    return notion.create({"page_id": parent}, title, label(name), {}).id
+    return notion.create_page({"page_id": parent_id}, title, label_line(label), {}).id
 
 
 class Containers:
-    def __init__(self, notion: Notion, records: NotionState, setup: Setup) -> None:
-        if not notion.live("pages", setup.home):
+    """The containers under a repo's home. `pages` holds every page in them, by its id."""
+
+    def __init__(self, notion: Notion, state: NotionState, setup: Setup) -> None:
+        if not notion.get_live("pages", setup.home_id):
             raise NotesError(
-                f"This repo's page, {page_url(setup.home)}, is in the trash or not shared.\n"
-                f"{SHARE} Or start anew: repo-notes notion push --parent PAGE"
+                f"This repo's page, {page_url(setup.home_id)}, is in the trash or not shared.",
+                f"{HOW_TO_SHARE} Or start anew: repo-notes notion push --parent PAGE",
             )
-        self._notion, self._records, self._setup = notion, records, setup
-        self._parents: dict[str, Json] = {HOME: {"page_id": setup.home}}
-        self.entries = {entry.id: (shelf, entry) for shelf, entry in self._survey()}
+        self._notion = notion
+        self._state = state
+        self._setup = setup
+        self._parents: dict[str, Json] = {TOP_FOLDER: {"page_id": setup.home_id}}
+        self.pages = {page.listed.id: page for page in self._all_pages()}
 
-    def parent(self, shelf: str) -> Json:
-        """What a page on that shelf is created under. The shelf is made if need be."""
-        if shelf not in self._parents:
-            home = self._setup.home
-            if shelf in DATABASES:
-                database = self._notion.call(
-                    "POST",
-                    "databases",
-                    parent={"type": "page_id", "page_id": home},
-                    title=rich_text(DATABASES[shelf]),
-                    initial_data_source={"properties": schema(shelf)},
-                )
-                self._take(shelf, database["id"], _rows_parent(database))
+    def parent_for(self, folder: str) -> Json:
+        """The API's `parent` for a page of this folder. Creates the container if there is none."""
+        if folder not in self._parents:
+            if folder in DATABASE_TITLES:
+                self._create_database(folder)
             else:
-                title = shelf.partition("/")[2].capitalize()
-                page = self._notion.create({"page_id": home}, title, "", {}).id
-                self._take(shelf, page, {"page_id": page})
-        return self._parents[shelf]
+                self._create_category_page(folder)
+        return self._parents[folder]
 
-    def _survey(self) -> Iterator[tuple[str, ListedPage]]:
-        """A shelf is known by its id, or else by its title: a push may have died unrecorded."""
-        known = {identifier: shelf for shelf, identifier in self._setup.shelves.items()}
-        for identifier, shelf in known.items():
-            yield from self._listed(shelf, identifier)
-        linked = {link.page for link in self._records.links(self._setup.home).values()}
-        for child in self._notion.children(self._setup.home):
-            if child.id in known:
-                continue
-            if child.is_database:
-                for shelf in (shelf for shelf, title in DATABASES.items() if title == child.title):
-                    yield from self._listed(shelf, child.id)
-            elif child.id in linked or _label_of(self._notion, child):
-                yield HOME, child
-            else:
-                yield from self._listed(_category(child.title), child.id)
+    def _create_database(self, folder: str) -> None:
+        database = self._notion.call(
+            "POST",
+            "databases",
+            parent={"type": "page_id", "page_id": self._setup.home_id},
+            title=rich_text(DATABASE_TITLES[folder]),
+            initial_data_source={"properties": database_schema(folder)},
+        )
+        self._register(folder, database["id"], _parent_of_rows(database))
 
-    def _listed(self, shelf: str, identifier: str) -> Iterator[tuple[str, ListedPage]]:
-        found = self._notion.live("databases" if shelf in DATABASES else "pages", identifier)
-        if not found:
-            return
-        if shelf in DATABASES:
-            parent = _rows_parent(found)
-            entries = self._notion.rows(parent["data_source_id"])
+    def _create_category_page(self, folder: str) -> None:
+        category = folder.partition("/")[2]
+        page = self._notion.create_page(self._parents[TOP_FOLDER], category.capitalize(), "", {})
+        self._register(folder, page.id, {"page_id": page.id})
+
+    def _all_pages(self) -> Iterator[ContainedPage]:
+        """The pages in the recorded containers, and then those elsewhere under the home."""
+        recorded = {container_id: folder for folder, container_id in self._setup.containers.items()}
+        for container_id, folder in recorded.items():
+            yield from self._pages_in(folder, container_id)
+
+        paired_ids = {pair.page_id for pair in self._state.pairs(self._setup.home_id).values()}
+        for child in self._notion.children(self._setup.home_id):
+            if child.id not in recorded:
+                yield from self._pages_of_unrecorded(child, is_paired=child.id in paired_ids)
+
+    def _pages_of_unrecorded(self, child: ListedPage, is_paired: bool) -> Iterator[ContainedPage]:
+        """The pages in a child of the home, or the child itself if it is a note's page.
+
+        A container is known here by its title: the push that made it may have died before it
+        recorded the id.
+        """
+        if child.is_database:
+            for folder, title in DATABASE_TITLES.items():
+                if title == child.title:
+                    yield from self._pages_in(folder, child.id)
+        elif is_paired or _label_of(self._notion, child):
+            yield ContainedPage(TOP_FOLDER, child)
         else:
-            parent, entries = {"page_id": identifier}, self._notion.children(identifier)
-        if shelf not in self._parents:
-            self._take(shelf, identifier, parent)
-        yield from ((shelf, entry) for entry in entries if not entry.is_database)
+            yield from self._pages_in(_category_folder(child.title), child.id)
 
-    def _take(self, shelf: str, identifier: str, parent: Json) -> None:
-        self._parents[shelf] = parent
-        self._setup = self._setup._replace(shelves={**self._setup.shelves, shelf: identifier})
-        self._records.set_up(self._setup)
+    def _pages_in(self, folder: str, container_id: str) -> Iterator[ContainedPage]:
+        """The pages in one container. The first that is found for a folder gets its new pages."""
+        is_database = folder in DATABASE_TITLES
+        container = self._notion.get_live("databases" if is_database else "pages", container_id)
+        if not container:
+            return
+
+        if is_database:
+            parent = _parent_of_rows(container)
+            listing = self._notion.rows(parent["data_source_id"])
+        else:
+            parent = {"page_id": container_id}
+            listing = self._notion.children(container_id)
+        if folder not in self._parents:
+            self._register(folder, container_id, parent)
+        for listed in listing:
+            if not listed.is_database:
+                yield ContainedPage(folder, listed)
+
+    def _register(self, folder: str, container_id: str, parent: Json) -> None:
+        """Use this container for the folder's new pages, now and in later runs."""
+        self._parents[folder] = parent
+        containers = {**self._setup.containers, folder: container_id}
+        self._setup = self._setup._replace(containers=containers)
+        self._state.record_setup(self._setup)
 
 
-def _category(name: str) -> str:
-    return f"pages/{slug(name) or 'pages'}"
+def _category_folder(category: str) -> str:
+    return f"pages/{slug(category) or 'pages'}"
 
 
-def _rows_parent(database: Json) -> Json:
+def _parent_of_rows(database: Json) -> Json:
     return {"type": "data_source_id", "data_source_id": database["data_sources"][0]["id"]}
 
 
-def _label_of(notion: Notion, entry: ListedPage) -> str:
+def _label_of(notion: Notion, listed: ListedPage) -> str:
+    """The name in a page's label; empty if it has none or cannot be read."""
+    if listed.is_database:
+        return ""
     try:
-        return "" if entry.is_database else label_in(notion.markdown(entry.id))
+        return read_label(notion.markdown(listed.id))
     except Refused:
         return ""

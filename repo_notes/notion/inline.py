@@ -1,4 +1,4 @@
-"""The text within one block, between CommonMark and Notion's dialect."""
+"""Converting the text within one block between CommonMark and Notion's dialect."""
 
 from __future__ import annotations
 
@@ -8,74 +8,116 @@ from typing import Any
 import mistune
 
 _PARSER = mistune.create_markdown(renderer=None, plugins=["strikethrough"]).inline
-_SPECIAL = r"[\\*~`$\[\]<>{}|^]"
 _MARKS = {"emphasis": "*", "strong": "**", "strikethrough": "~~"}
-_MAX_URL = 2000
-_LITERAL = r"(?P<literal>\\.|(?P<ticks>`+).+?(?P=ticks))"
-_NOTION_ONLY = re.compile(
-    rf"{_LITERAL}"
-    r'|<(?P<tag>[\w-]+) [^<>]*?(?:url|src)="(?P<url>[^"]*)"[^<>]*>(?P<label>[^<>]*)</(?P=tag)>'
-    r"|<mention-(?:date|page|user|database) (?P<values>[^<>]*)/>"
-    r"|\[(?P<bare>[^\[\]]+)\]\((?:http://|mailto:)?(?P=bare)/?\)"
-    r'|</?(?:span|summary)\b[^<>]*>| ?\{(?:[\w-]+="[^"]*" ?)+\}$'
+_MAX_URL_LENGTH = 2000
+
+# All the characters that Notion escapes, and those of them that a note can usually leave bare.
+_ESCAPED_IN_NOTION = r"[\\*~`$\[\]<>{}|^]"
+_USUALLY_HARMLESS = r"[$\[\]<>{}|^]"
+
+_ESCAPE_OR_CODE = r"(?P<literal>\\.|(?P<ticks>`+).+?(?P=ticks))"
+_TAG_WITH_URL = (
+    r'<(?P<tag>[\w-]+) [^<>]*?(?:url|src)="(?P<url>[^"]*)"[^<>]*>(?P<label>[^<>]*)</(?P=tag)>'
+)
+_EMPTY_MENTION = r"<mention-(?:date|page|user|database) (?P<attributes>[^<>]*)/>"
+_LINK_TO_ITSELF = r"\[(?P<address>[^\[\]]+)\]\((?:http://|mailto:)?(?P=address)/?\)"
+_STYLE_TAG = r"</?(?:span|summary)\b[^<>]*>"
+_BLOCK_ATTRIBUTES = r' ?\{(?:[\w-]+="[^"]*" ?)+\}$'  # such as {color="red"}
+_STYLING = re.compile(
+    f"{_ESCAPE_OR_CODE}|{_TAG_WITH_URL}|{_EMPTY_MENTION}|{_LINK_TO_ITSELF}"
+    f"|{_STYLE_TAG}|{_BLOCK_ATTRIBUTES}"
 )
 
 
 def to_notion(text: str) -> str:
-    """Whatever Notion cannot hold, such as HTML or a link to a note, goes as plain text."""
-    return _rendered(_PARSER(text, {"ref_links": {}})).strip()
+    """CommonMark text in Notion's dialect, on one line.
+
+    Whatever Notion cannot hold, such as HTML or a link to a note, becomes plain text.
+    """
+    tokens = _PARSER(text, {"ref_links": {}})
+    return _render_all(tokens).strip()
 
 
 def from_notion(text: str) -> str:
-    """With no more backslashes than CommonMark needs."""
-    plain = _unescaped(text, _SPECIAL)
-    return plain if to_notion(plain) == text else _unescaped(text, r"[$\[\]<>{}|^]")
+    """Text in Notion's dialect as CommonMark, with no more backslashes than it needs."""
+    bare = _unescape(text, _ESCAPED_IN_NOTION)
+    if to_notion(bare) == text:
+        return bare
+    return _unescape(text, _USUALLY_HARMLESS)
 
 
 def without_styling(text: str) -> str:
-    """Colours go, and mentions and files become links."""
-
-    def plain(match: re.Match[str]) -> str:
-        if match["url"] is not None:
-            label = match["label"] or match["tag"]
-            return f"[{label}]({match['url']})" if match["url"].startswith("http") else label
-        values = " ".join(re.findall(r'"([^"]*)"', match["values"] or ""))
-        return match["literal"] or match["bare"] or values
-
+    """Text from a page with its colours removed, and its mentions and files turned into links."""
+    plain = _STYLING.sub(_unstyled, text)
     # The address of an uploaded file is signed anew at each reading, and is a credential.
-    return re.sub(r"\?X-Amz-[^\s)]*", "", _NOTION_ONLY.sub(plain, text)).strip()
+    return re.sub(r"\?X-Amz-[^\s)]*", "", plain).strip()
 
 
-def as_paragraph(text: str) -> str:
-    """`text`, kept from opening a block of another kind."""
+def escape_block_marker(text: str) -> str:
+    """`text`, with a backslash if it would start a list, heading, quote, rule or code block."""
     text = re.sub(r"^(\d+)([.)])(?=\s|$)", r"\1\\\2", text)
     return re.sub(r"^(?=(?:#+|[-+*])(?:\s|$)|>|[-=_]{3,}$|~~~)", r"\\", text)
 
 
-def _rendered(tokens: list[dict[str, Any]]) -> str:
-    return "".join(map(_token, tokens))
+def _unstyled(match: re.Match[str]) -> str:
+    """What replaces one match of `_STYLING`."""
+    if match["literal"]:
+        return match["literal"]
+    if match["tag"]:
+        label = match["label"] or match["tag"]
+        return f"[{label}]({match['url']})" if match["url"].startswith("http") else label
+    if match["attributes"]:
+        values = re.findall(r'"([^"]*)"', match["attributes"])
+        return " ".join(values)
+    return match["address"] or ""
 
 
-def _token(token: dict[str, Any]) -> str:
-    kind, raw, inner = token["type"], token.get("raw", ""), _rendered(token.get("children", []))
+def _render_all(tokens: list[dict[str, Any]]) -> str:
+    return "".join(_render(token) for token in tokens)
+
+
+def _render(token: dict[str, Any]) -> str:
+    """One of mistune's inline tokens, in Notion's dialect."""
+    kind = token["type"]
+    raw = token.get("raw", "")
+    inner = _render_all(token.get("children", []))
     if kind in _MARKS:
         return f"{_MARKS[kind]}{inner}{_MARKS[kind]}"
     if kind == "codespan":
-        ticks = "`" * (max(map(len, re.findall("`+", raw)), default=0) + 1)
-        return f"{ticks} {raw} {ticks}" if "`" in raw else f"`{raw}`"
-    if kind in ("link", "image"):
-        url, bang = token["attrs"]["url"], "!" * (kind == "image")
-        if re.match("https?://|mailto:", url) and len(url) <= _MAX_URL:
-            return url if inner == url else f"{bang}[{inner}]({url})"
-        return f"{bang}\\[{inner}\\]({_escaped(url)})"
+        return _code_span(raw)
+    if kind == "link":
+        return _link(inner, token["attrs"]["url"])
+    if kind == "image":
+        return _link(inner, token["attrs"]["url"], prefix="!")
     if kind == "linebreak" or raw == "<br>":
         return "<br>"
-    return " " if kind == "softbreak" else _escaped(raw.replace("\n", " "))
+    if kind == "softbreak":
+        return " "
+    return _escape(raw.replace("\n", " "))
 
 
-def _escaped(text: str) -> str:
-    return re.sub(_SPECIAL, r"\\\g<0>", text)
+def _code_span(code: str) -> str:
+    if "`" not in code:
+        return f"`{code}`"
+    longest_run = max(re.findall("`+", code), key=len)
+    ticks = f"{longest_run}`"
+    return f"{ticks} {code} {ticks}"
 
 
-def _unescaped(text: str, characters: str) -> str:
-    return re.sub(rf"\\({characters})|{_LITERAL}", lambda match: match[1] or match[0], text)
+def _link(label: str, url: str, prefix: str = "") -> str:
+    """A link in Notion's dialect, or its Markdown as plain text if Notion would reject the URL."""
+    if not re.match("https?://|mailto:", url) or len(url) > _MAX_URL_LENGTH:
+        return f"{prefix}\\[{label}\\]({_escape(url)})"
+    if label == url:
+        return url
+    return f"{prefix}[{label}]({url})"
+
+
+def _escape(text: str) -> str:
+    return re.sub(_ESCAPED_IN_NOTION, r"\\\g<0>", text)
+
+
+def _unescape(text: str, characters: str) -> str:
+    """Drop the backslash before each character of this regex class, except within code spans."""
+    pattern = rf"\\(?P<character>{characters})|{_ESCAPE_OR_CODE}"
+    return re.sub(pattern, lambda match: match["character"] or match["literal"], text)

@@ -1,4 +1,4 @@
-"""What push and pull share: the repo's pages, which note each belongs to, and the report."""
+"""What push and pull share: the repo's pages, the note of each, and what was skipped."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from contextlib import contextmanager
 from datetime import date
 from typing import NamedTuple
 
+from repo_notes.errors import Problem
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.names import first_free, fold, slug, without_suffix
-from repo_notes.notion.api import ListedPage, Notion, Refused, entry_of, page_url
-from repo_notes.notion.columns import DAY, PATH, row_fields
-from repo_notes.notion.containers import HOME, Containers, shelf_of
-from repo_notes.notion.page_pieces import label_in, page_pieces
-from repo_notes.notion.pieces import Piece, content, digest, gists, prints
+from repo_notes.notion.api import Notion, Refused
+from repo_notes.notion.api_values import ListedPage, listed_page, page_url
+from repo_notes.notion.columns import DAY_FIELD, PATH_FIELD, row_fields
+from repo_notes.notion.containers import TOP_FOLDER, Containers, folder_of
+from repo_notes.notion.page_labels import read_label
+from repo_notes.notion.page_pieces import page_pieces
+from repo_notes.notion.pieces import Piece, digest, fingerprints, loose_fingerprints, without_layout
 from repo_notes.notion.state import NotionState, PagePair, Setup, is_mirrored
 from repo_notes.saving.edits import Edits
 from repo_notes.store.locate import Repo
@@ -22,80 +25,122 @@ from repo_notes.store.lock import exclusive
 from repo_notes.store.own_files import cache_dir, private_dir
 from repo_notes.store.reader import Unreadable
 
+# Is given the paths to work through and yields them one by one, so that it can show progress.
 Progress = Callable[[list[str]], Iterable[str]]
 
 
-class Page(NamedTuple):
+class NotionPage(NamedTuple):
+    """A page with its text."""
+
     id: str
     title: str
-    fields: dict[str, str]
+    fields: dict[str, str]  # empty unless it is a row of a database
     markdown: str
 
     def pieces(self) -> list[Piece]:
-        return content(page_pieces(self.title, self.markdown))
+        """The pieces that a note can have too: the title, and the blocks other than LAYOUT."""
+        return without_layout(page_pieces(self.title, self.markdown))
+
+    def is_empty(self) -> bool:
+        """Whether it has neither a title nor any text, as a row that was just added."""
+        return not self.title and len(self.pieces()) == 1
+
+    def is_edited_since(self, pair: PagePair) -> bool:
+        return fingerprints(self.pieces()) != pair.fingerprints or self.fields != pair.fields
 
 
 @contextmanager
-def exchanging(repo: Repo) -> Iterator[NotionState]:
-    """Two pushes at once would each make the same page. Saves do not wait for this lock."""
-    with exclusive(private_dir(cache_dir()) / f"notion-{digest(str(repo.folder))}.lock"):
+def locked_state(repo: Repo) -> Iterator[NotionState]:
+    """The repo's state, under a lock that keeps out any other push or pull.
+
+    Two pushes at once would each make the same page. Saves do not wait for this lock.
+    """
+    lock_file = private_dir(cache_dir()) / f"notion-{digest(str(repo.folder))}.lock"
+    with exclusive(lock_file):
         yield NotionState(Edits(repo.folder))
 
 
 class Mirror:
-    def __init__(self, repo: Repo, notion: Notion, records: NotionState, setup: Setup) -> None:
-        self.repo, self.notion, self.records, self.setup = repo, notion, records, setup
+    """A repo's notes and their pages in Notion, for the length of one push or pull."""
+
+    def __init__(self, repo: Repo, notion: Notion, state: NotionState, setup: Setup) -> None:
+        self.repo = repo
+        self.notion = notion
+        self.state = state
+        self.setup = setup
         self.notes = Edits(repo.folder)
-        self.links = records.links(setup.home)
-        self.shelves = Containers(notion, records, setup)
-        self.skipped: list[str] = []
+        self.pairs = state.pairs(setup.home_id)  # by path, as they were at the start
+        self.containers = Containers(notion, state, setup)
+        self.skipped: list[Problem] = []  # each cause starts by naming its note or page
 
     def covers(self, path: str) -> bool:
-        return is_mirrored(path) and (self.setup.memory or not is_kind(path, "memory"))
+        """Whether a note at this path goes to Notion, given the user's choice about memory."""
+        return is_mirrored(path) and (self.setup.sends_memory or not is_kind(path, "memory"))
 
     @contextmanager
-    def skipping(self, name: str) -> Iterator[None]:
-        """One note that cannot be exchanged is named, and the others go on."""
+    def skip_if_refused(self, name: str) -> Iterator[None]:
+        """Turn a failure of one note or page into an entry in `skipped`, so that the others go on.
+
+        `name` is shown to the user: a note's path, or the URL of a page that has no note yet.
+        """
         try:
             yield
         except (Refused, Unreadable) as error:
-            is_named = error.problem.path == name  # its cause then starts with the note's path
-            self.skipped.append(str(error.problem if is_named else error.problem.at(name)))
+            problem = error.problem
+            if problem.path != name:  # or else its cause starts with the path already
+                problem = problem.at(name)
+            self.skipped.append(problem)
 
-    def page(self, link: PagePair) -> Page | None:
-        """Wherever it has been moved to; None once it is in the trash."""
-        if link.page in self.shelves.entries:
-            return self.read(link.path, self.shelves.entries[link.page][1])
-        found = self.notion.live("pages", link.page)
-        return self.read(link.path, entry_of(found)) if found else None
+    def fetch_page(self, pair: PagePair) -> NotionPage | None:
+        """The pair's page, wherever it has been moved to; None if it is trashed or not shared."""
+        if pair.page_id in self.containers.pages:
+            listed = self.containers.pages[pair.page_id].listed
+        elif moved_away := self.notion.get_live("pages", pair.page_id):
+            listed = listed_page(moved_away)
+        else:
+            return None
+        return self._read(folder_of(pair.path), listed)
 
-    def read(self, path: str, entry: ListedPage) -> Page:
-        fields = row_fields(shelf_of(path), entry.properties)
-        return Page(entry.id, entry.title, fields, self.notion.markdown(entry.id))
+    def fetch_unpaired_pages(self) -> dict[str, NotionPage]:
+        """The pages that have no record, by the path of the note that each is or would become.
 
-    def strays(self) -> dict[str, Page]:
-        """The pages with no record, by the path of the note that each is or would become."""
-        linked = {link.page for link in self.links.values()}
-        found: dict[str, Page] = {}
-        for shelf, entry in self.shelves.entries.values():
-            if entry.id not in linked:
-                with self.skipping(page_url(entry.id)):
-                    page = self.read(f"{shelf}/", entry)
-                    path = self._free(_wanted_path(shelf, page), found)
-                    if self.covers(path) and (page.title or page.pieces()[1:]):
-                        found[path] = page
-        return found
+        They were added in Notion, or their record was lost.
+        """
+        paired_ids = {pair.page_id for pair in self.pairs.values()}
+        unpaired: dict[str, NotionPage] = {}
+        for folder, listed in self.containers.pages.values():
+            if listed.id in paired_ids:
+                continue
+            with self.skip_if_refused(page_url(listed.id)):
+                page = self._read(folder, listed)
+                path = self._unclaimed_path(_wanted_path(folder, page), unpaired)
+                if self.covers(path) and not page.is_empty():
+                    unpaired[path] = page
+        return unpaired
 
-    def link(self, path: str, page: Page, text: str, seen: list[Piece]) -> None:
-        values = (page.fields, prints(seen), gists(seen), text)
-        self.records.keep(PagePair(page.id, self.setup.home, path, *values))
+    def record_pair(self, path: str, text: str, page: NotionPage, pieces: list[Piece]) -> None:
+        """Record that the note with this `text` agrees with the page when that has these pieces."""
+        pair = PagePair(
+            page_id=page.id,
+            home_id=self.setup.home_id,
+            path=path,
+            fields=page.fields,
+            fingerprints=fingerprints(pieces),
+            loose_fingerprints=loose_fingerprints(pieces),
+            text=text,
+        )
+        self.state.record_pair(pair)
 
-    def _free(self, path: str, found: dict[str, Page]) -> str:
+    def _read(self, folder: str, listed: ListedPage) -> NotionPage:
+        fields = row_fields(folder, listed.properties)
+        return NotionPage(listed.id, listed.title, fields, self.notion.markdown(listed.id))
+
+    def _unclaimed_path(self, path: str, unpaired: dict[str, NotionPage]) -> str:
         """`path`, or a numbered form of it if another page has that one."""
         path = self.notes.spelling(path)
-        if path not in self.links and path not in found:
+        if path not in self.pairs and path not in unpaired:
             return path
-        of_other_pages = {fold(other) for other in (*self.links, *found)}
+        of_other_pages = {fold(other) for other in (*self.pairs, *unpaired)}
 
         def is_taken(candidate: str) -> bool:
             return fold(candidate) in of_other_pages or self.notes.exists(candidate)
@@ -103,10 +148,21 @@ class Mirror:
         return self.notes.spelling(first_free(without_suffix(path), is_taken, ".md"))
 
 
-def _wanted_path(shelf: str, page: Page) -> str:
-    day = read_date(page.fields.get(DAY, "")) or date.today()
-    name = f"{day}-" * (shelf == "sessions") + (slug(page.title) or "untitled")
-    own = f"{shelf}/{name}.md" if shelf != HOME else "memory.md"
-    claimed = page.fields.get(PATH) or label_in(page.markdown)
-    fits = is_mirrored(claimed) and (shelf == HOME or kind_of(claimed) == kind_of(own))
-    return claimed if fits else own
+def _wanted_path(folder: str, page: NotionPage) -> str:
+    """The path that a page's Note column or label gives, if it fits; else one from its title."""
+    default = _default_path(folder, page)
+    claimed = page.fields.get(PATH_FIELD) or read_label(page.markdown)
+    if not is_mirrored(claimed):
+        return default
+    fits_the_folder = folder == TOP_FOLDER or kind_of(claimed) == kind_of(default)
+    return claimed if fits_the_folder else default
+
+
+def _default_path(folder: str, page: NotionPage) -> str:
+    if folder == TOP_FOLDER:
+        return "memory.md"
+    name = slug(page.title) or "untitled"
+    if folder == "sessions":
+        day = read_date(page.fields.get(DAY_FIELD, "")) or date.today()
+        name = f"{day}-{name}"
+    return f"{folder}/{name}.md"

@@ -1,9 +1,10 @@
-"""A note as the blocks that Notion would make of it."""
+"""Splitting a note into pieces: the blocks that Notion would make of it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.list_items import ITEM_START
@@ -11,105 +12,196 @@ from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import parse_note
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notion.inline import to_notion
-from repo_notes.notion.pieces import CODE, PARAGRAPH, QUOTE, RULE, TABLE, TITLE, Piece
+from repo_notes.notion.pieces import (
+    BULLET,
+    CHECKED_BOX,
+    CODE,
+    NUMBERED,
+    PARAGRAPH,
+    QUOTE,
+    RULE,
+    TABLE,
+    TITLE,
+    UNCHECKED_BOX,
+    Piece,
+    table_text,
+)
 
-TABLE_RULE = re.compile(r"(?=.*\|)[ \t|:]*-[ \t|:-]*")
-_MAX_DEPTH = 12
+TABLE_RULE = re.compile(r"(?=.*\|)[ \t|:]*-[ \t|:-]*")  # the line under a table's header
+TAB_WIDTH = 4
 
-NumberedPieces = Iterator[tuple[int, Piece]]  # each piece, after the line on which it starts
+_THEMATIC_BREAK = r" *([-*_])(?: *\1){2,} *"
+_LINK_DEFINITION = r"\[[^]]+\]: "
+_CODE_INDENT = 4
+_MAX_HEADING_LEVEL = 4  # Notion has no smaller heading
+_MAX_DEPTH = 12  # a list that is nested deeper goes as text
+
+
+class _PieceAtLine(NamedTuple):
+    start: int  # the line of the body on which the piece starts
+    piece: Piece
+
+
+class _LinesOfPiece(NamedTuple):
+    start: int
+    kind: str
+    lines: list[str]
 
 
 def note_pieces(path: str, text: str) -> list[Piece]:
-    """The title comes first. Where the body opens with none, it has no source."""
+    """The pieces of a note, of which the first is always its title.
+
+    If the body does not open with a title, that piece has an empty `source`.
+    """
     pieces = body_pieces(parse_document(text).body)
     if pieces and pieces[0].kind == TITLE:
         return pieces
-    return [Piece(TITLE, 0, parse_note(path, text).title), *pieces]
+    title = Piece(TITLE, 0, parse_note(path, text).title)
+    return [title, *pieces]
 
 
 def body_pieces(body: str) -> list[Piece]:
+    """The pieces of a Markdown text, each with its source and the blank lines before it."""
     lines = split_lines(body)
-    found = list(_blocks(lines, 0, 0))
-    pieces, done = [], 0
-    for (start, piece), end in zip(found, [*(start for start, _ in found[1:]), len(lines)]):
+    found = list(_find_pieces(lines, offset=0, depth=0))
+    next_starts = [later.start for later in found[1:]] + [len(lines)]
+
+    pieces = []
+    previous_end = 0
+    for (start, piece), end in zip(found, next_starts):
         while end > start + 1 and not lines[end - 1].strip():
             end -= 1
-        source, gap = join_lines(lines[start:end]), join_lines(lines[done:start])
+        gap = join_lines(lines[previous_end:start])
+        source = join_lines(lines[start:end])
         pieces.append(piece._replace(source=source, gap=gap))
-        done = end
+        previous_end = end
     return pieces
 
 
-def cells(row: str) -> list[str]:
-    inner = re.sub(r"^\||(?<!\\)\|$", "", row.strip())
-    return [" ".join(cell.split()) for cell in re.split(r"(?<!\\)\|", inner)]
+def split_cells(row: str) -> list[str]:
+    """The cells in one line of a Markdown table, with single spaces between their words."""
+    without_outer_pipes = re.sub(r"^\||(?<!\\)\|$", "", row.strip())
+    cells = re.split(r"(?<!\\)\|", without_outer_pipes)
+    return [" ".join(cell.split()) for cell in cells]
 
 
-def _blocks(lines: list[str], offset: int, depth: int) -> NumberedPieces:
-    for number, block in enumerate(parse_outline(join_lines(lines)).blocks):
-        start, own = offset + block.start, lines[block.start : block.end]
-        if block.level == 1 and block.title and number == depth == 0:
-            yield start, Piece(TITLE, 0, block.title)
+def _find_pieces(lines: list[str], offset: int, depth: int) -> Iterator[_PieceAtLine]:
+    """The pieces in `lines`, which are a body, or the inside of a list item at line `offset`."""
+    blocks = parse_outline(join_lines(lines)).blocks
+    for index, block in enumerate(blocks):
+        start = offset + block.start
+        block_lines = lines[block.start : block.end]
+        opens_the_body = index == 0 and depth == 0
+        if opens_the_body and block.level == 1 and block.title:
+            yield _PieceAtLine(start, Piece(TITLE, 0, block.title))
         elif block.kind == "heading":
-            yield start, Piece("#" * min(block.level, 4), depth, to_notion(block.title))
+            hashes = "#" * min(block.level, _MAX_HEADING_LEVEL)
+            yield _PieceAtLine(start, Piece(hashes, depth, to_notion(block.title)))
         elif block.kind == "code":
-            yield start, Piece(CODE, depth, _code(own))
-        elif block.kind == "item" and depth < _MAX_DEPTH and (item := ITEM_START.match(own[0])):
-            yield from _item(item, own, start, depth)
+            yield _PieceAtLine(start, Piece(CODE, depth, _code_text(block_lines)))
+        elif block.kind == "item" and depth < _MAX_DEPTH:
+            yield from _item_pieces(block_lines, start, depth)
         else:
-            yield from _text(own, start, depth)
+            yield from _text_pieces(block_lines, start, depth)
 
 
-def _item(marker: re.Match[str], lines: list[str], start: int, depth: int) -> NumberedPieces:
-    kind, first = "1." if marker[2][0].isdigit() else "-", lines[0][marker.end() :]
-    if kind == "-" and (box := re.match(r"\[([ xX])\](?: +|$)", first)):
-        kind, first = f"- [{box[1].lower()}]", first[box.end() :]
-    own = [first, *(_outdented(line, marker.end()) for line in lines[1:])]
-    inner = list(_blocks(own, start, depth + 1))
-    if not first.strip():
-        inner.insert(0, (start, Piece(PARAGRAPH, depth, "")))
-    elif not inner or inner[0][1].kind != PARAGRAPH:  # in Notion an item starts with text
-        inner = [(start, Piece(PARAGRAPH, depth, to_notion("\n".join(own))))]
-    yield start, Piece(kind, depth, inner[0][1].text)
-    yield from inner[1:]
+def _item_pieces(lines: list[str], start: int, depth: int) -> list[_PieceAtLine]:
+    """A piece for a list item's own text, and then the pieces that are nested in it."""
+    item = ITEM_START.match(lines[0])
+    if not item:
+        return _text_pieces(lines, start, depth)
+    kind, first_line = _item_kind_and_text(item["marker"], lines[0][item.end() :])
+    inside = [first_line] + [_outdent(line, item.end()) for line in lines[1:]]
+
+    nested = list(_find_pieces(inside, start, depth + 1))
+    if not first_line.strip():
+        text = ""
+    elif nested and nested[0].piece.kind == PARAGRAPH:
+        text = nested.pop(0).piece.text
+    else:  # in Notion an item must start with text, so all of this one goes as text
+        text = to_notion("\n".join(inside))
+        nested = []
+    return [_PieceAtLine(start, Piece(kind, depth, text)), *nested]
 
 
-def _outdented(line: str, width: int) -> str:
-    if line.startswith("\t") and width:
-        return _outdented(line[1:], max(width - 4, 0))
-    return line[min(width, len(line) - len(line.lstrip(" "))) :]
+def _item_kind_and_text(marker: str, after_marker: str) -> tuple[str, str]:
+    """The kind of a list item, and the rest of its first line without any checkbox."""
+    if marker[0].isdigit():
+        return NUMBERED, after_marker
+    box = re.match(r"\[(?P<mark>[ xX])\](?: +|$)", after_marker)
+    if not box:
+        return BULLET, after_marker
+    kind = UNCHECKED_BOX if box["mark"] == " " else CHECKED_BOX
+    return kind, after_marker[box.end() :]
 
 
-def _code(lines: list[str]) -> str:
-    fence = re.match(r"( {0,3})(`{3,}|~{3,})\s*([\w+#.-]*)", lines[0])
-    if not fence:
-        return "\n".join(["", *(_outdented(line, 4) for line in lines)])
-    is_closed = len(lines) > 1 and lines[-1].strip().startswith(fence[2])
-    inside = lines[1 : len(lines) - is_closed]
-    return "\n".join([fence[3], *(_outdented(line, len(fence[1])) for line in inside)])
+def _outdent(line: str, width: int) -> str:
+    """`line` with up to `width` columns of its indentation removed."""
+    while width > 0 and line.startswith("\t"):
+        line = line[1:]
+        width = max(width - TAB_WIDTH, 0)
+    spaces = len(line) - len(line.lstrip(" "))
+    return line[min(width, spaces) :]
 
 
-def _text(lines: list[str], offset: int, depth: int) -> NumberedPieces:
-    runs: list[tuple[int, str, list[str]]] = []
-    for number, line in enumerate(lines):
-        before = runs[-1][1] if runs and lines[number - 1].strip() else None
+def _code_text(lines: list[str]) -> str:
+    """The `text` of the piece for a fenced or an indented code block."""
+    opening = re.match(r"(?P<indent> {0,3})(?P<fence>`{3,}|~{3,})\s*(?P<name>[\w+#.-]*)", lines[0])
+    if opening:
+        language = opening["name"]
+        indent = len(opening["indent"])
+        inside = lines[1:]
+        if inside and inside[-1].strip().startswith(opening["fence"]):
+            inside.pop()
+    else:
+        language = ""
+        indent = _CODE_INDENT
+        inside = lines
+    code = [_outdent(line, indent) for line in inside]
+    return "\n".join([language, *code])
+
+
+def _text_pieces(lines: list[str], offset: int, depth: int) -> list[_PieceAtLine]:
+    """The pieces of a block that is no heading, code or list item."""
+    found = []
+    for group in _group_lines(lines):
+        if group.kind == TABLE:
+            text = _table_text(group.lines)
+        else:
+            text = to_notion("\n".join(group.lines))
+        found.append(_PieceAtLine(offset + group.start, Piece(group.kind, depth, text)))
+    return found
+
+
+def _group_lines(lines: list[str]) -> list[_LinesOfPiece]:
+    """Sort lines into paragraphs, tables, rules and quotes. Each quoted line stands alone."""
+    groups: list[_LinesOfPiece] = []
+    open_kind = None  # the kind of the last group, until a blank line ends it
+    next_lines = [*lines[1:], ""]
+    for number, (line, next_line) in enumerate(zip(lines, next_lines)):
         if line.lstrip().startswith(">"):
-            runs.append((number, QUOTE, [line.lstrip()[1:]]))
-        elif re.fullmatch(r" *([-*_])(?: *\1){2,} *", line):
-            runs.append((number, RULE, []))
-        elif before != TABLE and TABLE_RULE.fullmatch("".join(lines[number + 1 : number + 2])):
-            runs.append((number, TABLE, [line]))
-        elif before in (PARAGRAPH, TABLE) and not re.match(r"\[[^]]+\]: ", line):
-            runs[-1][2].append(line)
+            groups.append(_LinesOfPiece(number, QUOTE, [line.lstrip().removeprefix(">")]))
+        elif re.fullmatch(_THEMATIC_BREAK, line):
+            groups.append(_LinesOfPiece(number, RULE, []))
+        elif open_kind != TABLE and TABLE_RULE.fullmatch(next_line):
+            groups.append(_LinesOfPiece(number, TABLE, [line]))
+        elif open_kind in (PARAGRAPH, TABLE) and not re.match(_LINK_DEFINITION, line):
+            groups[-1].lines.append(line)
         elif line.strip():
-            runs.append((number, PARAGRAPH, [line]))
-    for number, kind, own in runs:
-        text = _table(own) if kind == TABLE else to_notion("\n".join(own))
-        yield offset + number, Piece(kind, depth, text)
+            groups.append(_LinesOfPiece(number, PARAGRAPH, [line]))
+        open_kind = groups[-1].kind if line.strip() else None
+    return groups
 
 
-def _table(lines: list[str]) -> str:
-    rows = [cells(line) for line in (lines[0], *lines[2:]) if line.strip()]
-    width = max(map(len, rows))
-    padded = (row + [""] * (width - len(row)) for row in rows)
-    return "\n".join("\t".join(to_notion(c.replace("\\|", "|")) for c in row) for row in padded)
+def _table_text(lines: list[str]) -> str:
+    """The `text` of the piece for a Markdown table. Short rows are padded with empty cells."""
+    without_rule = lines[:1] + lines[2:]
+    rows = [split_cells(line) for line in without_rule if line.strip()]
+    width = max(len(row) for row in rows)
+
+    converted = []
+    for row in rows:
+        cells = [to_notion(cell.replace("\\|", "|")) for cell in row]
+        padding = [""] * (width - len(row))
+        converted.append(cells + padding)
+    return table_text(converted)

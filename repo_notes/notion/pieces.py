@@ -1,103 +1,104 @@
-"""A note and its page as two rows of pieces, and how one side's edits carry over to the other.
-
-Neither side is ever converted whole: a piece that nobody edited keeps its own spelling.
-"""
+"""Pieces: the common form in which a note and its Notion page are compared, block by block."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from repo_notes.notes.merge.alignment import is_similar
 from repo_notes.saving.records import text_digest
 
-TITLE, PARAGRAPH, CODE, TABLE, QUOTE, RULE = "title", "", "```", "|", ">", "---"
-ITEMS = ("-", "- [ ]", "- [x]", "1.")
-LAYOUT = "layout"  # a tag that only Notion has, such as the edge of a callout
+# The kinds of piece. Where Notion's dialect has a marker for a block, that marker is its kind, so
+# a heading's kind is its hashes. Kinds go into stored fingerprints and must not change.
+TITLE = "title"
+PARAGRAPH = ""
+CODE = "```"
+TABLE = "|"
+QUOTE = ">"
+RULE = "---"
+BULLET = "-"
+UNCHECKED_BOX = "- [ ]"
+CHECKED_BOX = "- [x]"
+NUMBERED = "1."
+LAYOUT = "layout"  # a line that only Notion has, such as the tag that opens a callout
+ITEMS = (BULLET, UNCHECKED_BOX, CHECKED_BOX, NUMBERED)
+
+NO_LANGUAGE = "plain text"  # Notion's language for code that names none
+
+_DIGEST_LENGTH = 12
 
 
 class Piece(NamedTuple):
-    """One Notion block. Its `kind` is one of the above, or a heading's hashes."""
+    """One Notion block, or the part of a note that becomes one.
+
+    `text` is in Notion's dialect on both sides, with no marker. For code, its first line is the
+    language. For a table, it has a line for each row, with tabs between the cells.
+    """
 
     kind: str
-    depth: int
-    text: str  # in Notion's dialect; code starts with a line for its language; tabs part cells
-    source: str = ""  # as its own side spells it
-    gap: str = ""  # the blank lines before it
+    depth: int  # how many blocks it is nested in
+    text: str
+    source: str = ""  # its lines, exactly as the note or the page has them
+    gap: str = ""  # the blank lines before it in a note
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind in ITEMS
+
+    @property
+    def language(self) -> str:
+        """The language of a CODE piece; empty when it names none."""
+        return self.text.partition("\n")[0]
+
+    @property
+    def code(self) -> str:
+        """The text of a CODE piece, without the line for its language."""
+        return self.text.partition("\n")[2]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The cells of a TABLE piece, row by row."""
+        return [row.split("\t") for row in self.text.split("\n")]
 
 
-class Step(NamedTuple):
-    """A piece of the result: one that is kept, one that is new, or one rewritten as the other."""
-
-    kept: int | None
-    new: Piece | None
+def table_text(rows: Sequence[Sequence[str]]) -> str:
+    """The `text` of a TABLE piece with these cells."""
+    return "\n".join("\t".join(row) for row in rows)
 
 
-def digest(text: str) -> str:
-    return text_digest(text, 12)
+def fenced(text: str) -> str:
+    """The `text` of a CODE piece between fences that are longer than any within it."""
+    longest_run = max(re.findall("`{3,}", text), key=len, default="")
+    fence = f"{longest_run}`" if longest_run else "```"
+    return f"{fence}{text}\n{fence}\n"
 
 
-def content(pieces: Sequence[Piece]) -> list[Piece]:
+def without_layout(pieces: Sequence[Piece]) -> list[Piece]:
     return [piece for piece in pieces if piece.kind != LAYOUT]
 
 
-def prints(pieces: Sequence[Piece]) -> list[str]:
-    """A digest of each piece, which any edit changes."""
-    return [digest(f"{piece.kind} {piece.depth} {piece.text}") for piece in pieces]
+def digest(text: str) -> str:
+    """A short hash of `text`, as used in fingerprints, labels and the names of records."""
+    return text_digest(text, _DIGEST_LENGTH)
 
 
-def gists(pieces: Sequence[Piece]) -> list[str]:
-    """A digest of each piece, which Notion's respelling of it does not change."""
-    texts = (p.text.partition("\n")[2] if p.kind == CODE else p.text for p in pieces)
-    return [digest(p.kind + re.sub(r"[\s\\*_]", "", text)) for p, text in zip(pieces, texts)]
+def fingerprint(piece: Piece) -> str:
+    """A digest that changes with any edit to the piece."""
+    return digest(f"{piece.kind} {piece.depth} {piece.text}")
 
 
-def partners(ones: Sequence[str], others: Sequence[str]) -> dict[int, int]:
-    """Which piece of the other side each piece stands for, given the gists of both."""
-    spans = SequenceMatcher(None, ones, others).get_opcodes()
-    return {i: j for _, a, b, c, d in spans for i, j in zip(range(a, b), range(c, d))}
+def loose_fingerprint(piece: Piece) -> str:
+    """A digest that stays the same when Notion reformats the piece.
+
+    It ignores depth, spacing, backslashes, emphasis and the language of code.
+    """
+    text = piece.code if piece.kind == CODE else piece.text
+    return digest(piece.kind + re.sub(r"[\s\\*_]", "", text))
 
 
-def carried(
-    before: Sequence[str], after: Sequence[Piece], partner: dict[int, int], other: Sequence[Piece]
-) -> Iterator[Step]:
-    """`other`, after the edits that turned the prints `before` into the pieces `after`."""
-    unmatched = sorted(set(range(len(other))) - set(partner.values()), reverse=True)
-    now = prints(after)
-    spans = SequenceMatcher(None, before, now).get_opcodes()
-    changes = [span[1:] for span in spans if span[0] != "equal"]
-    left = {before[i]: partner[i] for a, b, _, _ in changes for i in range(a, b) if i in partner}
-    place = -1
-    for change, a, b, c, d in spans:
-        olds = [partner[i] for i in range(a, b) if i in partner]
-        kept = (Step(old, None) for old in olds)
-        steps = kept if change == "equal" else _rewrites(olds, after[c:d], other)
-        for step, new in zip(steps, now[c:d]):
-            while unmatched and _comes_first(unmatched[-1], place, step, other):
-                place = unmatched.pop()
-                yield Step(place, None)
-            place = place if step.kept is None else step.kept
-            is_moved = step.new is not None and new in left
-            yield Step(left.pop(new), None) if is_moved else step
-    yield from (Step(index, None) for index in reversed(unmatched))
+def fingerprints(pieces: Sequence[Piece]) -> list[str]:
+    return [fingerprint(piece) for piece in pieces]
 
 
-def _rewrites(olds: list[int], news: Sequence[Piece], other: Sequence[Piece]) -> Iterator[Step]:
-    if len(olds) == len(news):
-        yield from map(Step, olds, news)
-        return
-    for new in news:
-        old = next((old for old in olds[:20] if is_similar(other[old].text, new.text)), None)
-        olds = olds if old is None else olds[olds.index(old) + 1 :]
-        yield Step(old, new)
-
-
-def _comes_first(index: int, place: int, step: Step, other: Sequence[Piece]) -> bool:
-    """What only the other side has stays in its place, and a new block goes outside a callout."""
-    if step.new is None or step.kept is not None:
-        return index < (step.kept or 0)
-    opens = re.match(r"\s*<[^/]", other[index].source)
-    is_next = index == place + 1 and other[index].kind == LAYOUT
-    return is_next and not opens and step.new.depth == 0
+def loose_fingerprints(pieces: Sequence[Piece]) -> list[str]:
+    return [loose_fingerprint(piece) for piece in pieces]

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.merge.body import Merged
 from repo_notes.notes.merge.whole_note import merge_note
-from repo_notes.notion.api import Notion, Refused, page_url
+from repo_notes.notion.api import Notion, Refused
+from repo_notes.notion.api_values import page_url
 from repo_notes.notion.columns import note_fields, with_edited_fields
-from repo_notes.notion.containers import shelf_of
-from repo_notes.notion.mirror import Mirror, Page, Progress, exchanging
+from repo_notes.notion.containers import folder_of
+from repo_notes.notion.edit_transfer import match_pieces, transfer_edits
+from repo_notes.notion.mirror import Mirror, NotionPage, Progress, locked_state
 from repo_notes.notion.note_edits import edited_body
 from repo_notes.notion.note_pieces import note_pieces
-from repo_notes.notion.pieces import carried, gists, partners, prints
+from repo_notes.notion.pieces import fingerprints, loose_fingerprint, loose_fingerprints
 from repo_notes.notion.state import PagePair
 from repo_notes.saving.checks import kind_problems, safety_problems
 from repo_notes.saving.commit import saving
@@ -33,82 +35,134 @@ class PullResult(NamedTuple):
     notes: list[PulledNote]
     save: SaveResult | None  # None when no page had changed
     trashed: list[str]  # notes whose page is in Notion's trash or no longer shared
-    skipped: list[str]  # a sentence for each page that was left out
+    skipped: list[Problem]  # one for each page that was left out
 
 
 def pull(repo: Repo, progress: Progress) -> PullResult:
+    """Merge the edits made in Notion into the repo's notes, and make a note of each new page."""
     notion = Notion()
-    with exchanging(repo) as records:
-        if records.setup is None:
+    with locked_state(repo) as state:
+        if state.setup is None:
             raise NotesError(
-                "This repo is not in Notion yet. Start with: repo-notes notion push --parent PAGE"
+                "This repo is not in Notion yet.",
+                "Start with: repo-notes notion push --parent PAGE",
             )
-        mirror = Mirror(repo, notion, records, records.setup)
-        edited, trashed = _fetch(mirror, progress)
-        notes, result = _save(mirror, edited) if edited else ([], None)
-    return PullResult(notes, result, trashed, mirror.skipped)
+        mirror = Mirror(repo, notion, state, state.setup)
+        pages, trashed = _fetch_changes(mirror, progress)
+        if not pages:
+            return PullResult([], None, trashed, mirror.skipped)
+        pulled, save = _save_pages(mirror, pages)
+        return PullResult(pulled, save, trashed, mirror.skipped)
 
 
-def _fetch(mirror: Mirror, progress: Progress) -> tuple[dict[str, Page], list[str]]:
-    """Every page is read, since Notion's edit times are rounded to the minute."""
-    edited, trashed = mirror.strays(), []
-    for path in progress(sorted(filter(mirror.covers, mirror.links))):
-        link = mirror.links[path]
-        with mirror.skipping(path):
-            if (page := mirror.page(link)) is None:
-                trashed += [path] if mirror.notes.exists(path) else []
-            elif (prints(page.pieces()), page.fields) != (link.prints, link.fields):
-                edited[path] = page
-    return edited, trashed
+def _fetch_changes(mirror: Mirror, progress: Progress) -> tuple[dict[str, NotionPage], list[str]]:
+    """The new and edited pages by their note's path, and the notes whose page is gone.
+
+    Every page is read, since Notion's edit times are rounded to the minute.
+    """
+    pages = mirror.fetch_unpaired_pages()
+    trashed = []
+    paths = sorted(path for path in mirror.pairs if mirror.covers(path))
+    for path in progress(paths):
+        pair = mirror.pairs[path]
+        with mirror.skip_if_refused(path):
+            page = mirror.fetch_page(pair)
+            if page is None:
+                if mirror.notes.exists(path):
+                    trashed.append(path)
+            elif page.is_edited_since(pair):
+                pages[path] = page
+    return pages, trashed
 
 
-def _save(mirror: Mirror, edited: dict[str, Page]) -> tuple[list[PulledNote], SaveResult]:
-    """The records land in the same commit, so `undo` steps a note and its record back together."""
+def _save_pages(
+    mirror: Mirror, pages: dict[str, NotionPage]
+) -> tuple[list[PulledNote], SaveResult]:
+    """Merge each page into its note, and commit.
+
+    The records go in the same commit, so `undo` steps a note and its record back together.
+    """
     with saving(mirror.repo) as save:
         pulled = []
-        for path, page in sorted(edited.items()):
-            with mirror.skipping(path if path in mirror.links else page_url(page.id)):
-                pulled += _take_in(mirror, save.notes, path, page)
-        mirror.records.write(save.notes)
+        for path, page in sorted(pages.items()):
+            # A new note's path is made from the page's title, which may hold a secret.
+            name = path if path in mirror.pairs else page_url(page.id)
+            with mirror.skip_if_refused(name):
+                if note := _merge_page(mirror, save.notes, path, page):
+                    pulled.append(note)
+        mirror.state.write(save.notes)
         return pulled, save.commit("Pull from Notion")
 
 
-def _take_in(mirror: Mirror, notes: Edits, path: str, page: Page) -> list[PulledNote]:
-    if path in notes.held:
-        raise Refused(notes.held[path].cause, notes.held[path].fix, path)
-    link, ours = mirror.links.get(path), notes.read(path)
-    theirs = _as_edited(link or _first_link(path, ours, page), page)
-    base = link.text if link else None
-    merged = Merged(theirs) if ours is None else merge_note(path, base, ours, theirs)
-    # A new note's path is made from the page's title, which may hold the very secret at fault.
-    problems = safety_problems(path, merged.text, shown_as="the note")
-    problems += kind_problems(path, merged.text, ours, shown_as="the note")
+def _merge_page(mirror: Mirror, notes: Edits, path: str, page: NotionPage) -> PulledNote | None:
+    """Merge one page into its note and record the pair. Returns None if the note is unchanged."""
+    if problem := notes.held.get(path):
+        raise Refused(problem.cause, problem.fix, path)
+    pair = mirror.pairs.get(path)
+    ours = notes.read(path)
+    theirs = _with_page_edits(pair or _assumed_pair(path, ours, page), page)
+    if ours is None:
+        merged = Merged(theirs)
+    else:
+        base = pair.text if pair else None
+        merged = merge_note(path, base, ours, theirs)
+    _check_note(path, merged.text, previous=ours)
+
+    mirror.record_pair(path, theirs, page, page.pieces())
+    if merged.text == ours:
+        return None
+    notes.revise(path, parse_document(merged.text))
+    return PulledNote(path, is_new=ours is None, clashed=merged.clashed)
+
+
+def _check_note(path: str, text: str, previous: str | None) -> None:
+    """Refuse a text that a save would refuse.
+
+    The refusal does not hold the path, which for a new note may contain the very secret at fault.
+    """
+    problems = safety_problems(path, text, shown_as="the note")
+    problems += kind_problems(path, text, previous, shown_as="the note")
     if problems:
         raise Refused(problems[0].cause, "Fix its page in Notion, then pull again.")
-    mirror.link(path, page, theirs, page.pieces())
-    if merged.text == ours:
-        return []
-    notes.revise(path, parse_document(merged.text))
-    return [PulledNote(path, is_new=ours is None, clashed=merged.clashed)]
 
 
-def _first_link(path: str, text: str | None, page: Page) -> PagePair:
-    """For a page with no record: as if it had once said what the note says."""
+def _assumed_pair(path: str, text: str | None, page: NotionPage) -> PagePair:
+    """A pair for a page that has no record, as if the page had once agreed with the note's `text`.
+
+    Whatever differs between the two then counts as an edit made in Notion.
+    """
+    pair = PagePair(
+        page.id, home_id="", path=path, fields={}, fingerprints=[], loose_fingerprints=[], text=""
+    )
     if text is None:
-        return PagePair(page.id, "", path, {}, [], [], "")
-    pieces, seen = note_pieces(path, text), page.pieces()
-    respelled = dict(zip(gists(seen), prints(seen)))
-    said = [respelled.get(gist, own) for gist, own in zip(gists(pieces), prints(pieces))]
-    fields = note_fields(shelf_of(path), path, text)
-    known = {key: value if page.fields.get(key) else "" for key, value in fields.items()}
-    return PagePair(page.id, "", path, known, said, gists(pieces), text)
+        return pair
+
+    # A piece that Notion has only reformatted is not an edit, so it gets the page's fingerprint.
+    on_page = {loose_fingerprint(piece): piece for piece in page.pieces()}
+    pieces = note_pieces(path, text)
+    as_on_page = [on_page.get(loose_fingerprint(piece), piece) for piece in pieces]
+
+    # Nor is an empty column an edit: it must not clear the note's value.
+    fields = note_fields(folder_of(path), path, text)
+    for key in fields:
+        if not page.fields.get(key):
+            fields[key] = ""
+
+    return pair._replace(
+        fields=fields,
+        fingerprints=fingerprints(as_on_page),
+        loose_fingerprints=loose_fingerprints(pieces),
+        text=text,
+    )
 
 
-def _as_edited(link: PagePair, page: Page) -> str:
-    """The note as it last agreed with its page, and then with the edits made to the page."""
-    document, seen = parse_document(link.text), page.pieces()
-    if prints(seen) != link.prints:
-        pieces = note_pieces(link.path, link.text)
-        steps = carried(link.prints, seen, partners(link.gists, gists(pieces)), pieces)
-        document = document._replace(body=edited_body(pieces, steps))
-    return with_edited_fields(document, shelf_of(link.path), link.fields, page.fields).text()
+def _with_page_edits(pair: PagePair, page: NotionPage) -> str:
+    """The note's recorded text, with the edits that have been made to the page since."""
+    document = parse_document(pair.text)
+    page_now = page.pieces()
+    if fingerprints(page_now) != pair.fingerprints:
+        note = note_pieces(pair.path, pair.text)
+        matches = match_pieces(pair.loose_fingerprints, loose_fingerprints(note))
+        steps = transfer_edits(pair.fingerprints, page_now, matches, note)
+        document = document._replace(body=edited_body(note, steps))
+    return with_edited_fields(document, folder_of(pair.path), pair.fields, page.fields).text()

@@ -1,13 +1,13 @@
-"""What push and pull remember, kept beside the notes so that it syncs with them.
+"""What push and pull remember, kept in records (see saving/records.py) that sync with the notes.
 
-A record is one line of JSON and then a text. Its name holds a digest of both, so two machines
-never write different texts to one name; of two records on one thing, the later counts.
+There is one record for the setup and one for each page. Records are numbered as they are written,
+and where a sync leaves two on the same thing, the one with the higher number counts.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -19,93 +19,133 @@ from repo_notes.notion.api import Refused
 from repo_notes.notion.pieces import digest
 from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.edits import Edits
-from repo_notes.saving.records import read_records, record_content, record_path
+from repo_notes.saving.records import Record, read_records, record_content, record_path
 
-RECORDS = ".notion"
-_SETUP = "setup"
+_RECORDS_FOLDER = ".notion"
+_SETUP_RECORD = "setup"  # the key of that record; a page's is the digest of its id
 
 
 class Setup(NamedTuple):
-    parent: str
-    memory: bool
-    home: str  # the repo's own page, under `parent`
-    shelves: dict[str, str]  # the database or page that holds each folder's notes
+    """Where in Notion a repo is mirrored, and whether its memory is too."""
+
+    parent_id: str  # the page that the user named
+    sends_memory: bool
+    home_id: str  # the repo's own page, under the parent
+    containers: dict[str, str]  # by folder, the id of the database or page that holds its notes
 
 
 class PagePair(NamedTuple):
     """A note and its page, as they were when they last agreed."""
 
-    page: str
-    home: str
+    page_id: str
+    home_id: str
     path: str
-    fields: dict[str, str]
-    prints: list[str]
-    gists: list[str]
-    text: str
+    fields: dict[str, str]  # of the page's row
+    fingerprints: list[str]  # of the page's pieces
+    loose_fingerprints: list[str]
+    text: str  # of the note
+
+
+# Each key of a record's JSON, in its stored order, and the attribute that it holds. The keys are
+# the stored format and must not change. A pair's `text` is the text of its record.
+_SETUP_ATTRIBUTES = {
+    "parent": "parent_id",
+    "memory": "sends_memory",
+    "home": "home_id",
+    "shelves": "containers",
+}
+_PAIR_ATTRIBUTES = {
+    "page": "page_id",
+    "home": "home_id",
+    "path": "path",
+    "fields": "fields",
+    "prints": "fingerprints",
+    "gists": "loose_fingerprints",
+}
+_NUMBER_KEY = "number"
 
 
 class NotionState:
+    """The setup and the pairs of one repo. Changes wait in `unsaved` until `write`."""
+
     def __init__(self, edits: Edits) -> None:
         self.setup: Setup | None = None
-        self._links: dict[str, PagePair] = {}
-        self._files: dict[str, list[str]] = {}
-        self._number = 0
-        self.unsaved: dict[str, str | None] = {}
-        for number, key, file, values, text in sorted(_read(edits), key=lambda found: found[:3]):
-            self._number = number
-            self._files.setdefault(key, []).append(file)
-            with suppress(TypeError, ValueError, AttributeError):
-                if key == _SETUP:
-                    if self.setup and not self.setup.memory:
-                        values["memory"] = False  # where two machines disagree, it stays local
-                    self.setup = _checked(Setup(**values))
-                elif is_mirrored((link := PagePair(**values, text=text)).path) and _is_id(
-                    link.page
-                ):
-                    self._links.pop(link.page, None)
-                    self._links[link.page] = link
+        self.unsaved: dict[str, str | None] = {}  # by path, a record's content; None removes it
+        self._pairs: dict[str, PagePair] = {}  # by page id
+        self._files: dict[str, list[str]] = {}  # the paths of the records with each key
+        self._last_number = 0
 
-    def links(self, home: str) -> dict[str, PagePair]:
-        """By the path of the note."""
-        return {link.path: link for link in self._links.values() if link.home == home}
+        for number, record in _numbered_records(edits):
+            self._last_number = number
+            self._files.setdefault(record.key, []).append(record.path)
+            # A record may have a key too many or too few, or a value of the wrong type.
+            with suppress(KeyError, TypeError, ValueError, AttributeError):
+                if record.key == _SETUP_RECORD:
+                    self._load_setup(record)
+                else:
+                    self._load_pair(record)
 
-    def set_up(self, setup: Setup) -> None:
+    def pairs(self, home_id: str) -> dict[str, PagePair]:
+        """The pairs whose page is under this home, by the path of the note."""
+        return {pair.path: pair for pair in self._pairs.values() if pair.home_id == home_id}
+
+    def record_setup(self, setup: Setup) -> None:
         if setup != self.setup:
             self.setup = setup
-            self._store(_SETUP, setup._asdict(), "")
+            self._store(_SETUP_RECORD, _to_header(setup, _SETUP_ATTRIBUTES), "")
 
-    def keep(self, link: PagePair) -> None:
-        if link != self._links.get(link.page):
-            values = link._asdict()
-            self._store(digest(link.page), values, values.pop("text"))
-            self._links[link.page] = link
+    def record_pair(self, pair: PagePair) -> None:
+        if pair != self._pairs.get(pair.page_id):
+            self._store(digest(pair.page_id), _to_header(pair, _PAIR_ATTRIBUTES), pair.text)
+            self._pairs[pair.page_id] = pair
 
-    def forget(self, link: PagePair) -> None:
-        self._links.pop(link.page, None)
-        self._remove(digest(link.page))
+    def forget_pair(self, pair: PagePair) -> None:
+        self._pairs.pop(pair.page_id, None)
+        self._remove(digest(pair.page_id))
 
     def write(self, edits: Edits) -> None:
-        for file, text in self.unsaved.items():
-            edits.write(file, text)
+        """Add the unsaved records to `edits`, for the caller to commit."""
+        for path, content in self.unsaved.items():
+            edits.write(path, content)
         self.unsaved = {}
 
-    def _store(self, key: str, values: dict[str, Any], text: str) -> None:
-        self._number += 1
-        record = record_content({"number": self._number, **values}, text)
-        for problem in safety_problems("its record", record):
-            raise Refused(
-                problem.cause, problem.fix
-            )  # or else it would hold up the commit of all the others
+    def _load_setup(self, record: Record) -> None:
+        values = _from_header(record.header, _SETUP_ATTRIBUTES)
+        if self.setup and not self.setup.sends_memory:
+            values["sends_memory"] = False  # where two machines disagree, memory stays local
+        setup = Setup(**values)
+        ids = [setup.parent_id, setup.home_id, *dict(setup.containers).values()]
+        self.setup = setup if all(map(_is_id, ids)) else None
+
+    def _load_pair(self, record: Record) -> None:
+        pair = PagePair(**_from_header(record.header, _PAIR_ATTRIBUTES), text=record.text)
+        if is_mirrored(pair.path) and _is_id(pair.page_id):
+            # It goes to the end, so that of two pages for one note, `pairs` gives the later.
+            self._pairs.pop(pair.page_id, None)
+            self._pairs[pair.page_id] = pair
+
+    def _store(self, key: str, header: dict[str, Any], text: str) -> None:
+        """Replace the records that have this key with a new one."""
+        self._last_number += 1
+        content = record_content({_NUMBER_KEY: self._last_number, **header}, text)
+        # Refused now, an unsafe record cannot hold up the commit of all the others.
+        if problems := safety_problems("its record", content):
+            raise Refused(problems[0].cause, problems[0].fix)
         self._remove(key)
-        self._files[key] = [record_path(RECORDS, key, digest(record))]
-        self.unsaved[self._files[key][0]] = record
+        path = record_path(_RECORDS_FOLDER, key, digest(content))
+        self._files[key] = [path]
+        self.unsaved[path] = content
 
     def _remove(self, key: str) -> None:
-        self.unsaved.update(dict.fromkeys(self._files.pop(key, ())))
+        for path in self._files.pop(key, []):
+            self.unsaved[path] = None
 
 
 def is_mirrored(path: str) -> bool:
-    """Also the check on a path that comes from Notion or from a teammate's record."""
+    """Whether `path` is a safe path of a note whose kind goes to Notion.
+
+    It is also the check on a path that comes from Notion or from a teammate's record.
+    """
     try:
         clean_path(path)
     except NotesError:
@@ -114,18 +154,33 @@ def is_mirrored(path: str) -> bool:
     return is_plain and is_kind(path, "session", "order", "page", "memory")
 
 
-def _read(edits: Edits) -> Iterator[tuple[int, str, str, dict[str, Any], str]]:
-    """A damaged record is passed over, and its page is found again by its label."""
-    for record in read_records(edits, RECORDS):
-        if record.path == record_path(RECORDS, record.key, digest(record.content)):
-            with suppress(ValueError, LookupError, TypeError):
-                values = dict(record.header)
-                yield int(values.pop("number")), record.key, record.path, values, record.text
+def _numbered_records(edits: Edits) -> list[tuple[int, Record]]:
+    """Each record after its number, oldest first.
+
+    A damaged record is passed over, and its page is found again by its label.
+    """
+    numbered = []
+    for record in read_records(edits, _RECORDS_FOLDER):
+        is_intact = record.path == record_path(_RECORDS_FOLDER, record.key, digest(record.content))
+        if is_intact:
+            with suppress(KeyError, TypeError, ValueError):
+                numbered.append((int(record.header[_NUMBER_KEY]), record))
+    return sorted(numbered, key=_order_of_writing)
 
 
-def _checked(setup: Setup) -> Setup | None:
-    ids = [setup.parent, setup.home, *dict(setup.shelves).values()]
-    return setup if all(map(_is_id, ids)) else None
+def _order_of_writing(numbered: tuple[int, Record]) -> tuple[int, str, str]:
+    """The sort key of a record. It breaks ties, as two machines can use the same number."""
+    number, record = numbered
+    return number, record.key, record.path
+
+
+def _to_header(value: Setup | PagePair, attributes: Mapping[str, str]) -> dict[str, Any]:
+    return {key: getattr(value, attribute) for key, attribute in attributes.items()}
+
+
+def _from_header(header: Mapping[str, Any], attributes: Mapping[str, str]) -> dict[str, Any]:
+    """The values in a record's JSON, by attribute. Raises KeyError for a key that is unknown."""
+    return {attributes[key]: value for key, value in header.items() if key != _NUMBER_KEY}
 
 
 def _is_id(text: str) -> bool:

@@ -4,10 +4,12 @@ import random
 
 import pytest
 
+from repo_notes.notion.edit_transfer import match_pieces, transfer_edits
 from repo_notes.notion.note_edits import edited_body
 from repo_notes.notion.note_pieces import note_pieces
-from repo_notes.notion.page_pieces import page_pieces, replacements, written
-from repo_notes.notion.pieces import carried, content, gists, partners, prints
+from repo_notes.notion.page_edits import notion_source, replacements
+from repo_notes.notion.page_pieces import page_pieces
+from repo_notes.notion.pieces import fingerprints, loose_fingerprints, without_layout
 from tests.notion.notion_mock import rewritten
 
 BLOCKS = [
@@ -27,14 +29,15 @@ ADDED = ["New words", "- new item", "1. new step", "## New", "> new quote", "```
 
 
 def page_of(body):
-    return rewritten("".join(map(written, note_pieces("pages/a/b.md", body))))
+    return rewritten("".join(map(notion_source, note_pieces("pages/a/b.md", body))))
 
 
 def pulled(body, markdown):
     pieces = note_pieces("pages/a/b.md", body)
-    before, after = (content(page_pieces("Title", text)) for text in (page_of(body), markdown))
-    partner = partners(gists(before), gists(pieces))
-    return edited_body(pieces, carried(prints(before), after, partner, pieces))
+    before = without_layout(page_pieces("Title", page_of(body)))
+    after = without_layout(page_pieces("Title", markdown))
+    matches = match_pieces(loose_fingerprints(before), loose_fingerprints(pieces))
+    return edited_body(pieces, transfer_edits(fingerprints(before), after, matches, pieces))
 
 
 @pytest.mark.parametrize("seed", range(4))
