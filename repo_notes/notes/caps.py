@@ -1,4 +1,4 @@
-"""Cutting a body down to its cap without losing a line."""
+"""Cutting a note down to its cap. The lines that are cut move to the archive."""
 
 from __future__ import annotations
 
@@ -18,8 +18,13 @@ from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
 _POINTER = re.compile(r"_Older lines are in \[the archive\]\(.*\)\._")
 _POINTER_LINES = 2  # with the blank line above it
 
+# The headings that each block stands under, outermost first.
+_Parents = dict[Block, list[Block]]
+
 
 class Cut(NamedTuple):
+    """A body in two parts: what stays in the note, and what moves to the archive."""
+
     kept: str
     moved: str
 
@@ -34,7 +39,10 @@ class Capped(NamedTuple):
 def is_over_cap(path: str, text: str) -> bool:
     """Whether the note's body has more lines than its kind allows."""
     cap = kind_of(path).max_lines
-    return cap is not None and len(split_lines(parse_document(text).body)) > cap
+    if cap is None:
+        return False
+    body = parse_document(text).body
+    return len(split_lines(body)) > cap
 
 
 def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: date) -> Capped:
@@ -45,8 +53,10 @@ def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: dat
     cap = kind_of(path).max_lines
     assert cap is not None
     document = parse_document(text)
-    old_lines = frozenset(split_lines(parse_document(old_text).body))
-    cut = cut_to_cap(document.body, cap, old_lines, relative_link(path, overflow_path))
+    old_body = parse_document(old_text).body
+    old_lines = frozenset(split_lines(old_body))
+    link = relative_link(path, overflow_path)
+    cut = cut_to_cap(document.body, cap, old_lines, link)
     kept = document._replace(body=cut.kept).text()
     if not cut.moved:
         return Capped(kept, None)
@@ -55,79 +65,123 @@ def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: dat
 
 
 def pointer_line(link: str) -> str:
+    """The last line of a capped note, which links to the lines that were cut."""
     return f"_Older lines are in [the archive]({link})._"
 
 
 def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut:
-    """Old blocks go before new ones, and each from the top down.
+    """Move whole blocks out of `body` until it fits in `cap` lines, with a pointer to `link`.
 
-    From the top, because a later line may correct an earlier one.
+    Blocks that hold only `old_lines` go first. Both parts get the headings above their blocks.
     """
     outline = parse_outline(body)
-    if len(trimmed(outline.lines)) <= cap:
-        return Cut(join_lines(trimmed(outline.lines)), "")
+    lines = trimmed(outline.lines)
+    if len(lines) <= cap:
+        return Cut(join_lines(lines), "")
+
     parents = _parents(outline)
-    title = [block for block in outline.blocks[:1] if block.level == 1]
-    for block in outline.blocks:
-        alone = len(_lines_of(outline, parents, [*title, block])) + _POINTER_LINES
-        if (alone if _is_new(outline, block, old_lines) else block.end - block.start) > cap:
-            raise NotesError(
-                f"the block at line {block.start + 1} needs {alone} lines with its headings, and "
-                f"the note's cap is {cap}.",
-                "Split it, or give it a note of its own.",
-            )
+    _refuse_oversized_block(outline, parents, cap, old_lines)
     order = _leaving_order(outline, parents, old_lines)
+    count = _fewest_to_move(outline, parents, order, cap)
+    leaving, staying = order[:count], order[count:]
+    old_pointers = [block for block in outline.blocks if _is_pointer(outline, block)]
 
-    def staying(count: int) -> list[str]:
-        return _lines_of(outline, parents, [*title, *order[count:]])
-
-    low, high = 0, len(order)
-    while low < high:
-        middle = (low + high) // 2
-        fits = len(staying(middle)) + _POINTER_LINES <= cap
-        low, high = (low, middle) if fits else (middle + 1, high)
-    leaving = [*order[:low], *(block for block in outline.blocks if _is_pointer(outline, block))]
-    kept = join_lines(trimmed([*staying(low), "", pointer_line(link)]))
-    return Cut(kept, join_lines(_lines_of(outline, parents, leaving)))
+    kept = [*_kept_lines(outline, parents, staying), "", pointer_line(link)]
+    moved = _lines_with_headings(outline, parents, leaving + old_pointers)
+    return Cut(join_lines(trimmed(kept)), join_lines(moved))
 
 
-def _parents(outline: Outline) -> dict[Block, list[Block]]:
-    parents: dict[Block, list[Block]] = {}
+def _parents(outline: Outline) -> _Parents:
+    parents: _Parents = {}
     above: list[Block] = []
     for block in outline.blocks:
-        parents[block] = [h for h in above if not block.level or h.level < block.level]
-        above = [*parents[block], block] if block.level else above
+        if block.kind == "heading":
+            parents[block] = [heading for heading in above if heading.level < block.level]
+            above = [*parents[block], block]
+        else:
+            parents[block] = above
     return parents
 
 
-def _leaving_order(
-    outline: Outline, parents: dict[Block, list[Block]], old_lines: Container[str]
-) -> list[Block]:
-    """A heading is not listed when it has text under it: it goes wherever that text does."""
-    filled = {heading for above in parents.values() for heading in above}
+def _refuse_oversized_block(
+    outline: Outline, parents: _Parents, cap: int, old_lines: Container[str]
+) -> None:
+    """Raise for a block that is over the cap, or a new one that could not stay even alone."""
+    for block in outline.blocks:
+        needed = len(_kept_lines(outline, parents, [block])) + _POINTER_LINES
+        if _is_new(outline, block, old_lines):
+            length = needed
+        else:
+            length = block.end - block.start
+        if length > cap:
+            raise NotesError(
+                f"the block at line {block.start + 1} needs {needed} lines with its headings, and "
+                f"the note's cap is {cap}.",
+                "Split it, or give it a note of its own.",
+            )
+
+
+def _leaving_order(outline: Outline, parents: _Parents, old_lines: Container[str]) -> list[Block]:
+    """The blocks in the order in which they leave: old before new, and each from the top down.
+
+    From the top, because a later line may correct an earlier one. A heading with anything under it
+    is not listed, since it goes wherever that goes.
+    """
+    headings_in_use: set[Block] = set()
+    for headings in parents.values():
+        headings_in_use.update(headings)
+    movable = [
+        block
+        for block in outline.blocks
+        if block not in headings_in_use and not _is_pointer(outline, block)
+    ]
+    # The paragraph after the title says what the note is about, so it stays longer.
     opening = [block for block in outline.blocks[1:2] if block.kind == "text"]
-
-    def rank(block: Block) -> tuple[bool, bool]:
-        # The opening paragraph says what the note is about.
-        return _is_new(outline, block, old_lines), block in opening
-
-    movable = (b for b in outline.blocks if b not in filled and not _is_pointer(outline, b))
-    return sorted(movable, key=rank)
+    return sorted(movable, key=lambda block: (_is_new(outline, block, old_lines), block in opening))
 
 
-def _lines_of(
-    outline: Outline, parents: dict[Block, list[Block]], blocks: list[Block]
-) -> list[str]:
+def _fewest_to_move(outline: Outline, parents: _Parents, order: list[Block], cap: int) -> int:
+    """How many blocks from the start of `order` must leave for the rest to fit. A binary search."""
+    low, high = 0, len(order)
+    while low < high:
+        middle = (low + high) // 2
+        kept = _kept_lines(outline, parents, order[middle:])
+        if len(kept) + _POINTER_LINES <= cap:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+def _kept_lines(outline: Outline, parents: _Parents, staying: list[Block]) -> list[str]:
+    """The lines of a note that holds only these blocks. Its title always stays."""
+    title = [block for block in outline.blocks[:1] if block.level == 1]
+    return _lines_with_headings(outline, parents, title + staying)
+
+
+def _lines_with_headings(outline: Outline, parents: _Parents, blocks: list[Block]) -> list[str]:
+    """The lines of these blocks and of the headings above them, in the note's order."""
+    included = set(blocks)
+    for block in blocks:
+        included.update(parents[block])
+
     lines: list[str] = []
-    last = None
-    for block in sorted({b for own in blocks for b in (*parents[own], own)}, key=lambda b: b.start):
-        tight = last and block.kind == "item" and last.kind in ("item", "heading")
-        spaced = not outline.lines[block.start - 1].strip()
-        if last and last.end != block.start and (spaced or not tight):
+    previous = None
+    for block in sorted(included, key=lambda block: block.start):
+        if previous and _needs_blank_line(outline, previous, block):
             lines.append("")
         lines += outline.lines[block.start : block.end]
-        last = block
+        previous = block
     return lines
+
+
+def _needs_blank_line(outline: Outline, previous: Block, block: Block) -> bool:
+    """Whether a blank line goes between two blocks. A list that had none gets none."""
+    if previous.end == block.start:
+        return False
+    had_blank_above = not outline.lines[block.start - 1].strip()
+    can_follow_directly = block.kind == "item" and previous.kind in ("item", "heading")
+    return had_blank_above or not can_follow_directly
 
 
 def _is_new(outline: Outline, block: Block, old_lines: Container[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.outline import Outline
 
-_BOX = re.compile(rf"\s*{MARKER}\s+\[([ xX]?)\](?:\s+(.*)|$)")
+_BOX = re.compile(rf"\s*{MARKER}\s+\[(?P<tick>[ xX]?)\](?:\s+(?P<text>.*)|$)")
 
 
 class Task(NamedTuple):
@@ -18,9 +18,15 @@ class Task(NamedTuple):
 
 
 def tasks(outline: Outline) -> list[Task]:
-    boxes = ((number, _BOX.match(line)) for number, line in outline.prose())
-    return [Task(n, box.group(1) in ("x", "X"), box.group(2) or "") for n, box in boxes if box]
+    """Every list item with a task box, nested ones included, outside code blocks."""
+    found = []
+    for number, line in outline.prose():
+        if box := _BOX.match(line):
+            is_done = box["tick"] in ("x", "X")
+            found.append(Task(number, is_done, box["text"] or ""))
+    return found
 
 
 def ticked(line: str) -> str:
+    """The line with its first box ticked."""
     return re.sub(r"\[[ xX]?\]", "[x]", line, count=1)

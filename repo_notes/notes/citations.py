@@ -9,32 +9,43 @@ from typing import NamedTuple
 
 from repo_notes.notes.outline import Outline
 
-MAX_LENGTH = 200
+_MAX_LENGTH = 200
+_TEST_CREDENTIAL_MARK = "<!-- test-credential -->"
 
 # Patterns stay text until they are used, because a load with nothing broken needs few of them.
-_SPAN = r"(?<!`)(`{1,3})(?!`)(.{1,400}?)(?<!`)\1(?!`)"
-_LINK = r"\]\(<?([^\s()<>]{1,300})>?(?: \"[^\"]{0,200}\")?\)"
+_CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.{1,400}?)(?<!`)(?P=ticks)(?!`)"
+_LINK = r"\]\(<?(?P<address>[^\s()<>]{1,300})>?(?: \"[^\"]{0,200}\")?\)"
 _URL = r"(?:://|\bwww\.|\bmailto:)[^\s`)\]]*"
 _WORD = r"[\w$@~.*/\\<{%-][\w$@~.*/\\<>{}%:#+-]*(?:\(\))?"
-_PLACE_IN_FILE = r"(?::L?\d+(?:[-–:,]L?\d+)*|#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?)$"
-_NAME = r"(?:--)?(?!\d)\w+(?:(?:\.|::|#|->|-|\\)\w+)*"
+# `:12`, `:12-20`, `:12:5` or `#L3-L9`
+_LINE_NUMBERS = r"(?::L?\d+(?:[-–:,]L?\d+)*|#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?)$"
+# `a.py::b`, `a.py:b` or `a.py#b`
+_NAME_IN_FILE = r"(?P<file>[^:#]+\.(?P<extension>\w+))(?:::?|#)(?P<name>.+)"
+_DECORATED_NAME = (
+    r"(?:\$\{?|[@&]|<(?=[A-Z][a-z])|\.(?=\w+\())?"  # `$a`, `${a`, `@a`, `&a`, `<Ab` or `.a(`
+    r"(?P<name>(?:--)?(?!\d)\w+(?:(?:\.|::|#|->|-|\\)\w+)*)"  # `a`, `--a-b`, `A.b` or `A::b`
+    r"(?:[!?]?\(.*\);?|<.*>|\[\]| ?/?>|[}!?:])?"  # `a(b)`, `A<T>`, `a[]`, `Ab />`, `a}` or `a!`
+)
+# The start of a route, a package, a flag, a path in another repo, or a host name.
+_OUTSIDE_THE_REPO = r"[/@-]|\.\./|[\w-]+\.(?:com|org|net|io|dev)\b"
 _OTHER_NOTE = (
     r"[^/]+\.md"
     r"|(?:architecture|archive|domains|orders|pages|sessions|workstreams)/(?:.*(?:\.md|/))?"
 )
-_EXTENSIONS = (
+_EXTENSION_LIST = (
     "astro bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart erl ex exs gif "
     "go gradle graphql h hcl hpp hs htm html ini ipynb java jl jpg js json jsonc jsx kt kts less "
     "lock lua md mdx mjs mk ml mod mts nix php pl png prisma properties proto ps1 py pyi rb rs rst "
     "sass scala scss sh sql svelte svg swift tf toml ts tsx txt vue xml yaml yml zig zsh"
 )
-_KEYWORDS = (
+_KEYWORD_LIST = (
     "and any async await bool boolean class const def default dict else false float for from func "
     "function import int let list main master nil none not null number object return self str "
     "string this true type undefined var void yes"
 )
-EXTENSIONS = frozenset(_EXTENSIONS.split())
-KEYWORDS = frozenset(_KEYWORDS.split())
+_EXTENSIONS = frozenset(_EXTENSION_LIST.split())
+_KEYWORDS = frozenset(_KEYWORD_LIST.split())
+_EXTENSIONS_WITH_ANCHORS = ("md", "mdx", "html", "svg")  # `a.md#b` is a place on a page, not a name
 
 
 class Target(NamedTuple):
@@ -45,68 +56,93 @@ class Target(NamedTuple):
 
     @property
     def is_pair(self) -> bool:
+        """Whether this is a name in a file, as in `a.py::b`."""
         return bool(self.path and self.name) and self.path != self.name
 
     @property
     def has_extension(self) -> bool:
+        """Whether the path ends in a well-known file extension."""
         stem, _, extension = self.path.rpartition(".")
-        return bool(stem) and extension in EXTENSIONS
+        return bool(stem) and extension in _EXTENSIONS
 
 
 class Citation(NamedTuple):
+    """A path or code name on one line of a note."""
+
     text: str
     line: int
     target: Target
-    is_quoted: bool  # alone between backticks, so its writer meant code
+    is_quoted: bool  # its writer marked it as code: alone between backticks, `a()` or `$A`
     is_claim: bool  # so plainly code that it is worth reporting when it does not exist
 
 
 def read_citations(outline: Outline) -> list[Citation]:
-    """Code blocks give only paths: their names are mostly those of an example."""
+    """The citations in a body, from the top down. Each is listed once for each of its lines."""
     prose = dict(outline.prose())
-    found = (
-        citation
-        for number, line in enumerate(outline.lines)
-        if "<!-- test-credential -->" not in line  # a copy in the front matter would lack the mark
-        for citation in (_in_prose(line, number) if number in prose else _in_code(line, number))
-    )
+    found: list[Citation] = []
+    for number, line in enumerate(outline.lines):
+        if _TEST_CREDENTIAL_MARK in line:
+            continue  # a citation is copied to the front matter, where it would lack the mark
+        if number in prose:
+            found += _in_prose(line, number)
+        else:
+            found += _in_code_block(line, number)
     return list(dict.fromkeys(found))
 
 
 @lru_cache(maxsize=4096)
 def read_target(text: str) -> Target:
-    """What `text` points at, without its line number, arguments or sigil."""
-    if not 1 < len(text) <= MAX_LENGTH or "://" in text or text.startswith(("~", "//")):
+    """What `text` points at, without its line number, arguments or sigil; empty for nothing."""
+    if not 1 < len(text) <= _MAX_LENGTH or "://" in text or text.startswith(("~", "//")):
         return Target()
     if text.isidentifier():
         return Target(text, text)
     if text[0] == "." and text[1:].isidentifier() and looks_like_code(text):
         return Target(text, text)  # an attribute, or a hidden file
-    text = re.sub(_PLACE_IN_FILE, "", text)
-    pair = re.fullmatch(r"([^:#]+\.(\w+))(?:::?|#)(.+)", text)
-    if pair and pair[2] in EXTENSIONS:
-        is_anchor = pair[2] in ("md", "mdx", "html", "svg")
-        inner = "" if is_anchor else _name_in(pair[3])
-        return Target(_path_in(pair[1]), inner)
-    path = _path_in(text)
-    name = "" if "/" in path and "(" not in path else _name_in(text)
-    return Target(path if not name or name == path else "", name)
+
+    text = re.sub(_LINE_NUMBERS, "", text)
+    return _as_name_in_file(text) or _as_path_or_name(text)
 
 
-def _path_in(text: str) -> str:
-    path = text.replace("\\", "/") if re.search(r"\w\\\w.*\.\w", text) else text
-    is_path = re.fullmatch(r"[\w@.*?/\[\]{},()+$'& -]+", path) and re.search(r"[^\W\d]", path)
-    return path if is_path and ("/" in path or not re.search(r"[ (]", path)) else ""
+def _as_name_in_file(text: str) -> Target | None:
+    """The target of a text such as `a.py::b`; None when it has another form."""
+    pair = re.fullmatch(_NAME_IN_FILE, text)
+    if not pair or pair["extension"] not in _EXTENSIONS:
+        return None
+    path = _as_path(pair["file"])
+    if pair["extension"] in _EXTENSIONS_WITH_ANCHORS:
+        return Target(path)
+    return Target(path, _as_name(pair["name"]))
 
 
-def _name_in(text: str) -> str:
-    """`$NAME`, `${NAME}`, `@name`, `.name()`, `name(a, b)`, `Name<T>`, `<Name>` and `name!`."""
-    match = re.fullmatch(
-        rf"(?:\$\{{?|[@&]|<(?=[A-Z][a-z])|\.(?=\w+\())?({_NAME})"
-        r"(?:[!?]?\(.*\);?|<.*>|\[\]| ?/?>|[}!?:])?",
-        text,
-    )
-    return match[1] if match else ""
+def _as_path_or_name(text: str) -> Target:
+    """The target of `a/b` (a path), of `a()` (a name) or of `a.b` (either)."""
+    path = _as_path(text)
+    if "/" in path and "(" not in path:
+        return Target(path)
+    name = _as_name(text)
+    if name and name != path:
+        return Target(name=name)
+    return Target(path, name)
+
+
+def _as_path(text: str) -> str:
+    """`text` as a path or glob with forward slashes; empty when it cannot be one."""
+    is_windows_path = re.search(r"\w\\\w.*\.\w", text)
+    path = text.replace("\\", "/") if is_windows_path else text
+    if not re.fullmatch(r"[\w@.*?/\[\]{},()+$'& -]+", path):
+        return ""
+    if not re.search(r"[^\W\d]", path):
+        return ""  # it has no letter, like `1.10`
+    if "/" not in path and re.search(r"[ (]", path):
+        return ""  # a phrase or a call
+    return path
+
+
+def _as_name(text: str) -> str:
+    """The bare name in a text such as `${NAME}`, `name(a, b)` or `Name<T>`; empty for none."""
+    match = re.fullmatch(_DECORATED_NAME, text)
+    return match["name"] if match else ""
 
 
 def looks_like_code(name: str) -> bool:
@@ -115,23 +151,34 @@ def looks_like_code(name: str) -> bool:
 
 
 def _in_prose(line: str, number: int) -> Iterator[Citation]:
-    for span in re.finditer(_SPAN, line):
-        text = span[2].strip()
-        setting = re.fullmatch(r"([\w.-]+)=\S*", text)
-        text = setting[1] if setting else text
-        target = read_target(text)
-        if any(target) and text.lower() not in KEYWORDS:
-            yield Citation(text, number, target, True, _is_claim(text, target))
-        if not target.name and (" " in text or not target.path):
-            yield from _in_words(text, number)
-    line = re.sub(_SPAN, " ", line)
+    """The citations in a line's code spans, then in its links, then in its other words."""
+    for span in re.finditer(_CODE_SPAN, line):
+        yield from _in_code_span(span["code"].strip(), number)
+    line = re.sub(_CODE_SPAN, " ", line)
+
     for link in re.finditer(_LINK, line):
-        if (path := read_target(link[1]).path) and not link[1].startswith("#"):
-            yield Citation(link[1], number, Target(path), False, False)
-    yield from _in_words(re.sub(_LINK, " ", line), number)
+        address = link["address"]
+        path = read_target(address).path
+        if path and not address.startswith("#"):
+            yield Citation(address, number, Target(path), is_quoted=False, is_claim=False)
+    line = re.sub(_LINK, " ", line)
+
+    yield from _in_words(line, number)
 
 
-def _in_code(line: str, number: int) -> Iterator[Citation]:
+def _in_code_span(text: str, number: int) -> Iterator[Citation]:
+    """The text between backticks as one citation and, if it is a command or the like, its words."""
+    if setting := re.fullmatch(r"(?P<name>[\w.-]+)=\S*", text):
+        text = setting["name"]
+    target = read_target(text)
+    if (target.path or target.name) and text.lower() not in _KEYWORDS:
+        yield Citation(text, number, target, is_quoted=True, is_claim=_is_claim(text, target))
+    if not target.name and (" " in text or not target.path):
+        yield from _in_words(text, number)
+
+
+def _in_code_block(line: str, number: int) -> Iterator[Citation]:
+    """The paths on a line of a code block. Its names are mostly those of an example."""
     for citation in _in_words(line, number):
         target = citation.target
         if target.has_extension or "/" in target.path:
@@ -139,31 +186,62 @@ def _in_code(line: str, number: int) -> Iterator[Citation]:
 
 
 def _in_words(text: str, number: int) -> Iterator[Citation]:
-    """Outside backticks, only its shape tells code from a word."""
-    for word in re.findall(_WORD, re.sub(_URL, "://", text)):
+    """The words that are shaped like a path or a code name."""
+    # The `://` keeps what is left of a URL, such as `https`, from being read as a name.
+    without_urls = re.sub(_URL, "://", text)
+    for word in re.findall(_WORD, without_urls):
+        word = word.rstrip(".:")
         if word.isalpha() and word[1:].islower():
-            continue
-        word = word.rstrip(".:") if ">" in word else word.rstrip(".:").lstrip("<")
-        word = word.strip("*_").rstrip(".:") if re.match(r"\*+\w|_[^_].*_$", word) else word
-        path, name = target = read_target(word)
-        is_marked = word.endswith("()") or (word.startswith("$") and name.isupper())
-        if target.has_extension or "/" in path.strip("/") or re.fullmatch(r"[\w.-]+/", path):
-            is_claim = "/" in path and target.has_extension and _is_claim(word, target)
-            yield Citation(
-                word, number, target if target.is_pair else Target(path), False, is_claim
-            )
-        elif name and (is_marked or looks_like_code(name)) and not re.fullmatch(r"\w\.\w", name):
-            yield Citation(word, number, Target("", name), is_marked, is_marked)
+            continue  # most words are plain, and this spares them the patterns below
+        word = _without_markup(word)
+        target = read_target(word)
+        if citation := _path_citation(word, number, target) or _name_citation(word, number, target):
+            yield citation
+
+
+def _without_markup(word: str) -> str:
+    """The word without an unclosed `<`, or the `*` and `_` of emphasis."""
+    if ">" not in word:
+        word = word.lstrip("<")
+    is_emphasised = re.match(r"\*+\w|_[^_].*_$", word)
+    if is_emphasised:
+        word = word.strip("*_").rstrip(".:")
+    return word
+
+
+def _path_citation(word: str, number: int, target: Target) -> Citation | None:
+    """The citation of a word such as `a.py`, `a/b` or `a/`; None for any other word."""
+    path = target.path
+    if not (target.has_extension or "/" in path.strip("/") or re.fullmatch(r"[\w.-]+/", path)):
+        return None
+    is_claim = "/" in path and target.has_extension and _is_claim(word, target)
+    if not target.is_pair:
+        target = Target(path)
+    return Citation(word, number, target, is_quoted=False, is_claim=is_claim)
+
+
+def _name_citation(word: str, number: int, target: Target) -> Citation | None:
+    """The citation of a word such as `a_b`, `a()` or `$A`; None for any other word."""
+    name = target.name
+    if not name:
+        return None
+    is_marked = word.endswith("()") or (word.startswith("$") and name.isupper())
+    if not is_marked and not looks_like_code(name):
+        return None
+    if re.fullmatch(r"\w\.\w", name):
+        return None  # an abbreviation, like "e.g."
+    return Citation(word, number, Target(name=name), is_quoted=is_marked, is_claim=is_marked)
 
 
 def _is_claim(text: str, target: Target) -> bool:
-    if re.search("[ $]", target.path) or re.match(
-        r"[/@-]|\.\./|[\w-]+\.(?:com|org|net|io|dev)\b", target.path
-    ):
-        return False  # a command, a template, a route, a package, a flag, another repo or a host
-    if re.fullmatch(_OTHER_NOTE, target.path):
+    """Whether the citation plainly means something in this repo's code."""
+    path = target.path
+    if " " in path or "$" in path:
+        return False  # a command or a template
+    if re.match(_OUTSIDE_THE_REPO, path) or re.fullmatch(_OTHER_NOTE, path):
         return False
-    if target.has_extension or target.path.endswith("/"):
+    if target.has_extension or path.endswith("/"):
         return True
-    is_marked = text.endswith(")") or text.startswith("$")
-    return bool(target.name) and (is_marked or looks_like_code(target.name))
+    if not target.name:
+        return False
+    return text.endswith(")") or text.startswith("$") or looks_like_code(target.name)

@@ -6,29 +6,48 @@ import re
 from datetime import date
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MAX_LENGTH = 60  # how far into a text a date is looked for
 
 
 def read_date(text: str) -> date | None:
     """The day that `text` names; None when it names none, or could be either of two."""
-    text = text[:60].lower()
-    text = re.sub(r"^(\d{4})(\d\d)(\d\d)(?!\d)", r"\1-\2-\3", text)
+    days = set()
+    for year, month, day in _readings(text[:_MAX_LENGTH].lower()):
+        if real_day := _real_day(year, month, day):
+            days.add(real_day)
+    return days.pop() if len(days) == 1 else None
+
+
+def _readings(text: str) -> list[tuple[int, int, int]]:
+    """Each year, month and day that lower-case `text` could mean, whether or not it exists."""
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)(?!\d)", r"\1-\2-\3", text)  # 20260314
     numbers = re.findall(r"\d+", text)
-    named = [_MONTHS.index(w[:3]) + 1 for w in re.findall("[a-z]{3,}", text) if w[:3] in _MONTHS]
-    if named:
-        numbers.insert(1, str(named[0]))
+    named_month = _named_month(text)
+    if named_month:
+        numbers.insert(1, str(named_month))  # between the day and the year, in either order
     if len(numbers) < 3:
-        return None
+        return []
+
     first, second, third = map(int, numbers[:3])
-    if len(numbers[0]) == 4:
-        readings = {(first, second, third)}
-    elif len(numbers[2]) != 4:
-        return None
-    elif named or re.match(r"\d+\.\d+\.", text):
-        readings = {(third, second, first)}
-    else:
-        readings = {(third, second, first), (third, first, second)}
-    days = [day for reading in readings if (day := _real_day(*reading))]
-    return days[0] if len(days) == 1 else None
+    starts_with_year = len(numbers[0]) == 4
+    ends_with_year = len(numbers[2]) == 4
+    if starts_with_year:
+        return [(first, second, third)]
+    if not ends_with_year:
+        return []
+    day_first = (third, second, first)
+    month_first = (third, first, second)
+    if named_month or re.match(r"\d+\.\d+\.", text):  # 14 March 2026, or 14.03.2026
+        return [day_first]
+    return [day_first, month_first]
+
+
+def _named_month(text: str) -> int | None:
+    """The number of the first month that `text` names."""
+    for word in re.findall("[a-z]{3,}", text):
+        if word[:3] in _MONTHS:
+            return _MONTHS.index(word[:3]) + 1
+    return None
 
 
 def _real_day(year: int, month: int, day: int) -> date | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,39 +12,48 @@ from repo_notes.notes.outline import lines_with_ends
 from repo_notes.notes.yamltext import YamlError, yaml_events, yaml_scalar, yaml_value
 
 _BOM = "\ufeff"
+# A key and its colon. YAML wants a space after the colon, but `updated:2026-03-14` is read too.
 _KEY = re.compile(r"""["']?(\w[\w .-]{0,80}?)["']?[ \t]*:(?:\s|$|(?=\d{4}-))""")
-_MAX_ENTRY = 200_000
+_OPENING = rf"{_BOM}?(?:[ \t]*\r?\n){{0,3}}---[ \t]*\r?\n"  # after at most three blank lines
+_MAX_ENTRY_LENGTH = 200_000
 
 
 class Document(NamedTuple):
-    """`body` has LF line endings; the other parts are exactly as in the file."""
+    """A note's text in parts. `body` has LF line endings; the rest is exactly as in the file."""
 
-    opening: str
-    entries: tuple[str, ...]  # each top-level key with its value, or a stray line
-    closing: str
+    opening: str  # the first `---` line, and any byte order mark or blank lines before it
+    entries: tuple[str, ...]  # each top-level key with its value, or a line that belongs to none
+    closing: str  # the line that ends the front matter; empty when there is none
     body: str
-    newline: str
+    newline: str  # the file's line ending
 
     def text(self) -> str:
+        """The whole note, as it is written to its file."""
         body = self.body.replace("\n", self.newline)
         return self.opening + "".join(self.entries) + self.closing + body
 
     def get(self, key: str) -> Any:
-        """A string, list or mapping; None when absent. One invalid entry spoils no other."""
-        found = [entry for entry in self.entries if entry_key(entry) == fold(key)]
-        return _entry_value(found[-1]) if found else None
+        """The value of a front-matter key: a string, list or mapping, or None when it is absent.
+
+        The last entry with that key counts. Each is parsed alone, so invalid YAML spoils no other.
+        """
+        wanted = fold(key)
+        for entry in reversed(self.entries):
+            if entry_key(entry) == wanted:
+                return _entry_value(entry)
+        return None
 
     def with_fields(self, fields: Mapping[str, Any]) -> Document:
         """A copy with these keys set. An empty value removes its key."""
         entries = list(self.entries)
         for key, value in fields.items():
-            if (self.get(key) or None) == (value or None):
-                continue
-            places = [i for i, entry in enumerate(entries) if entry_key(entry) == fold(key)]
-            written = [_entry_text(key, value).replace("\n", self.newline)] if value else []
-            entries = [entry for i, entry in enumerate(entries) if i not in places]
-            at = places[0] if places else len(entries)
-            entries[at:at] = written
+            current = self.get(key)
+            if current == value or (not current and not value):
+                continue  # the entry stays as it was typed
+            entries, position = _without_key(entries, key)
+            if value:
+                entry = _entry_text(key, value).replace("\n", self.newline)
+                entries.insert(position, entry)
         return self.with_entries(entries)
 
     def with_entries(self, entries: list[str]) -> Document:
@@ -52,29 +61,35 @@ class Document(NamedTuple):
         if not entries and not self.closing:
             return self
         fence = "---" + self.newline
+        opening = self.opening
+        if "---" not in opening:
+            opening += fence
         return self._replace(
-            opening=self.opening if "-" in self.opening else self.opening + fence,
-            entries=tuple(self._ended(entry) for entry in entries),
-            closing=self._ended(self.closing or fence),
+            opening=opening,
+            entries=tuple(self._with_line_end(entry) for entry in entries),
+            closing=self._with_line_end(self.closing or fence),
         )
 
-    def _ended(self, line: str) -> str:
+    def _with_line_end(self, line: str) -> str:
         return line if line.endswith("\n") else line + self.newline
 
 
 def parse_document(text: str) -> Document:
+    """Split a note into front matter and body. Any text is accepted."""
     first_line = text[: text.find("\n") + 1]
     newline = "\r\n" if first_line.endswith("\r\n") else "\n"
-    opening = re.match(rf"{_BOM}?(?:[ \t]*\r?\n){{0,3}}---[ \t]*\r?\n", text)
-    lines = lines_with_ends(text[opening.end() :]) if opening else []
-    length, closed = _front_matter_length(lines)
-    if opening and (length or closed):
-        start, closing = opening.group(), lines[length] if closed else ""
-        body = "".join(lines[length + closed :])
-    else:
-        start, closing = _BOM if text.startswith(_BOM) else "", ""
-        body = text[len(start) :]
-    return Document(start, _entries(lines[:length]), closing, body.replace("\r\n", "\n"), newline)
+
+    if opening := re.match(_OPENING, text):
+        lines = lines_with_ends(text[opening.end() :])
+        front_matter, closing = _front_matter(lines)
+        if front_matter or closing:
+            body_start = opening.end() + len("".join(front_matter)) + len(closing)
+            body = text[body_start:].replace("\r\n", "\n")
+            return Document(opening.group(), _entries(front_matter), closing, body, newline)
+
+    bom = _BOM if text.startswith(_BOM) else ""
+    body = text.removeprefix(bom).replace("\r\n", "\n")
+    return Document(opening=bom, entries=(), closing="", body=body, newline=newline)
 
 
 def entry_key(entry: str) -> str | None:
@@ -83,59 +98,114 @@ def entry_key(entry: str) -> str | None:
     return fold(key.group(1)) if key else None
 
 
-def _front_matter_length(lines: list[str]) -> tuple[int, bool]:
-    """How many lines after the opening `---` are front matter, and whether a `---` closes them."""
-    keys_end, interrupted, takes_list = 0, False, False
-    for number, line in enumerate(lines):
+def _without_key(entries: list[str], key: str) -> tuple[list[str], int]:
+    """The entries with other keys, and where this key first stood, or else the end of the list."""
+    folded = fold(key)
+    keys = [entry_key(entry) for entry in entries]
+    others = [entry for entry, own_key in zip(entries, keys) if own_key != folded]
+    position = keys.index(folded) if folded in keys else len(entries)
+    return others, position
+
+
+def _front_matter(lines: list[str]) -> tuple[list[str], str]:
+    """Of the lines after an opening `---`, those that are front matter, and the closing line.
+
+    When nothing closes it, the front matter is the unbroken run of keys and values at the top.
+    """
+    end = _closing_line_number(lines)
+    if end is not None:
+        return lines[:end], lines[end]
+
+    run: list[str] = []
+    for line, role in zip(lines, _line_roles(lines)):
+        continues_run = role == "key" or (role == "value" and bool(run))
+        if not continues_run:
+            break
+        run.append(line)
+    return run, ""
+
+
+def _closing_line_number(lines: list[str]) -> int | None:
+    """Which line closes the front matter. None when none does, or it is a rule in the body."""
+    has_key = False
+    has_gap = False
+    for number, role in enumerate(_line_roles(lines)):
+        if role == "fence":
+            return number if has_key or not has_gap else None
+        if role == "key":
+            has_key = True
+        elif role == "gap":
+            has_gap = True
+        elif role == "prose" and has_gap:
+            return None  # the body has begun
+    return None
+
+
+def _line_roles(lines: list[str]) -> Iterator[str]:
+    """What each line would be in front matter: fence, gap, key, value, other YAML or prose."""
+    takes_list = False  # the last key has no value on its own line
+    for line in lines:
         if line.rstrip() in ("---", "..."):
-            has_keys = any(map(_KEY.match, lines[:number]))
-            return (number, True) if has_keys or not interrupted else (0, False)
-        is_key = bool(_KEY.match(line))
-        if is_key:
-            takes_list = line.partition(" #")[0].rstrip().endswith(":")
-        if not line.strip() or line.startswith("#"):
-            interrupted = True
-        elif is_key or line[0] in " \t" or (takes_list and line.startswith("-")):
-            if keys_end == number and (is_key or keys_end):
-                keys_end = number + 1
-        elif interrupted and not re.match(r"[]}]|[^\s:]+:(\s|$)", line):
-            break  # prose: a later `---` is a rule in the body
-    return keys_end, False
+            yield "fence"
+        elif _is_blank_or_comment(line):
+            yield "gap"
+        elif _KEY.match(line):
+            without_comment = line.partition(" #")[0]
+            takes_list = without_comment.rstrip().endswith(":")
+            yield "key"
+        elif line[0] in " \t" or (takes_list and line.startswith("-")):
+            yield "value"
+        elif re.match(r"[]}]|[^\s:]+:(\s|$)", line):  # a closing bracket, or an unusual key
+            yield "other YAML"
+        else:
+            yield "prose"
+
+
+def _is_blank_or_comment(line: str) -> bool:
+    return not line.strip() or line.startswith("#")
 
 
 def _entries(lines: list[str]) -> tuple[str, ...]:
+    """Group the lines of front matter, so that each key is joined with the lines of its value."""
     entries: list[list[str]] = []
     gap: list[str] = []  # blank lines and comments belong to an entry only when it goes on
     for line in lines:
-        if not line.strip() or line.startswith("#"):
+        if _is_blank_or_comment(line):
             gap.append(line)
             continue
-        if entries and line[0] in " \t-]}":
+        continues_entry = line[0] in " \t-]}"
+        if entries and continues_entry:
             entries[-1] += [*gap, line]
         else:
-            entries += [*([stray] for stray in gap), [line]]
+            for own_entry in [*gap, line]:
+                entries.append([own_entry])
         gap = []
-    return (*("".join(entry) for entry in entries), *gap)
+    texts = ["".join(entry) for entry in entries]
+    return tuple(texts + gap)
 
 
 @lru_cache(maxsize=1024)
 def _entry_value(entry: str) -> Any:
-    as_typed = entry.partition(":")[2].strip()
-    if len(entry) > _MAX_ENTRY:
+    """An entry's value: as typed when it is invalid YAML, and None when it is too long to parse."""
+    if len(entry) > _MAX_ENTRY_LENGTH:
         return None
+    as_typed = entry.partition(":")[2].strip()
     if re.fullmatch(r"\w[\w ,./()-]*", as_typed):
         return as_typed  # the usual case, and the parser would cost a millisecond to agree
     try:
         parsed = yaml_value(yaml_events(entry))
     except YamlError:
         return as_typed
-    return next(iter(parsed.values()), None) if isinstance(parsed, dict) else as_typed
+    if not isinstance(parsed, dict):
+        return as_typed
+    return next(iter(parsed.values()), None)
 
 
 def _entry_text(key: str, value: str | list[str] | Mapping[str, str]) -> str:
     if isinstance(value, str):
         return f"{key}: {yaml_scalar(value)}\n"
     if isinstance(value, list):
-        return f"{key}:\n" + "".join(f"  - {yaml_scalar(item)}\n" for item in value)
-    pairs = (f"  {yaml_scalar(name)}: {yaml_scalar(item)}\n" for name, item in value.items())
-    return f"{key}:\n" + "".join(pairs)
+        lines = [f"  - {yaml_scalar(item)}\n" for item in value]
+    else:
+        lines = [f"  {yaml_scalar(name)}: {yaml_scalar(item)}\n" for name, item in value.items()]
+    return f"{key}:\n" + "".join(lines)

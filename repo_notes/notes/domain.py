@@ -9,11 +9,16 @@ from typing import NamedTuple
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.outline import Block, Outline
 
-FACTS, HYPOTHESES, RULES = "Facts", "Hypotheses", "Rules"
-RULE_AT = 5
+FACTS = "Facts"
+HYPOTHESES = "Hypotheses"
+RULES = "Rules"
+RULE_AT = 5  # the confirmations at which a hypothesis becomes a rule
 NONE_YET = "_(none yet)_"
 TABLE_HEAD = "| Hypothesis | Confirmations | Last seen |\n|---|---|---|"
 _CONTRADICTED = " (contradicted: "
+_DIVIDER = r"[\s|:]*-[\s|:-]*"  # the `|---|---|` under a table's head
+# What the head of each column may hold, in the order of `Columns`.
+_HEAD_WORDS = (("hypothes",), ("confirm", "count"), ("seen", "date", "last"))
 
 
 class Columns(NamedTuple):
@@ -26,6 +31,8 @@ class Columns(NamedTuple):
 
 
 class Hypothesis(NamedTuple):
+    """A row of the table of hypotheses."""
+
     line: int
     cells: list[str]
     columns: Columns
@@ -36,10 +43,12 @@ class Hypothesis(NamedTuple):
 
     @property
     def claim(self) -> str:
+        """The text without any "(contradicted: ...)" after it."""
         return without_reason(self.text)
 
     @property
     def confirmations(self) -> int:
+        """The number in that column, or 1 when it holds none."""
         number = re.search(r"\d{1,6}", self.cells[self.columns.confirmations])
         return int(number.group()) if number else 1
 
@@ -56,68 +65,122 @@ class Hypothesis(NamedTuple):
         return f"| {' | '.join(cells)} |"
 
 
+class HypothesisTable:
+    """A table under the Hypotheses heading."""
+
+    def __init__(self, columns: Columns, end: int) -> None:
+        self.columns = columns
+        self.end = end  # the line after its last row
+        self.rows: list[Hypothesis] = []
+
+    def add_row(self, number: int, line: str) -> None:
+        cells = _one_cell_a_column(_cells(line), self.columns)
+        self.rows.append(Hypothesis(number, cells, self.columns))
+        self.end = number + 1
+
+
 def contradicted(claim: str, why: str) -> str:
+    """The claim with "(contradicted: why)" after it."""
     return f"{claim}{_CONTRADICTED}{why})"
 
 
 def without_reason(text: str) -> str:
+    """The claim alone, without what `contradicted` added."""
     return text.partition(_CONTRADICTED)[0]
 
 
 def bullets(outline: Outline, heading: str) -> dict[Block, str]:
-    items = {b: outline.item_text(b) for b in outline.under(heading) if b.kind == "item"}
-    return {block: text for block, text in items.items() if text and not is_placeholder(text)}
+    """The text of each list item under `heading`, leaving out empty ones and placeholders."""
+    found = {}
+    for block in outline.under(heading):
+        if block.kind == "item":
+            text = outline.item_text(block)
+            if text and not is_placeholder(text):
+                found[block] = text
+    return found
 
 
 def is_placeholder(text: str) -> bool:
+    """Whether `text` says only "none" or "none yet", in any formatting."""
     return text.strip(" -*_().|").lower() in ("none yet", "none")
 
 
 def hypotheses(outline: Outline) -> list[Hypothesis]:
-    rows = (row for _, _, table in tables(outline) for row in table)
-    return [row for row in rows if row.text and not is_placeholder(row.text)]
-
-
-def tables(outline: Outline) -> list[tuple[int, Columns, list[Hypothesis]]]:
-    """Each table under Hypotheses: the line after its last row, its columns and its rows."""
-    found: list[tuple[int, Columns, list[Hypothesis]]] = []
-    blocks = [block for block in outline.under(HYPOTHESES) if block.kind != "heading"]
-    numbers = [n for b in blocks for n in range(b.start, b.end) if "|" in outline.lines[n]]
-    dividers = {n for n in numbers if re.fullmatch(r"[\s|:]*-[\s|:-]*", outline.lines[n])}
-    for number in numbers:
-        line = outline.lines[number]
-        if number in dividers:
-            found.append((number + 1, _columns(_cells(outline.lines[number - 1])), []))
-        elif number + 1 not in dividers:
-            follows = bool(found) and found[-1][0] == number
-            if follows or line.lstrip().startswith("|"):
-                _, columns, rows = found.pop() if found else (0, Columns(), [])
-                rows.append(Hypothesis(number, _fitted(_cells(line), columns), columns))
-                found.append((number + 1, columns, rows))
+    """The rows of every table under Hypotheses, leaving out empty ones and placeholders."""
+    found = []
+    for table in tables(outline):
+        found += [row for row in table.rows if row.text and not is_placeholder(row.text)]
     return found
 
 
+def tables(outline: Outline) -> list[HypothesisTable]:
+    """Each table under Hypotheses. A row that stands apart belongs to the table above it."""
+    numbers = _lines_with_bars(outline)
+    dividers = {number for number in numbers if re.fullmatch(_DIVIDER, outline.lines[number])}
+    found: list[HypothesisTable] = []
+    for number in numbers:
+        if number in dividers:
+            head = _cells(outline.lines[number - 1])
+            found.append(HypothesisTable(_columns(head), end=number + 1))
+            continue
+        line = outline.lines[number]
+        is_head = number + 1 in dividers
+        follows_table = bool(found) and found[-1].end == number
+        is_row = follows_table or line.lstrip().startswith("|")
+        if is_row and not is_head:
+            if not found:
+                found.append(HypothesisTable(Columns(), end=number))  # a table with no head
+            found[-1].add_row(number, line)
+    return found
+
+
+def _lines_with_bars(outline: Outline) -> list[int]:
+    """The numbers of the lines under Hypotheses that hold a `|`, and so may be part of a table."""
+    numbers = []
+    for block in outline.under(HYPOTHESES):
+        if block.kind == "heading":
+            continue
+        for number in range(block.start, block.end):
+            if "|" in outline.lines[number]:
+                numbers.append(number)
+    return numbers
+
+
 def _cells(line: str) -> list[str]:
+    """Split a row at each `|` that is not escaped."""
     inner = re.sub(r"^\||(?<!\\)\|$", "", line.strip())
     return re.split(r"(?<!\\)\|", inner)
 
 
 def _columns(head: list[str]) -> Columns:
-    def place(*words: str) -> int | None:
-        return next(
-            (i for i, cell in enumerate(head) if any(w in cell.lower() for w in words)), None
-        )
+    """Find each column by its head. One that is not found takes the first free position."""
+    by_head: list[int | None] = []
+    for words in _HEAD_WORDS:
+        position = _first_cell_with(words, head)
+        by_head.append(None if position in by_head else position)
 
-    width = max(len(head), 3)
-    known = [place("hypothes"), place("confirm", "count"), place("seen", "date", "last")]
-    known = [None if at in known[:i] else at for i, at in enumerate(known)]
-    free = (at for at in range(width) if at not in known)
-    text, confirmations, last_seen = (next(free) if at is None else at for at in known)
+    width = max(len(head), len(_HEAD_WORDS))
+    free = [position for position in range(width) if position not in by_head]
+    positions = [free.pop(0) if position is None else position for position in by_head]
+    text, confirmations, last_seen = positions
     return Columns(text, confirmations, last_seen, width)
 
 
-def _fitted(cells: list[str], columns: Columns) -> list[str]:
-    """Too many cells mean a bare `|` in the text; too few are filled up."""
-    start, end = columns.text, columns.text + max(len(cells) - columns.width, 0) + 1
-    whole = [*cells[:start], "\\|".join(cells[start:end]), *cells[end:]]
-    return [cell.strip() for cell in [*whole, *[""] * columns.width][: columns.width]]
+def _first_cell_with(words: tuple[str, ...], cells: list[str]) -> int | None:
+    for position, cell in enumerate(cells):
+        if any(word in cell.lower() for word in words):
+            return position
+    return None
+
+
+def _one_cell_a_column(cells: list[str], columns: Columns) -> list[str]:
+    """The cells, stripped, and joined or padded so that there are as many as the table has."""
+    surplus = len(cells) - columns.width
+    if surplus > 0:
+        # The hypothesis holds a `|` that was not escaped.
+        start = columns.text
+        end = start + surplus + 1
+        text = "\\|".join(cells[start:end])
+        cells = [*cells[:start], text, *cells[end:]]
+    padding = [""] * (columns.width - len(cells))
+    return [cell.strip() for cell in cells] + padding

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from repo_notes.errors import NotesError
-from repo_notes.notes.list_items import MARKER
+from repo_notes.notes.list_items import BULLET, MARKER
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import same_text
 from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
@@ -15,27 +15,31 @@ from repo_notes.notes.wording import some
 
 Item = TypeVar("Item")
 _ITEM = re.compile(rf"\s*{MARKER}\s")
+# How many items an error lists, and how many characters of each.
+_MAX_LISTED = 12
+_MAX_LISTED_LENGTH = 80
 
 
 def trimmed(lines: list[str]) -> list[str]:
+    """The lines without the blank ones at the start and the end."""
     filled = [number for number, line in enumerate(lines) if line.strip()]
-    return lines[filled[0] : filled[-1] + 1] if filled else []
+    if not filled:
+        return []
+    return lines[filled[0] : filled[-1] + 1]
 
 
 def spliced(lines: list[str], start: int, end: int, new: list[str]) -> str:
+    """The text of `lines`, with `new` in place of `lines[start:end]`."""
     return join_lines([*lines[:start], *new, *lines[end:]])
 
 
 def find_section(outline: Outline, name: str) -> Block | None:
-    """The heading of that title. A repeated one is picked by its trail: `Setup > Linux`."""
+    """The heading called `name`. Raises when there are several; `Setup > Linux` then picks one."""
     found = outline.find_headings(name)
     if not found and " > " in name:
-        parent_name, _, title = name.rpartition(" > ")
-        parent = find_section(outline, parent_name)
-        inside = range(parent.end, outline.end_of(parent)) if parent else ()
-        found = [heading for heading in outline.find_headings(title) if heading.start in inside]
+        found = _headings_under_parent(outline, name)
     if len(found) > 1 and found[0].level == 1 and found[1].level > 1:
-        found = found[1:]  # a title that a section repeats
+        found = found[1:]  # a section repeats the note's title, and the section is meant
     if len(found) > 1:
         raise NotesError(
             f'{len(found)} headings read "{name}".',
@@ -44,46 +48,89 @@ def find_section(outline: Outline, name: str) -> Block | None:
     return found[0] if found else None
 
 
+def _headings_under_parent(outline: Outline, name: str) -> list[Block]:
+    """For `Setup > Linux`, the headings called Linux in the section Setup."""
+    parent_name, _, title = name.rpartition(" > ")
+    parent = find_section(outline, parent_name)
+    if parent is None:
+        return []
+    inside = range(parent.end, outline.end_of(parent))
+    return [heading for heading in outline.find_headings(title) if heading.start in inside]
+
+
 def section_text(body: str, name: str) -> str:
+    """The text under a heading, subsections included; empty when there is no such heading."""
     outline = parse_outline(body)
     heading = find_section(outline, name)
-    lines = outline.lines[heading.end : outline.end_of(heading)] if heading else []
+    if heading is None:
+        return ""
+    lines = outline.lines[heading.end : outline.end_of(heading)]
     return join_lines(trimmed(lines))
 
 
 def append(body: str, text: str, section: str | None = None) -> str:
-    """In a section, `text` goes at the end of its own lines, before any subsection."""
+    """Add `text` at the end of the body, or of a section, which is made if it is missing.
+
+    In a section it goes before any subsection, unless it starts with a heading of its own.
+    """
     outline = parse_outline(body)
-    new, end = trimmed(split_lines(text)), len(outline.lines)
-    if section:
-        new = _without_heading(new, section)
-        heading = find_section(outline, section)
-        if heading is None:
-            return append(body, join_lines([_new_heading(section), *new]))
-        starts_section = bool(new) and new[0].startswith("#")
-        following = (h.start for h in outline.headings() if h.start > heading.start)
-        end = outline.end_of(heading) if starts_section else next(following, end)
-    last = next(reversed(outline.blocks_in(0, end)), None)
-    at = last.end if last else 0
-    before = [""] if last and new and not _joins(outline, last, new[0]) else []
-    after = [""] if at < len(outline.lines) and outline.lines[at].strip() else []
-    return spliced(outline.lines, at, at, [*before, *new, *after])
+    new = trimmed(split_lines(text))
+    if not section:
+        return _append_before(outline, len(outline.lines), new)
+
+    new = _without_heading(new, section)
+    heading = find_section(outline, section)
+    if heading is None:
+        return append(body, join_lines([_new_heading(section), *new]))
+    if new and new[0].startswith("#"):
+        end = outline.end_of(heading)
+    else:
+        end = _start_of_next_heading(outline, heading)
+    return _append_before(outline, end, new)
+
+
+def _start_of_next_heading(outline: Outline, heading: Block) -> int:
+    for other in outline.headings():
+        if other.start > heading.start:
+            return other.start
+    return len(outline.lines)
+
+
+def _append_before(outline: Outline, end: int, new: list[str]) -> str:
+    """Put `new` after the last block above line `end`, with the blank lines that it needs."""
+    position = 0
+    if blocks_above := outline.blocks_in(0, end):
+        last = blocks_above[-1]
+        position = last.end
+        if new and not _can_follow_directly(outline, last, new[0]):
+            new = ["", *new]
+    if position < len(outline.lines) and outline.lines[position].strip():
+        new = [*new, ""]
+    return spliced(outline.lines, position, position, new)
 
 
 def write_section(body: str, name: str, text: str) -> str:
+    """Replace all that is under a heading with `text`. A missing section is added at the end."""
     outline = parse_outline(body)
     heading = find_section(outline, name)
     if heading is None:
         return append(body, text, name)
+
     end = outline.end_of(heading)
-    before = [""] if outline.lines[heading.end : end][:1] == [""] else []
-    after = [""] if end < len(outline.lines) else []
+    old = outline.lines[heading.end : end]
     new = _without_heading(trimmed(split_lines(text)), name)
-    return spliced(outline.lines, heading.end, end, [*(before if new else []), *new, *after])
+    had_blank_under_heading = old[:1] == [""]
+    if new and had_blank_under_heading:
+        new = ["", *new]
+    if end < len(outline.lines):
+        new = [*new, ""]
+    return spliced(outline.lines, heading.end, end, new)
 
 
 def replace_once(body: str, old: str, new: str) -> str:
-    if old not in body and old.strip() in body:  # a `|` block adds a newline to part of a line
+    """Replace `old` with `new`. Raises unless `old` occurs exactly once."""
+    # A YAML `|` block adds a newline, even to part of a line, and may be used for only one of them.
+    if old not in body and old.strip() in body:
         old, new = old.strip(), new.strip()
     elif old.endswith("\n") and new and not new.endswith("\n"):
         new += "\n"
@@ -98,45 +145,76 @@ def replace_once(body: str, old: str, new: str) -> str:
 
 
 def pick(items: Mapping[Item, str], wanted: str, what: str) -> Item:
-    """The item that has this text, or else the only one that starts with it."""
-    start = _bare(wanted)
-    exact = [item for item, text in items.items() if _bare(text) == start]
-    found = exact[:1] or [item for item, text in items.items() if _bare(text).startswith(start)]
+    """The item whose text is `wanted`, or else the only one that starts with it.
+
+    Raises when there is no such item. `what` names one in the error, such as "checklist item".
+    """
+    start = _comparable(wanted)
+    found = _matching_items(items, start)
     if len(found) == 1 and start:
         return found[0]
-    listed = some((f'"{items[item][:80]}"' for item in found or items), 12) or "none"
     if found:
+        listed = _quoted_list(items[item] for item in found)
         raise NotesError(f'"{wanted}" starts more than one {what}: {listed}.', "Give more of it.")
+    listed = _quoted_list(items.values()) or "none"
     raise NotesError(f'No {what} starts with "{wanted}".', f"There are: {listed}.")
 
 
+def _matching_items(items: Mapping[Item, str], start: str) -> list[Item]:
+    """The first item whose whole text is `start`, or else all those that begin with it."""
+    found = []
+    for item, text in items.items():
+        comparable = _comparable(text)
+        if comparable == start:
+            return [item]
+        if comparable.startswith(start):
+            found.append(item)
+    return found
+
+
+def _comparable(text: str) -> str:
+    """An item's text without what a user may or may not type: bullet, task box, backticks, case."""
+    bare = re.sub(rf"^\s*(?:{BULLET} +)?(?:\[[ xX]\] +)?", "", text)
+    return same_text(bare.replace("`", ""))
+
+
+def _quoted_list(texts: Iterable[str]) -> str:
+    quoted = [f'"{text[:_MAX_LISTED_LENGTH]}"' for text in texts]
+    return some(quoted, _MAX_LISTED)
+
+
 def is_blank(body: str) -> bool:
-    """Empty, or only a title, as `init` leaves the summary."""
+    """Whether the body is empty or only a title, as `init` leaves the summary."""
     return bool(re.fullmatch("(# .*)?", body.strip()))
 
 
 def one_line(text: str) -> str:
+    """`text` with one space for each run of spaces and line breaks, and none at its ends."""
     return " ".join(text.split())
 
 
-def _bare(text: str) -> str:
-    return same_text(re.sub(r"^\s*(?:[-*+] +)?(?:\[[ xX]\] +)?", "", text).replace("`", ""))
-
-
-def _joins(outline: Outline, last: Block, line: str) -> bool:
-    """Whether `line` carries on a list or table, or opens a section, so needs no blank above."""
+def _can_follow_directly(outline: Outline, last: Block, line: str) -> bool:
+    """Whether `line` needs no blank line above: it is under a heading, or in a list or table."""
     if last.kind == "heading":
         return not line.startswith("#")
     if last.kind == "item":
-        return line[:1] in (" ", "\t") or bool(_ITEM.match(line))
+        return line.startswith((" ", "\t")) or bool(_ITEM.match(line))
     return line.startswith("|") and outline.lines[last.end - 1].startswith("|")
 
 
 def _new_heading(name: str) -> str:
-    title = one_line(name.rpartition(" > ")[2])
+    """The heading line for a new section: at level 2, unless `name` starts with its own `#`s."""
+    title = one_line(_own_title(name))
     return title if re.match("#{1,6} ", title) else f"## {title}"
 
 
 def _without_heading(lines: list[str], name: str) -> list[str]:
-    repeated = lines and parse_outline(lines[0]).find_headings(name.rpartition(" > ")[2])
-    return trimmed(lines[1:]) if repeated else lines
+    """The lines without their first, if that only repeats the heading of the section `name`."""
+    if lines and parse_outline(lines[0]).find_headings(_own_title(name)):
+        return trimmed(lines[1:])
+    return lines
+
+
+def _own_title(name: str) -> str:
+    """The `Linux` of `Setup > Linux`."""
+    return name.rpartition(" > ")[2]

@@ -10,13 +10,15 @@ MEMORY = "memory.md"
 ARCHIVE = "archive"
 WORKSTREAMS = "workstreams"
 PERSONAL = "_personal"
-STALE_DAYS = 90
+STALE_DAYS = 90  # a note, workstream or hypothesis that is left alone for longer is stale
 CLASH_MARK = "<!-- clash: both versions are kept below. Keep one, then delete this line. -->"
 
 
 class Kind(NamedTuple):
+    """A kind of note, with its limits."""
+
     name: str
-    pattern: str
+    pattern: str  # matches the whole path of such a note; it may hold no capturing group
     max_lines: int | None = None  # overflow moves to the archive
     max_words: int | None = None  # overflow is refused, as are too many bullets
     max_bullets: int | None = None
@@ -24,6 +26,7 @@ class Kind(NamedTuple):
     cites_code: bool = True
 
 
+# The first kind that matches a path counts.
 KINDS = (
     Kind("archived", r"archive/.*", is_history=True, cites_code=False),
     Kind("summary", r"summary\.md", max_lines=60),
@@ -38,7 +41,7 @@ KINDS = (
     Kind("memory", r"memory\.md", max_bullets=20),
     Kind("note", r".*"),
 )
-# One pattern, because a load may classify 10,000 paths.
+# One pattern with a group for each kind, because a load may classify 10,000 paths.
 _ANY_KIND = re.compile("|".join(f"({kind.pattern})" for kind in KINDS), re.I | re.S)
 
 
@@ -46,13 +49,17 @@ def kind_of(path: str) -> Kind:
     """The kind of the note at `path`, which is relative to its repo's notes folder."""
     match = _ANY_KIND.fullmatch(path)
     assert match and match.lastindex
-    return KINDS[match.lastindex - 1]
+    return KINDS[match.lastindex - 1]  # groups count from 1
 
 
 def workstream_of(path: str) -> str | None:
+    """The `login` of `workstreams/login/bugs.md`; None for a note in no workstream."""
     parts = path.split("/")
-    return parts[1] if len(parts) > 2 and parts[0].lower() == WORKSTREAMS else None
+    if len(parts) > 2 and parts[0].lower() == WORKSTREAMS:
+        return parts[1]
+    return None
 
 
 def is_kind(path: str, *names: str) -> bool:
+    """Whether the note at `path` is of one of these kinds, such as "session"."""
     return kind_of(path).name in names

@@ -16,12 +16,18 @@ ClaimPosition = Union[Block, int]  # a bullet, or the line of a table row
 
 
 def empty_domain(name: str) -> str:
-    sections = (FACTS, f"{HYPOTHESES}\n{domain.TABLE_HEAD}", f"{RULES}\n{NONE_YET}")
-    return "\n\n## ".join([f"# {name}", *sections]) + "\n"
+    """The body of a new domain note."""
+    sections = [
+        f"# {name}",
+        f"## {FACTS}",
+        f"## {HYPOTHESES}\n{domain.TABLE_HEAD}",
+        f"## {RULES}\n{NONE_YET}",
+    ]
+    return "\n\n".join(sections) + "\n"
 
 
 def claims(outline: Outline) -> dict[ClaimPosition, str]:
-    """Every fact, hypothesis and rule."""
+    """The text of every hypothesis, fact and rule, by its position."""
     found: dict[ClaimPosition, str] = {row.line: row.claim for row in domain.hypotheses(outline)}
     for heading in (FACTS, RULES):
         for block, text in domain.bullets(outline, heading).items():
@@ -30,10 +36,14 @@ def claims(outline: Outline) -> dict[ClaimPosition, str]:
 
 
 def holds(body: str, claim: str) -> bool:
-    return same_text(claim) in map(same_text, claims(parse_outline(body)).values())
+    """Whether the note already has this claim, as a fact, a hypothesis or a rule."""
+    wanted = same_text(claim)
+    known = claims(parse_outline(body)).values()
+    return any(same_text(text) == wanted for text in known)
 
 
 def add_bullet(body: str, heading: str, text: str) -> str:
+    """Add a bullet under `heading`, in place of a "none yet" if there is one."""
     outline = parse_outline(body)
     for block in reversed(outline.under(heading)):
         if domain.is_placeholder(outline.text(block.start, block.end)):
@@ -42,30 +52,44 @@ def add_bullet(body: str, heading: str, text: str) -> str:
 
 
 def add_hypothesis(body: str, text: str, today: date) -> str:
+    """Add a row with one confirmation to the last table of hypotheses, or to a new table."""
     outline = parse_outline(body)
     tables = domain.tables(outline)
-    end, columns, rows = tables[-1] if tables else (0, Columns(), [])
-    row = Hypothesis(end, [""] * columns.width, columns).row(1, today, text)
     if not tables:
+        row = _new_row(Columns(), text, today)
         return append(body, f"{domain.TABLE_HEAD}\n{row}", HYPOTHESES)
-    replaces_placeholder = bool(rows) and domain.is_placeholder(rows[-1].text)
-    return spliced(outline.lines, end - replaces_placeholder, end, [row])
+
+    table = tables[-1]
+    start = table.end
+    if table.rows and domain.is_placeholder(table.rows[-1].text):
+        start = table.rows[-1].line
+    return spliced(outline.lines, start, table.end, [_new_row(table.columns, text, today)])
+
+
+def _new_row(columns: Columns, text: str, today: date) -> str:
+    empty = Hypothesis(line=0, cells=[""] * columns.width, columns=columns)
+    return empty.row(confirmations=1, last_seen=today, text=text)
 
 
 def set_confirmations(body: str, row: Hypothesis, confirmations: int, today: date) -> str:
-    """With enough of them, the row becomes a rule."""
+    """Give a hypothesis this many confirmations. With enough of them, it becomes a rule."""
     lines = parse_outline(body).lines
     if confirmations < domain.RULE_AT:
         return spliced(lines, row.line, row.line + 1, [row.row(confirmations, today)])
-    return add_bullet(spliced(lines, row.line, row.line + 1, []), RULES, row.claim)
+    without_row = spliced(lines, row.line, row.line + 1, [])
+    return add_bullet(without_row, RULES, row.claim)
 
 
 def contradict(body: str, place: ClaimPosition, why: str, today: date) -> str:
+    """Turn the claim at `place` into a hypothesis with one confirmation, and add why."""
     outline = parse_outline(body)
     text = domain.contradicted(claims(outline)[place], why)
     if isinstance(place, int):
-        row = next(row for row in domain.hypotheses(outline) if row.line == place)
-        return spliced(outline.lines, place, place + 1, [row.row(1, today, text)])
-    was_last_rule = list(domain.bullets(outline, RULES)) == [place]
-    without = spliced(outline.lines, place.start, place.end, [NONE_YET] if was_last_rule else [])
-    return add_hypothesis(without, text, today)
+        hypothesis = next(row for row in domain.hypotheses(outline) if row.line == place)
+        new_row = hypothesis.row(confirmations=1, last_seen=today, text=text)
+        return spliced(outline.lines, place, place + 1, [new_row])
+
+    was_only_rule = list(domain.bullets(outline, RULES)) == [place]
+    placeholder = [NONE_YET] if was_only_rule else []
+    without_bullet = spliced(outline.lines, place.start, place.end, placeholder)
+    return add_hypothesis(without_bullet, text, today)

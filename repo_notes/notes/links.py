@@ -13,16 +13,20 @@ from repo_notes.notes.names import fold, is_markdown, stem, without_suffix
 from repo_notes.notes.outline import Outline, join_lines
 from repo_notes.notes.paths import folded_path
 
+# Each group but `code` holds the target of one form of link.
 _LINK = re.compile(
-    r"(?P<code>`+)[^`]{0,500}(?P=code)"
-    r"|\[\[(?P<wiki>[^][|#\\]{1,300})[^][]{0,300}\]\]"
-    r"|\]\(<(?P<angled>[^<>#]{1,500})"
-    r"|\]\((?P<inline>(?:[^()#\"<]|\([^()]{0,50}\)){1,500}?)(?=[)#]| \")"
-    r"|^ {0,3}\[[^]^]{1,200}\]: +(?P<defined>[^\s#]{1,500})"
+    r"(?P<code>`+)[^`]{0,500}(?P=code)"  # a code span, so that a link inside it is passed over
+    r"|\[\[(?P<wiki>[^][|#\\]{1,300})[^][]{0,300}\]\]"  # [[target#heading|label]]
+    r"|\]\(<(?P<angled>[^<>#]{1,500})"  # [label](<target>)
+    r"|\]\((?P<inline>(?:[^()#\"<]|\([^()]{0,50}\)){1,500}?)(?=[)#]| \")"  # [label](target "title")
+    r"|^ {0,3}\[[^]^]{1,200}\]: +(?P<defined>[^\s#]{1,500})"  # [label]: target
 )
+_URL_OR_ABSOLUTE_PATH = r"[\w+.-]+:|/"
 
 
 class Link(NamedTuple):
+    """A link in a body. `start` and `end` are the columns of its target on the line."""
+
     line: int
     start: int
     end: int
@@ -31,18 +35,26 @@ class Link(NamedTuple):
 
 
 def links(outline: Outline) -> Iterator[Link]:
-    """Those that could lead to a note."""
+    """The links that could lead to a note: wiki links, and relative links to Markdown files."""
     return (link for link in _local_links(outline) if link.is_wiki or is_markdown(link.target))
 
 
 def _local_links(outline: Outline) -> Iterator[Link]:
-    """Not URLs, and not inside code."""
+    """The wiki links and relative links outside code, to files of any type."""
     for number, line in outline.prose():
-        for match in _LINK.finditer(line) if "]" in line else ():
-            form = match.lastgroup or "code"
-            target = match.group(form).strip() if form == "wiki" else unquote(match.group(form))
-            if form == "wiki" or (form != "code" and not re.match(r"[\w+.-]+:|/", target)):
-                yield Link(number, *match.span(form), target, form == "wiki")
+        if "]" not in line:
+            continue  # far quicker than the pattern
+        for match in _LINK.finditer(line):
+            form = match.lastgroup
+            if form is None or form == "code":
+                continue
+            start, end = match.span(form)
+            if form == "wiki":
+                yield Link(number, start, end, match[form].strip(), is_wiki=True)
+                continue
+            target = unquote(match[form])
+            if not re.match(_URL_OR_ABSOLUTE_PATH, target):
+                yield Link(number, start, end, target, is_wiki=False)
 
 
 class Targets:
@@ -51,19 +63,26 @@ class Targets:
     def __init__(self, names: Mapping[str, str]) -> None:
         self._by_path = {folded_path(path): path for path in names}
         self._by_name = {fold(name): path for path, name in names.items() if name}
+        # A wiki link may give any ending of a path. The shortest path comes last, and so wins.
         for path in sorted(names, key=len, reverse=True):
             parts = folded_path(path).split("/")
-            self._by_name.update({"/".join(parts[i:]): path for i in range(len(parts))})
+            for start in range(len(parts)):
+                ending = "/".join(parts[start:])
+                self._by_name[ending] = path
 
     def find(self, source: str, link: Link) -> str | None:
-        beside = self._by_path.get(folded_path(joined(source, link.target)))
-        if beside or not link.is_wiki:
-            return beside
-        wanted = folded_path(link.target)  # Obsidian counts the repo's folder as part of the path
-        return self._by_name.get(wanted) or self._by_path.get(wanted.partition("/")[2])
+        """The path of the note that `link`, in the note at `source`, leads to; None for no note."""
+        by_relative_path = self._by_path.get(folded_path(joined(source, link.target)))
+        if by_relative_path or not link.is_wiki:
+            return by_relative_path
+        wanted = folded_path(link.target)
+        # Obsidian counts the repo's folder as part of the path.
+        without_top_folder = wanted.partition("/")[2]
+        return self._by_name.get(wanted) or self._by_path.get(without_top_folder)
 
 
 def joined(source: str, target: str) -> str:
+    """The path that a relative link leads to: `../c.md` in the note `a/b.md` gives `c.md`."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
 
 
@@ -74,13 +93,14 @@ def relative_link(source: str, target: str) -> str:
 
 
 def relink(body: str, new_target: Callable[[Link], str | None]) -> str:
+    """Give each local link the target that `new_target` returns for it. None leaves it as it is."""
     outline = parse_outline(body)
     lines = list(outline.lines)
+    # Backwards, so that an edit does not shift the columns of the links still to come.
     for link in reversed(list(_local_links(outline))):
         if target := new_target(link):
-            lines[link.line] = (
-                lines[link.line][: link.start] + target + lines[link.line][link.end :]
-            )
+            line = lines[link.line]
+            lines[link.line] = line[: link.start] + target + line[link.end :]
     return body if lines == outline.lines else join_lines(lines)
 
 
@@ -91,10 +111,10 @@ def links_after_moves(
     targets: Targets,
     is_file: Callable[[str], bool],
 ) -> str:
-    """The body of the note that was at `source`, with its links right after these moves."""
+    """Update the links in the note that was at `source`. `moves` maps old paths to new ones."""
     new_source = moves.get(source, source)
 
-    def mended(link: Link) -> str | None:
+    def new_target(link: Link) -> str | None:
         old = targets.find(source, link)
         if old is None and not link.is_wiki and is_file(joined(source, link.target)):
             old = joined(source, link.target)  # such as a picture, which stays where it is
@@ -102,9 +122,19 @@ def links_after_moves(
             return None
         new = moves.get(old, old)
         if link.is_wiki:
-            spelled = without_suffix(new) if "/" in link.target else stem(new)
-            return spelled if new != old and fold(stem(link.target)) == fold(stem(old)) else None
-        still_right = joined(new_source, link.target) == new or (new_source, new) == (source, old)
-        return None if still_right else relative_link(new_source, new)
+            return _new_wiki_target(link.target, old, new)
+        nothing_moved = new_source == source and new == old
+        if nothing_moved or joined(new_source, link.target) == new:
+            return None
+        return relative_link(new_source, new)
 
-    return relink(body, mended)
+    return relink(body, new_target)
+
+
+def _new_wiki_target(target: str, old: str, new: str) -> str | None:
+    """A wiki link's target once its note has moved from `old` to `new`; None for no change."""
+    if new == old:
+        return None
+    if fold(stem(target)) != fold(stem(old)):
+        return None  # it uses the note's front-matter `name`, which a move does not change
+    return without_suffix(new) if "/" in target else stem(new)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+BULLET = "[-*+]"
+
 # `-`, `*`, `+`, `1.` or `1)`. Every pattern that looks for a list item is built on this one.
-MARKER = r"(?:[-*+]|\d{1,9}[.)])"
+MARKER = rf"(?:{BULLET}|\d{{1,9}}[.)])"
 
 # Matches up to where an item's text starts. After five spaces or more, the text is indented code.
 ITEM_START = re.compile(rf"(?P<indent>[ \t]*)(?P<marker>{MARKER})(?: {{1,4}}(?! )|\s|$)")

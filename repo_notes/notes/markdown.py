@@ -12,7 +12,9 @@ from mistune.core import BlockState
 from repo_notes.notes.list_items import ITEM_START
 from repo_notes.notes.outline import Block, Outline, split_lines
 
+# The kind of block that each of mistune's rules starts. Any other rule starts "text".
 _KINDS = {"atx_heading": "heading", "fenced_code": "code", "block_code": "code", "list": "list"}
+_USUAL_TEXT_INDENT = len("- ")
 
 
 class _State(BlockState):
@@ -20,12 +22,12 @@ class _State(BlockState):
 
     def __init__(self, parent: BlockState | None = None) -> None:
         super().__init__(parent)
-        self.starts: dict[int, str] = {}
+        self.starts: dict[int, str] = {}  # the kind of each block, by its offset
 
     def add_paragraph(self, text: str) -> None:
         count = len(self.tokens)
         super().add_paragraph(text)
-        if len(self.tokens) > count:
+        if len(self.tokens) > count:  # otherwise the text continued a paragraph
             self.starts[self.cursor] = "text"
 
     def append_token(self, token: dict[str, object]) -> None:
@@ -35,21 +37,30 @@ class _State(BlockState):
 
 
 class _Parser(BlockParser):
+    """Parses only the top level, and notes in the `_State` where each block starts."""
+
     def parse(self, state: BlockState, rules: list[str] | None = None) -> None:
         if state.parent is None:  # what is inside a list item or quote stays with it
             super().parse(state, rules)
 
     def parse_method(self, m: re.Match[str], state: BlockState) -> int | None:
+        """Run the rule that matched. Returns the offset at which it ended; None if it declined."""
         assert isinstance(state, _State)
-        start, count, last = state.cursor, len(state.tokens), state.last_token()
-        in_paragraph = bool(last) and last["type"] == "paragraph"
+        start = state.cursor
+        count = len(state.tokens)
+        previous = state.last_token()
+        after_paragraph = bool(previous) and previous["type"] == "paragraph"
+
         end = super().parse_method(m, state)
-        if in_paragraph and last["type"] == "heading":
-            state.starts[next(reversed(state.starts))] = "heading"
-        elif (
-            end and m.lastgroup != "blank_line" and (len(state.tokens) > count or not in_paragraph)
-        ):
-            state.starts.setdefault(start, _KINDS.get(m.lastgroup or "", "text"))
+
+        rule = m.lastgroup or ""
+        continued_paragraph = after_paragraph and len(state.tokens) <= count
+        if after_paragraph and previous["type"] == "heading":
+            # A line of `===` or `---` has turned the paragraph into a heading.
+            paragraph_start = next(reversed(state.starts))
+            state.starts[paragraph_start] = "heading"
+        elif end and rule != "blank_line" and not continued_paragraph:
+            state.starts.setdefault(start, _KINDS.get(rule, "text"))
         return end
 
 
@@ -57,48 +68,83 @@ _PARSER = _Parser()
 
 
 def parse_outline(body: str) -> Outline:
+    """Split a Markdown body into its lines and its top-level blocks."""
     lines = split_lines(body)
-    state = _State()
-    state.process("".join(f"{line}\n" if line.strip() else "\n" for line in lines))
-    _PARSER.parse(state)
-    line_ends = [match.end() for match in re.finditer("\n", state.src)]
-    kinds = {bisect_right(line_ends, offset): kind for offset, kind in sorted(state.starts.items())}
-    starts = [start for start in kinds if start < len(lines) and lines[start].strip()]
-    blocks = [
-        block
-        for start, end in zip(starts, [*starts[1:], len(lines)])
-        for block in _blocks(kinds[start], lines, start, end)
-    ]
+    kinds = _kinds_by_first_line(lines)
+    blocks = []
+    for start, end in _spans(list(kinds), len(lines)):
+        kind = kinds[start]
+        if kind == "list":
+            for item_start, item_end in _spans(_item_starts(lines, start, end), end):
+                blocks.append(_block("item", lines, item_start, item_end))
+        else:
+            blocks.append(_block(kind, lines, start, end))
     return Outline(lines, blocks)
 
 
-def _blocks(kind: str, lines: list[str], start: int, end: int) -> Iterator[Block]:
-    if kind == "list":
-        starts = [*_item_starts(lines, start, end)]
-        for first, last in zip(starts, [*starts[1:], end]):
-            yield from _blocks("item", lines, first, last)
-        return
+def _kinds_by_first_line(lines: list[str]) -> dict[int, str]:
+    """The kind of each top-level block, by the line on which it starts. A list is one block."""
+    state = _State()
+    state.process("".join(f"{line}\n" if line.strip() else "\n" for line in lines))
+    _PARSER.parse(state)
+
+    line_ends = [match.end() for match in re.finditer("\n", state.src)]
+    kinds = {}
+    for offset, kind in sorted(state.starts.items()):
+        number = bisect_right(line_ends, offset)
+        if number < len(lines) and lines[number].strip():
+            kinds[number] = kind
+    return kinds
+
+
+def _spans(starts: list[int], end: int) -> Iterator[tuple[int, int]]:
+    """Pair each start with the next one, and the last with `end`."""
+    return zip(starts, [*starts[1:], end])
+
+
+def _block(kind: str, lines: list[str], start: int, end: int) -> Block:
+    """The block on these lines, without the blank ones at its end."""
     while end > start + 1 and not lines[end - 1].strip():
         end -= 1
     if kind != "heading":
-        yield Block(kind, start, end)
-    elif end - start > 1:
-        title = " ".join(line.strip() for line in lines[start : end - 1])
-        yield Block(kind, start, end, 1 if "=" in lines[end - 1] else 2, title)
-    else:
-        line = lines[start].strip()
-        title = line.lstrip("#")
-        closed = title.rstrip("#")
-        shown = closed if closed.endswith((" ", "\t")) else title
-        yield Block(kind, start, end, len(line) - len(title), shown.strip())
+        return Block(kind, start, end)
+    level, title = _level_and_title(lines[start:end])
+    return Block(kind, start, end, level, title)
 
 
-def _item_starts(lines: list[str], start: int, end: int) -> Iterator[int]:
-    content_indent = None
-    for number in range(start, end):
-        item = ITEM_START.match(lines[number])
-        if item and "\t" in item["indent"]:
-            item = None  # a tab always nests it in the item above
-        if content_indent is None or (item and len(item["indent"]) < content_indent):
-            content_indent = item.end() if item else 2
-            yield number
+def _level_and_title(heading: list[str]) -> tuple[int, str]:
+    """Read the lines of a heading: `## Title`, or text above a line of `===` or `---`."""
+    if len(heading) > 1:
+        *text, underline = heading
+        level = 1 if "=" in underline else 2
+        return level, " ".join(line.strip() for line in text)
+
+    line = heading[0].strip()
+    title = line.lstrip("#")
+    level = len(line) - len(title)
+    without_closing = title.rstrip("#")
+    if without_closing.endswith((" ", "\t")):  # `## Title ##`, but not `## C#`
+        title = without_closing
+    return level, title.strip()
+
+
+def _item_starts(lines: list[str], start: int, end: int) -> list[int]:
+    """The first line of each top-level item, in the list that runs from `start` to `end`."""
+    starts = [start]
+    first = _possible_top_item(lines[start])
+    text_indent = first.end() if first else _USUAL_TEXT_INDENT
+    for number in range(start + 1, end):
+        item = _possible_top_item(lines[number])
+        # An item that is indented as far as the text of the one above is nested in it.
+        if item and len(item["indent"]) < text_indent:
+            starts.append(number)
+            text_indent = item.end()
+    return starts
+
+
+def _possible_top_item(line: str) -> re.Match[str] | None:
+    """Match the start of a list item, unless a tab indents it, which always nests it."""
+    item = ITEM_START.match(line)
+    if item and "\t" in item["indent"]:
+        return None
+    return item

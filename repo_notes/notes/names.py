@@ -8,6 +8,8 @@ from collections.abc import Callable
 from zlib import crc32
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
+_MAX_SLUG_LENGTH = 60
+_SHORTENED_SLUG_LENGTH = 52  # before the checksum that keeps two long titles apart
 
 
 def is_markdown(path: str) -> bool:
@@ -15,6 +17,7 @@ def is_markdown(path: str) -> bool:
 
 
 def without_suffix(path: str) -> str:
+    """`path` without its `.md` or `.markdown`. Any other suffix stays."""
     return path.rpartition(".")[0] if is_markdown(path) else path
 
 
@@ -24,21 +27,28 @@ def suffix_of(path: str) -> str:
 
 
 def stem(path: str) -> str:
+    """The file name without its Markdown suffix: `a/b.md` gives `b`."""
     return without_suffix(path.rpartition("/")[2])
 
 
 def fold(name: str) -> str:
-    """The same for names that differ only in case, spacing or Unicode form."""
+    """A key for comparing names, whatever their case, spacing or Unicode form: `A_b` is `a-b`."""
     plain = unicodedata.normalize("NFKC", name).casefold()
     return "-".join(plain.replace("_", " ").replace("-", " ").split())
 
 
 def slug(title: str) -> str:
     """A file name for `title`, in its own script; empty when it has no letter or digit."""
-    spelled = re.sub(r"(?<=\w)#", "sharp", re.sub(r"(?<=\w)\+\+", "pp", fold(title)))
-    kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in spelled)
-    name = "-".join("".join(kept).split())
-    return name if len(name) <= 60 else f"{name[:52].rstrip('-')}-{crc32(name.encode()):08x}"
+    spelled = re.sub(r"(?<=\w)\+\+", "pp", fold(title))  # C++
+    spelled = re.sub(r"(?<=\w)#", "sharp", spelled)  # C#
+    # Unicode's categories for letters, marks (such as accents) and numbers.
+    kept = [char if unicodedata.category(char)[0] in "LMN" else " " for char in spelled]
+    words = "".join(kept).split()
+    name = "-".join(words)
+    if len(name) <= _MAX_SLUG_LENGTH:
+        return name
+    start = name[:_SHORTENED_SLUG_LENGTH].rstrip("-")
+    return f"{start}-{crc32(name.encode()):08x}"
 
 
 def first_free(name: str, is_taken: Callable[[str], bool], suffix: str = "") -> str:
@@ -52,6 +62,6 @@ def first_free(name: str, is_taken: Callable[[str], bool], suffix: str = "") -> 
 
 
 def same_text(text: str) -> str:
-    """The same for two list items that a reader would call the same."""
+    """A key for comparing list items, whatever their case, spacing, Unicode form or full stop."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(r"\s+", " ", plain).strip().rstrip(".")

@@ -22,7 +22,7 @@ class Note(NamedTuple):
     """A parsed note. The index caches it whole, so that a warm load parses nothing."""
 
     path: str
-    fields: dict[str, str]
+    fields: dict[str, str]  # the value of each of `_TEXT_KEYS` that it has, on one line
     cites: Cites
     branches: list[str]
     outline: Outline
@@ -30,8 +30,11 @@ class Note(NamedTuple):
 
     @property
     def title(self) -> str:
-        first = next(iter(self.outline.headings()), None)
-        heading = first.title if first and first.level == 1 else ""
+        """The `title` field, or else a level 1 first heading, the `name` field or the file name."""
+        heading = ""
+        headings = self.outline.headings()
+        if headings and headings[0].level == 1:
+            heading = headings[0].title
         return self.fields.get("title") or heading or self.fields.get("name") or stem(self.path)
 
     @property
@@ -40,6 +43,7 @@ class Note(NamedTuple):
 
     @property
     def scope(self) -> str:
+        """The code folder that the note belongs to; empty when it names none."""
         return clean_scope(self.fields.get("scope", ""))
 
     @property
@@ -57,28 +61,40 @@ def parse_note(path: str, text: str) -> Note:
     from repo_notes.notes.markdown import parse_outline  # a warm load never pays for mistune
 
     document = parse_document(text)
-    values = ((key, document.get(key)) for key in _TEXT_KEYS)
-    fields = {key: " ".join(value.split()) for key, value in values if _is_text(value)}
+    fields = {}
+    for key in _TEXT_KEYS:
+        value = document.get(key)
+        if _is_text(value):
+            fields[key] = " ".join(value.split())
     header_lines = document._replace(body="").text().count("\n")
     return Note(
-        path,
-        fields,
-        recorded_cites(document),
-        recorded_branches(document),
-        parse_outline(document.body),
-        header_lines + 1,
+        path=path,
+        fields=fields,
+        cites=recorded_cites(document),
+        branches=recorded_branches(document),
+        outline=parse_outline(document.body),
+        first_line=header_lines + 1,
     )
 
 
 def recorded_cites(document: Document) -> Cites:
-    cites = document.get("cites")
-    pairs = cites.items() if isinstance(cites, dict) else ()
-    return {cite: parse_place(place) for cite, place in pairs if _is_text(cite) and _is_text(place)}
+    """The `cites` in the front matter, without any that is malformed."""
+    stored = document.get("cites")
+    if not isinstance(stored, dict):
+        return {}
+    cites = {}
+    for cite, place in stored.items():
+        if _is_text(cite) and _is_text(place):
+            cites[cite] = parse_place(place)
+    return cites
 
 
 def recorded_branches(document: Document) -> list[str]:
+    """The `branches` in the front matter, which may be a list or a single name."""
     branches = document.get("branches")
-    return [b for b in (branches if isinstance(branches, list) else [branches]) if _is_text(b)]
+    if not isinstance(branches, list):
+        branches = [branches]
+    return [branch for branch in branches if _is_text(branch)]
 
 
 def clean_scope(scope: str) -> str:
@@ -88,5 +104,9 @@ def clean_scope(scope: str) -> str:
 
 
 def _is_text(value: Any) -> bool:
-    """NUL cannot be passed to git, nor a lone surrogate printed; YAML escapes can spell both."""
+    """Whether `value` is a string that is not empty and is safe to use.
+
+    YAML escapes can spell a NUL, which cannot be passed to git, and a lone surrogate, which cannot
+    be printed.
+    """
     return isinstance(value, str) and value != "" and not re.search("[\0\ud800-\udfff]", value)

@@ -15,25 +15,35 @@ _OTHER_NAMES = {"day": "daily", "week": "weekly", "month": "monthly"}
 
 
 def read_cadence(typed: str) -> str | None:
-    """`Every Monday`, `mondays` and `Mon` all mean `monday`."""
+    """Which of `CADENCES` is meant, if any. `Every Monday`, `mondays` and `Mon` give `monday`."""
     word = slug(typed).removeprefix("every-").removeprefix("on-").removesuffix("s")
-    weekday = next((day for day in WEEKDAYS if len(word) > 2 and day.startswith(word)), None)
-    return word if word in CADENCES else _OTHER_NAMES.get(word, weekday)
+    if word in CADENCES:
+        return word
+    if len(word) >= len("mon"):
+        for weekday in WEEKDAYS:
+            if weekday.startswith(word):
+                return weekday
+    return _OTHER_NAMES.get(word)
 
 
 def next_run(cadence: str | None, last_run: date | None, today: date) -> date | None:
-    """An order that has never run is due on the first day that it can be."""
+    """The day on which an order is next due; None when its cadence does not go by the calendar.
+
+    An order that has never run is due on the first day that it can be.
+    """
     if cadence in WEEKDAYS:
-        earliest = last_run + timedelta(1) if last_run else today
-        return earliest + timedelta((WEEKDAYS.index(cadence) - earliest.weekday()) % 7)
+        earliest = last_run + timedelta(days=1) if last_run else today
+        days_to_wait = (WEEKDAYS.index(cadence) - earliest.weekday()) % len(WEEKDAYS)
+        return earliest + timedelta(days=days_to_wait)
     if cadence not in ("daily", "weekly", "monthly"):
         return None
     if last_run is None:
         return today
-    if cadence != "monthly":
-        return last_run + timedelta(1 if cadence == "daily" else 7)
-    month_end = _first_of_next_month(_first_of_next_month(last_run)) - timedelta(1)
-    return month_end.replace(day=min(last_run.day, month_end.day))
+    if cadence == "daily":
+        return last_run + timedelta(days=1)
+    if cadence == "weekly":
+        return last_run + timedelta(weeks=1)
+    return _a_month_after(last_run)
 
 
 def is_active(order: Note) -> bool:
@@ -46,13 +56,33 @@ def last_run(order: Note) -> date | None:
 
 def due_since(order: Note, today: date) -> date | None:
     """The day on which an active order fell due, or None while it is not due."""
+    due = _due_date(order, today)
+    if due and due <= today and is_active(order):
+        return due
+    return None
+
+
+def _due_date(order: Note, today: date) -> date | None:
+    """When the order is due, going by its `next_run` and by its cadence and `last_run`."""
+    stated = read_date(order.fields.get("next_run", ""))
+    last = last_run(order)
+    if stated and not last:
+        return stated
     cadence = read_cadence(order.fields.get("cadence", ""))
-    stated, last = read_date(order.fields.get("next_run", "")), last_run(order)
-    # After an edit by hand the two may disagree, and a duty is better early than missed.
-    implied = next_run(cadence, last, today) if last or not stated else None
-    due = min(filter(None, (stated, implied)), default=None)
-    return due if due and due <= today and is_active(order) else None
+    implied = next_run(cadence, last, today)
+    if stated and implied:
+        # After an edit by hand the two may disagree, and a duty is better early than missed.
+        return min(stated, implied)
+    return stated or implied
+
+
+def _a_month_after(day: date) -> date:
+    """The same day of the next month, or that month's last day if it is too short."""
+    next_month = _first_of_next_month(day)
+    last_day = _first_of_next_month(next_month) - timedelta(days=1)
+    return next_month.replace(day=min(day.day, last_day.day))
 
 
 def _first_of_next_month(day: date) -> date:
-    return (day.replace(day=1) + timedelta(31)).replace(day=1)
+    in_next_month = day.replace(day=1) + timedelta(days=31)
+    return in_next_month.replace(day=1)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.names import fold
 
+_FENCE = r"[ \t>]*(?:```[^`]*$|~~~)"  # also one inside a list item or a quote
+
 
 class Block(NamedTuple):
     """A heading, a top-level list `item`, a `code` block, or other `text` such as a table."""
@@ -16,19 +18,21 @@ class Block(NamedTuple):
     kind: str
     start: int
     end: int
-    level: int = 0
+    level: int = 0  # 1 to 6 for a heading
     title: str = ""
 
 
 class Section(NamedTuple):
     """A heading and what follows it, up to the next heading of any level."""
 
-    trail: tuple[str, ...]
+    trail: tuple[str, ...]  # the titles of the headings above it, and then its own
     start: int
     end: int
 
 
 class Outline(NamedTuple):
+    """The lines of a body, and the top-level blocks that they make up."""
+
     lines: list[str]
     blocks: list[Block]
 
@@ -39,32 +43,42 @@ class Outline(NamedTuple):
         return [block for block in self.blocks if block.kind == "heading"]
 
     def sections(self) -> list[Section]:
+        """The body cut at every heading. Text above the first heading has an empty trail."""
         headings = self.headings()
-        starts = [*(heading.start for heading in headings), len(self.lines)]
-        has_preamble = self.blocks and self.blocks[0].kind != "heading"
-        sections = [Section((), 0, starts[0])] if has_preamble else []
+        boundaries = [heading.start for heading in headings] + [len(self.lines)]
+        sections = []
+        if self.blocks and self.blocks[0].kind != "heading":
+            sections.append(Section((), 0, boundaries[0]))
         above: list[Block] = []
-        for heading, end in zip(headings, starts[1:]):
-            above = [*(parent for parent in above if parent.level < heading.level), heading]
-            sections.append(Section(tuple(parent.title for parent in above), heading.start, end))
+        for heading, end in zip(headings, boundaries[1:]):
+            above = [parent for parent in above if parent.level < heading.level]
+            above.append(heading)
+            trail = tuple(block.title for block in above)
+            sections.append(Section(trail, heading.start, end))
         return sections
 
     def find_headings(self, title: str) -> list[Block]:
+        """The headings with this title, whatever their case, spacing or formatting."""
         wanted = _heading_key(title)
         return [heading for heading in self.headings() if _heading_key(heading.title) == wanted]
 
     def end_of(self, heading: Block) -> int:
         """Where the text under `heading` ends, subsections included."""
-        later = (h for h in self.headings() if h.start > heading.start and h.level <= heading.level)
-        return next((h.start for h in later), len(self.lines))
+        for other in self.headings():
+            if other.start > heading.start and other.level <= heading.level:
+                return other.start
+        return len(self.lines)
 
     def blocks_in(self, start: int, end: int) -> list[Block]:
+        """The blocks that start between these two lines."""
         return [block for block in self.blocks if start <= block.start < end]
 
     def under(self, title: str) -> list[Block]:
         """The blocks beneath every heading of that title."""
-        spans = ((heading.end, self.end_of(heading)) for heading in self.find_headings(title))
-        return [block for span in spans for block in self.blocks_in(*span)]
+        blocks = []
+        for heading in self.find_headings(title):
+            blocks += self.blocks_in(heading.end, self.end_of(heading))
+        return blocks
 
     def item_text(self, item: Block) -> str:
         """A list item on one line, without its marker."""
@@ -72,19 +86,21 @@ class Outline(NamedTuple):
         return re.sub(rf"^{MARKER}\s*", "", text)
 
     def prose(self) -> Iterator[tuple[int, str]]:
-        """The numbered lines outside code blocks, also those nested in a list item."""
+        """Each line outside code, with its number. Code fenced inside a list item is code too."""
         for block in self.blocks:
+            if block.kind == "code":
+                continue
             fenced = False
-            for number in range(block.start, block.end) if block.kind != "code" else ():
+            for number in range(block.start, block.end):
                 line = self.lines[number]
-                if re.match(r"[ \t>]*(?:```[^`]*$|~~~)", line):
+                if re.match(_FENCE, line):
                     fenced = not fenced
                 elif not fenced:
                     yield number, line
 
 
 def split_lines(text: str) -> list[str]:
-    """Unlike `str.splitlines`, breaks only where an editor and git do."""
+    """The lines without their endings. Unlike `str.splitlines`, it breaks only at LF, like git."""
     return text.removesuffix("\n").split("\n") if text else []
 
 
@@ -94,8 +110,11 @@ def lines_with_ends(text: str) -> list[str]:
 
 
 def join_lines(lines: Iterable[str]) -> str:
+    """The lines as one text, each with a newline after it."""
     return "".join(f"{line}\n" for line in lines)
 
 
 def _heading_key(title: str) -> str:
-    return fold(title.strip().lstrip("#").strip(" *:").replace("`", ""))
+    """A key for comparing titles: `## **Next steps:**` and `next steps` have the same."""
+    plain = title.strip().lstrip("#").strip(" *:").replace("`", "")
+    return fold(plain)

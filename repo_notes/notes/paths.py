@@ -12,60 +12,87 @@ from repo_notes.notes.kinds import ARCHIVE, WORKSTREAMS, workstream_of
 from repo_notes.notes.names import first_free, fold, is_markdown, suffix_of, without_suffix
 from repo_notes.notes.wording import some
 
+# What archiving adds to a name: the date, and perhaps a counter.
 _ARCHIVED_ON = re.compile(r"-\d{4}-\d\d-\d\d(?:-\d+)?$")
 _MAX_NAME_BYTES = 200
 _MAX_PATH_BYTES = 700
+_MAX_LISTED = 8  # how many notes an error lists
 
 
 def clean_path(typed: str) -> str:
-    """A path that stays inside the notes folder and that a later listing will show."""
+    """A typed path in its standard form: `./a\\b.md` gives `a/b.md`.
+
+    Raises unless it stays inside the notes folder and a later listing would show it.
+    """
     path = unicodedata.normalize("NFC", typed.strip()).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    if not parts or ".." in parts or re.match(r"/|~/|[A-Za-z]:", path):
+    is_absolute = re.match(r"/|~/|[A-Za-z]:", path)
+    if not parts or ".." in parts or is_absolute:
         raise NotesError("the path leaves the notes folder.", "Give one like architecture/auth.md.")
-    if any(part[0] == "." for part in parts) or re.search("[\0-\x1f\x7f]", path):
+    is_hidden = any(part.startswith(".") for part in parts)
+    if is_hidden or re.search("[\0-\x1f\x7f]", path):
         raise NotesError("the path has a hidden name or a control character.", "Pick a plain name.")
-    if len(path.encode()) > _MAX_PATH_BYTES or any(
-        len(p.encode()) > _MAX_NAME_BYTES for p in parts
-    ):
+    if _is_too_long(path):
         raise NotesError("the path is too long.", "Pick a shorter name.")
     return "/".join(parts)
 
 
+def _is_too_long(path: str) -> bool:
+    encoded = path.encode()
+    longest_name = max(len(name) for name in encoded.split(b"/"))
+    return len(encoded) > _MAX_PATH_BYTES or longest_name > _MAX_NAME_BYTES
+
+
 def folded_path(path: str) -> str:
+    """A key for comparing paths, without the suffix: `Pages/My Plan.md` gives `pages/my-plan`."""
     return "/".join(fold(part) for part in without_suffix(path).split("/"))
 
 
 def named(paths: Iterable[str], name: str) -> dict[str, list[str]]:
-    """The notes and workstreams that `name` could mean, each with the notes that it holds."""
-    wanted = folded_path(name.strip().replace("\\", "/").removeprefix("./").strip("/"))
-    hint = re.split("[-/]", wanted)[-1]
+    """The notes and workstreams that `name` could mean, each with the notes that it holds.
+
+    `name` is a whole path or, if it matches none, the end of one. What is archived also goes by
+    the path that it came from.
+    """
+    typed_path = name.strip().replace("\\", "/").removeprefix("./").strip("/")
+    wanted = folded_path(typed_path)
+    last_word = re.split("[-/]", wanted)[-1]
     exact: dict[str, list[str]] = {}
     by_ending: dict[str, list[str]] = {}
     for path in paths:
-        if path.isascii() and hint not in path.lower():
+        if path.isascii() and last_word not in path.lower():
             continue  # spares folding thousands of paths
-        for target in _targets(path):
+        for target in _note_and_workstream(path):
             for spelling in {folded_path(target), folded_path(restored_path(target))}:
-                if f"/{spelling}".endswith(f"/{wanted}"):
-                    found = exact if spelling == wanted else by_ending
-                    found[target] = [*dict.fromkeys([*found.get(target, []), path])]
+                if spelling == wanted:
+                    _add_once(exact, target, path)
+                elif spelling.endswith(f"/{wanted}"):
+                    _add_once(by_ending, target, path)
     return exact or by_ending
 
 
+def _add_once(found: dict[str, list[str]], target: str, path: str) -> None:
+    held = found.setdefault(target, [])
+    if path not in held:
+        held.append(path)
+
+
 def only_named(paths: Iterable[str], name: str, command: str) -> tuple[str, list[str]]:
-    """The one note or workstream of that name, for a command that must not guess."""
+    """The one note or workstream of that name, and the notes that it holds.
+
+    Raises for none or several, because `command` must not guess.
+    """
     listed = list(paths)
     found = named(listed, name)
     if not found:
-        there = f"There are: {some(listed, 8)}" if listed else "There is none yet."
-        raise NotesError(f'No note or workstream to {command} is named "{name}".', there)
+        choices = f"There are: {some(listed, _MAX_LISTED)}" if listed else "There is none yet."
+        raise NotesError(f'No note or workstream to {command} is named "{name}".', choices)
     if len(found) > 1:
-        last = max(found, key=without_suffix)
+        example = max(found, key=without_suffix)
         raise NotesError(
-            f'"{name}" matches {some(found)}.', f"Name one: repo-notes {command} {last}"
+            f'"{name}" matches {some(found)}.', f"Name one: repo-notes {command} {example}"
         )
-    return next(iter(found.items()))
+    return found.popitem()
 
 
 def archive_path(path: str, today: date, is_taken: Callable[[str], bool]) -> str:
@@ -79,20 +106,25 @@ def restored_path(path: str) -> str:
     if top.lower() != ARCHIVE:
         return path
     base = without_suffix(rest)
-    parts = base.split("/")
-    dated = -1 if _ARCHIVED_ON.search(base) or not workstream_of(rest) else 1
-    parts[dated] = _ARCHIVED_ON.sub("", parts[dated])
-    return "/".join(parts) + rest[len(base) :]
+    if workstream_of(rest) and not _ARCHIVED_ON.search(base):
+        # The whole workstream was archived, so the date is on its folder.
+        folder, workstream, note = rest.split("/", 2)
+        return "/".join([folder, _ARCHIVED_ON.sub("", workstream), note])
+    return _ARCHIVED_ON.sub("", base) + suffix_of(rest)
 
 
 def is_workstream_path(path: str) -> bool:
+    """Whether `path` is a workstream's folder, such as `workstreams/login`."""
     parts = path.lower().split("/")
     return len(parts) == 2 and parts[0] == WORKSTREAMS and not is_markdown(path)
 
 
-def _targets(path: str) -> list[str]:
-    workstream = re.match(rf"({ARCHIVE}/)?{WORKSTREAMS}/[^/]+(?=/)", path, re.I)
-    # An archive folder with no date only holds a live workstream's overflow.
-    if workstream and (not workstream.group(1) or _ARCHIVED_ON.search(workstream.group())):
-        return [path, workstream.group()]
-    return [path]
+def _note_and_workstream(path: str) -> list[str]:
+    """`path` and, if the note is part of a workstream, that workstream's folder."""
+    match = re.match(rf"(?P<archived>{ARCHIVE}/)?{WORKSTREAMS}/[^/]+(?=/)", path, re.I)
+    if not match:
+        return [path]
+    folder = match.group()
+    if match["archived"] and not _ARCHIVED_ON.search(folder):
+        return [path]  # an archive folder with no date only holds a live workstream's overflow
+    return [path, folder]

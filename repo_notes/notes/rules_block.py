@@ -12,85 +12,134 @@ from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import same_text
 from repo_notes.notes.outline import lines_with_ends
 
-START, END = "<!-- rules-start -->", "<!-- rules-end -->"
+START = "<!-- rules-start -->"
+END = "<!-- rules-end -->"
 INSTRUCTION = "Follow the confirmed rules below, and speak up when a request conflicts with one."
 
 
 class BlockSpan(NamedTuple):
-    start: int  # the lines of the two markers
+    """The lines of a block's two markers, counted from 0."""
+
+    start: int
     end: int
 
 
 def find_blocks(text: str) -> list[BlockSpan]:
-    """A marker counts only alone on its line and outside code."""
-    outline = parse_outline(_plain(text))
-    markers = [(n, line.strip()) for n, line in outline.prose() if line.strip() in (START, END)]
-    for place, (number, marker) in enumerate(markers):
-        if marker != (END if place % 2 else START) or (marker, place) == (START, len(markers) - 1):
-            raise NotesError(
-                f"{marker} on line {number + 1} has no partner. Add it, or remove this."
-            )
-    return [BlockSpan(start, end) for (start, _), (end, _) in zip(markers[::2], markers[1::2])]
+    """Where each block of rules is. Raises when the markers do not come in pairs.
+
+    A marker counts only alone on its line and outside code.
+    """
+    blocks = []
+    start = None  # the line of a start marker that is still open
+    for number, line in parse_outline(_plain(text)).prose():
+        marker = line.strip()
+        if marker == START and start is None:
+            start = number
+        elif marker == END and start is not None:
+            blocks.append(BlockSpan(start, number))
+            start = None
+        elif marker in (START, END):
+            raise _unpaired(marker, number)
+    if start is not None:
+        raise _unpaired(START, start)
+    return blocks
+
+
+def _unpaired(marker: str, number: int) -> NotesError:
+    return NotesError(f"{marker} on line {number + 1} has no partner.", "Add it, or remove this.")
 
 
 def rules_in(text: str) -> list[tuple[str, str]]:
-    """Each rule with the heading above it. Any other text in a block counts as a rule too."""
+    """The heading and text of each rule in the blocks. Any text there is a rule, bullet or not."""
+    lines = _plain(text).split("\n")
     rules = []
     for start, end in find_blocks(text):
-        outline, heading = parse_outline("\n".join(_plain(text).split("\n")[start + 1 : end])), ""
+        outline = parse_outline("\n".join(lines[start + 1 : end]))
+        heading = ""
         for block in outline.blocks:
             if block.kind == "heading":
                 heading = block.title
-            elif not is_placeholder(rule := outline.item_text(block)):
+                continue
+            rule = outline.item_text(block)
+            if not is_placeholder(rule):
                 rules.append((heading, rule))
     return rules
 
 
 def rule_key(rule: str) -> str:
+    """A key for comparing rules. It ignores backticks, which writing a rule to a block may add."""
     return same_text(rule.replace("`", ""))
 
 
 def with_block(text: str, rules: Mapping[str, list[str]]) -> str:
-    """`text` with one block, which holds these rules by domain."""
+    """`text` with one block, which holds these rules by domain.
+
+    The first block is rewritten and any others are removed. With none, one is added at the end.
+    """
     newline = "\r\n" if "\r\n" in text else "\n"
-    groups = [[f"### {name}", *(f"- {rule}" for rule in held)] for name, held in rules.items()]
-    inner = [_inert(line) + newline for group in groups for line in group] or [NONE_YET + newline]
+    rule_lines = [line + newline for line in _rule_lines(rules)]
     blocks = find_blocks(text)
     if not blocks:
-        if not find_blocks(f"{text}\n\n{START}\n{END}\n"):
-            raise NotesError(
-                "it ends inside a code fence, where a block would not count. Close it."
-            )
-        gap = (newline if text.endswith("\n") else newline * 2) if text else ""
-        return f"{text}{gap}{INSTRUCTION}{newline}{START}{newline}{''.join(inner)}{END}{newline}"
-    lines = lines_with_ends(_without(text, blocks[1:]))
-    start, end = blocks[0]
-    lines[start + 1 : end] = inner
+        return _with_new_block(text, rule_lines, newline)
+
+    first, *others = blocks
+    lines = lines_with_ends(_without(text, others))
+    lines[first.start + 1 : first.end] = rule_lines
     if INSTRUCTION not in text:
-        lines.insert(start, INSTRUCTION + newline)
+        lines.insert(first.start, INSTRUCTION + newline)
     return "".join(lines)
 
 
+def _rule_lines(rules: Mapping[str, list[str]]) -> list[str]:
+    """The lines between the markers: a heading for each domain, and a bullet for each rule."""
+    lines = []
+    for name, domain_rules in rules.items():
+        lines.append(f"### {name}")
+        lines += [f"- {rule}" for rule in domain_rules]
+    if not lines:
+        return [NONE_YET]
+    return [_with_mentions_quoted(line) for line in lines]
+
+
+def _with_new_block(text: str, rule_lines: list[str], newline: str) -> str:
+    """`text`, then a blank line, the instruction and a block."""
+    with_trial_block = f"{text}\n\n{START}\n{END}\n"
+    if not find_blocks(with_trial_block):
+        raise NotesError("it ends inside a code fence, where a block would not count.", "Close it.")
+    if text:
+        if not text.endswith("\n"):
+            text += newline
+        text += newline
+    block = [INSTRUCTION + newline, START + newline, *rule_lines, END + newline]
+    return text + "".join(block)
+
+
 def without_blocks(text: str) -> str:
+    """`text` without its blocks of rules, and without the instruction above each."""
     return _without(text, find_blocks(text))
 
 
 def _without(text: str, blocks: list[BlockSpan]) -> str:
     lines = lines_with_ends(text)
     for start, end in reversed(blocks):
-        if start and lines[start - 1].strip() == INSTRUCTION:
-            was_appended = start > 1 and end == len(lines) - 1 and not lines[start - 2].strip()
-            start -= 1 + was_appended
+        if start > 0 and lines[start - 1].strip() == INSTRUCTION:
+            start -= 1
+            ends_the_file = end == len(lines) - 1
+            if ends_the_file and start > 0 and not lines[start - 1].strip():
+                start -= 1  # the blank line that was added along with the block
         del lines[start : end + 1]
     return "".join(lines)
 
 
-def _inert(line: str) -> str:
-    """Claude Code would import a file for `@name` outside code."""
-    return re.sub(
-        r"(`[^`]*`)|(?<![\w`])(@[^\s`]+)", lambda m: m.group(1) or f"`{m.group(2)}`", line
-    )
+def _with_mentions_quoted(line: str) -> str:
+    """Put backticks around each `@name` outside code, for which Claude Code would import a file."""
+
+    def quoted(match: re.Match[str]) -> str:
+        return match["code"] or f"`{match['mention']}`"
+
+    return re.sub(r"(?P<code>`[^`]*`)|(?<![\w`])(?P<mention>@[^\s`]+)", quoted, line)
 
 
 def _plain(text: str) -> str:
+    """`text` with LF line endings and no byte order mark."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -6,11 +6,15 @@ from collections.abc import Iterable
 
 
 def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """A count with its noun: `1 note`, `1,200 notes`."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def some(names: Iterable[str], most: int = 5) -> str:
     """The first few names, and how many more there are."""
     listed = list(names)
-    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + more
+    shown = ", ".join(listed[:most])
+    if len(listed) <= most:
+        return shown
+    return f"{shown} and {len(listed) - most:,} more"
