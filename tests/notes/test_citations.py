@@ -60,11 +60,13 @@ def test_citations_are_read_as_people_write_them(text, cites):
 def test_only_what_is_plainly_code_claims_to_exist():
     text = "`a_b` `run()` `src/a.py` `word` `origin/main` `--force` `/api/v1.json` Node.js GitHub"
     text += " `architecture/auth.md` `workstreams/login/`"
-    assert [c.text for c in citations(text) if c.is_claim] == ["a_b", "run()", "src/a.py"]
+    claims = [citation.text for citation in citations(text) if citation.is_claim]
+    assert claims == ["a_b", "run()", "src/a.py"]
 
 
 def test_a_citation_is_listed_once_for_each_line():
-    assert [c.line for c in citations("# T\n\n`a_b` and `a_b`\n\n- `a_b`")] == [2, 4]
+    found = citations("# T\n\n`a_b` and `a_b`\n\n- `a_b`")
+    assert [citation.line for citation in found] == [2, 4]
 
 
 def test_any_text_gives_citations_that_stand_on_their_line():
@@ -72,7 +74,8 @@ def test_any_text_gives_citations_that_stand_on_their_line():
     generator = random.Random(4)
     count = 0
     for _ in range(3000):
-        outline = parse_outline("".join(generator.choices(pieces, k=generator.randrange(40))))
+        text = "".join(generator.choices(pieces, k=generator.randrange(40)))
+        outline = parse_outline(text)
         for citation in read_citations(outline):
             assert citation.text in outline.lines[citation.line]
             count += 1
@@ -81,4 +84,5 @@ def test_any_text_gives_citations_that_stand_on_their_line():
 
 @pytest.mark.parametrize("piece", ["`", "` ", "a", "a.", "a/", "](", "_a", ":1", "*", "`a(", "."])
 def test_a_very_long_line_is_read_to_its_end(piece):
-    assert citations(f"x {piece * 50_000}{' ' * 500}last_name")[-1].text == "last_name"
+    line = "x " + piece * 50_000 + " " * 500 + "last_name"
+    assert citations(line)[-1].text == "last_name"

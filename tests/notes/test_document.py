@@ -18,15 +18,17 @@ USER_ENTRIES = [
 @pytest.mark.parametrize("seed", range(40))
 def test_the_users_front_matter_survives_byte_for_byte(seed):
     rng = random.Random(seed)
-    bom, newline = rng.choice(["", "\ufeff"]), rng.choice(["\n", "\r\n"])
+    bom = rng.choice(["", "\ufeff"])
+    newline = rng.choice(["\n", "\r\n"])
     own = "".join(["first: 1\n", *rng.sample(USER_ENTRIES, rng.randint(0, 8))])
     text = f"{bom}---\n{own}---\nBody\n".replace("\n", newline)
     cites = {"a()": "b.py", "no": "1.10", "$X: y": "#z"}
     saved = parse_document(text).with_fields({"updated": "2027-01-02", "cites": cites}).text()
     assert saved.startswith(f"{bom}---\n{own}".replace("\n", newline))
     note = parse_note("a.md", saved)
-    places = {cite: Place(path) for cite, path in cites.items()}
-    assert (note.updated, note.cites, note.outline.lines) == (date(2027, 1, 2), places, ["Body"])
+    assert note.updated == date(2027, 1, 2)
+    assert note.cites == {cite: Place(path) for cite, path in cites.items()}
+    assert note.outline.lines == ["Body"]
 
 
 def test_no_text_crashes_the_reader_or_loses_a_character():
@@ -34,11 +36,15 @@ def test_no_text_crashes_the_reader_or_loses_a_character():
     keys = ["updated: ", "cites:", "branches: ", "scope: ", "---\n", "```", "\n", "\n", "\n"]
     pieces = [*keys, *"[]{}-#>*&!|\"'=\t \0\x0c", "    ", "1. ", "<!--", '"\\ud800"', "2026", "x"]
     for _ in range(3000):
-        text = "---\n" * rng.randint(0, 1) + "".join(rng.choices(pieces, k=rng.randint(0, 40)))
+        opening = "---\n" * rng.randint(0, 1)
+        text = opening + "".join(rng.choices(pieces, k=rng.randint(0, 40)))
         assert parse_document(text).text() == text
         outline = parse_note("a.md", text).outline
-        covered = {n for block in outline.blocks for n in range(block.start, block.end)}
-        assert covered >= {n for n, line in enumerate(outline.lines) if line.strip()}, repr(text)
+        covered = set()
+        for block in outline.blocks:
+            covered.update(range(block.start, block.end))
+        not_blank = {number for number, line in enumerate(outline.lines) if line.strip()}
+        assert covered >= not_blank, repr(text)
 
 
 @pytest.mark.parametrize(
