@@ -29,4 +29,7 @@ def command(folder: Path, as_json: bool) -> None:
     repo-notes context packages/api
     """
     audit = audit_context(folder)
-    click.echo(json.dumps(audit_json(audit), indent=2) if as_json else audit_text(audit))
+    if as_json:
+        click.echo(json.dumps(audit_json(audit), indent=2))
+    else:
+        click.echo(audit_text(audit))

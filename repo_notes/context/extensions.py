@@ -1,4 +1,4 @@
-"""Where the skills, commands and agents are, and which of two with one name wins."""
+"""Finding the skills, commands and agents, which together are called extensions."""
 
 from __future__ import annotations
 
@@ -7,84 +7,120 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.context.launch import Launch, dig, markdown_files, strings
-from repo_notes.context.text import Text, read_file
+from repo_notes.context.context_file import AGENT, COMMAND, SKILL
+from repo_notes.context.file_text import FileText, read_file
+from repo_notes.context.launch import Launch
+from repo_notes.context.loose_json import as_strings
+from repo_notes.context.plugins import EnabledPlugin, enabled_plugins
+from repo_notes.context.scanning import markdown_files
 from repo_notes.importing.sources import json_object
 
-SKILLS, COMMANDS, AGENTS = "skills", "commands", "agents"
+# The folder that holds each kind. A plugin's manifest uses the same words as keys.
+FOLDER_NAMES = {SKILL: "skills", COMMAND: "commands", AGENT: "agents"}
+_SKILL_FILE = "SKILL.md"
 
 
 class Extension(NamedTuple):
+    """A skill, a command or an agent."""
+
     path: Path
-    group: str
-    name: str
-    text: Text
-    plugin: str = ""
+    kind: str  # SKILL, COMMAND or AGENT
+    name: str  # what Claude Code calls it; empty when it has no name
+    text: FileText
+    plugin: str  # the name of the plugin that it comes with; empty when there is none
 
 
-def active_extensions(launch: Launch, group: str) -> list[Extension]:
-    """Those that a session knows from its start; of two with one name, the first wins."""
-    user, project = [launch.user_dir / group], _project_folders(launch, group)
-    folders = dict.fromkeys(project + user if group == AGENTS else user + project)
-    return [found for folder in folders for found in extensions_in(folder, group)]
+def user_and_project_extensions(launch: Launch, kind: str) -> list[Extension]:
+    """The extensions of one kind that a session starts with, apart from those of plugins.
+
+    They come in order of precedence: of two with one name, the first wins.
+    """
+    user_folder = launch.user_dir / FOLDER_NAMES[kind]
+    project_folders = _project_folders(launch, FOLDER_NAMES[kind])
+    if kind == AGENT:
+        folders = [*project_folders, user_folder]
+    else:
+        folders = [user_folder, *project_folders]
+
+    found: list[Extension] = []
+    for folder in dict.fromkeys(folders):
+        found += extensions_in(folder, kind)
+    return found
 
 
-def _project_folders(launch: Launch, group: str) -> list[Path]:
-    """From the starting folder up to the top of the repo, and never as far as the home folder."""
-    checkout, home = launch.checkout, Path.home().resolve()
+def _project_folders(launch: Launch, name: str) -> list[Path]:
+    """Each `.claude/<name>` from the starting folder up to the top of the repo, nearest first.
+
+    The search never goes as far as the home folder.
+    """
+    checkout = launch.checkout
+    home = Path.home().resolve()
     folders = []
-    for folder in reversed(launch.ancestors):
-        if folder == home:
+    for ancestor in reversed(launch.ancestors):
+        if ancestor == home:
             break
-        folders.append(folder / ".claude" / group)
-        if checkout.is_git and folder == checkout.top:
-            if not os.path.isdir(folders[-1]):  # a worktree borrows from its main checkout
-                folders.append(checkout.home / ".claude" / group)
+        folder = ancestor / ".claude" / name
+        folders.append(folder)
+        if checkout.is_git and ancestor == checkout.top:
+            if not os.path.isdir(folder):  # a worktree then uses that of its main checkout
+                folders.append(checkout.home / ".claude" / name)
             break
     return folders
 
 
-def plugin_extensions(launch: Launch, group: str) -> Iterator[Extension]:
-    for plugin, folder in _plugins(launch):
-        declared = strings(json_object(folder / ".claude-plugin/plugin.json").get(group))
-        places = [group, *declared] if group == SKILLS else declared or [group]
-        for place in dict.fromkeys(os.path.normpath(folder / place) for place in places):
-            for found in extensions_in(Path(place), group, plugin):
-                yield found._replace(name=f"{plugin}:{found.name}")
+def plugin_extensions(launch: Launch, kind: str) -> Iterator[Extension]:
+    """The enabled plugins' extensions of one kind, each named `plugin:name`."""
+    for plugin in enabled_plugins(launch):
+        for place in _places_in_plugin(plugin, kind):
+            for extension in extensions_in(place, kind, plugin.name):
+                yield extension._replace(name=f"{plugin.name}:{extension.name}")
 
 
-def _plugins(launch: Launch) -> Iterator[tuple[str, Path]]:
-    installed = json_object(launch.user_dir / "plugins/installed_plugins.json")
-    markets = json_object(launch.user_dir / "plugins/known_marketplaces.json")
-    enabled = launch.settings.get("enabledPlugins")
-    for key, is_on in enabled.items() if isinstance(enabled, dict) else ():
-        name, _, market = key.partition("@")
-        copies = dig(installed, "plugins", key)
-        if not (is_on and isinstance(copies, list) and copies):
-            continue
-        copy = next((c for c in copies if dig(c, "projectPath") == str(launch.folder)), copies[0])
-        source = [
-            *strings(dig(markets, market, "source", "path")),
-            *strings(dig(copy, "entryDeclarations", "relativeSource")),
-        ]
-        # A marketplace that is a folder is read in place, not from the installed copy.
-        in_place = dig(markets, market, "source", "source") == "directory" and len(source) == 2
-        if parts := source if in_place else strings(dig(copy, "installPath")):
-            yield name, Path(*parts)
-
-
-def extensions_in(place: Path, group: str, plugin: str = "") -> Iterator[Extension]:
-    if plugin and os.path.isfile(own := place / "SKILL.md" if group == SKILLS else place):
-        paths, place = [own], own.parent.parent if group == SKILLS else own.parent
-    elif group == SKILLS:
-        names = sorted(os.listdir(place)) if os.path.isdir(place) else []
-        paths = [place / name / "SKILL.md" for name in names]
+def _places_in_plugin(plugin: EnabledPlugin, kind: str) -> list[Path]:
+    """The folders and files where the plugin keeps its extensions of one kind."""
+    usual = FOLDER_NAMES[kind]
+    manifest = json_object(plugin.folder / ".claude-plugin/plugin.json")
+    declared = as_strings(manifest.get(usual))
+    if kind == SKILL:
+        places = [usual, *declared]
     else:
-        paths = markdown_files(place)
+        places = declared or [usual]
+    paths = [os.path.normpath(plugin.folder / place) for place in places]
+    return [Path(path) for path in dict.fromkeys(paths)]
+
+
+def extensions_in(place: Path, kind: str, plugin: str = "") -> Iterator[Extension]:
+    """The extensions in the folder `place`. For a plugin, `place` may also be one extension."""
+    own_file = place / _SKILL_FILE if kind == SKILL else place
+    if plugin and os.path.isfile(own_file):
+        folder = place.parent
+        paths = [own_file]
+    else:
+        folder = place
+        paths = _candidate_files(place, kind)
+
     for path in paths:
-        if text := read_file(path):
-            named = path.parent if path.name == "SKILL.md" else path.with_suffix("")
-            name = ":".join(named.relative_to(place).parts)
-            if group == AGENTS:
-                name = text.string("name") or (name if plugin else "")
-            yield Extension(path, group, name, text, plugin)
+        text = read_file(path)
+        if text is None:
+            continue
+        name = _name_from_path(path, folder)
+        if kind == AGENT:
+            # An agent is named in its front matter. Only a plugin's may go by its path instead.
+            fallback = name if plugin else ""
+            name = text.string_field("name") or fallback
+        yield Extension(path, kind, name, text, plugin)
+
+
+def _candidate_files(folder: Path, kind: str) -> list[Path]:
+    """The paths in `folder` where an extension of this kind may be. Some may not exist."""
+    if kind != SKILL:
+        return markdown_files(folder)
+    if not os.path.isdir(folder):
+        return []
+    return [folder / name / _SKILL_FILE for name in sorted(os.listdir(folder))]
+
+
+def _name_from_path(path: Path, folder: Path) -> str:
+    """`ship` for `<folder>/ship/SKILL.md`, and `git:push` for `<folder>/git/push.md`."""
+    named = path.parent if path.name == _SKILL_FILE else path.with_suffix("")
+    return ":".join(named.relative_to(folder).parts)

@@ -8,25 +8,28 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.context.launch import (
+from repo_notes.checkout.repo import Checkout
+from repo_notes.context.at_imports import imported_files
+from repo_notes.context.context_file import (
+    IMPORT,
+    INSTRUCTIONS,
     LAZY,
     NEVER,
+    RULE,
     START,
     ContextFile,
-    Launch,
-    dig,
-    markdown_files,
-    strings,
 )
+from repo_notes.context.file_text import FileText, read_file, without_comments
+from repo_notes.context.launch import Launch
+from repo_notes.context.loose_json import as_strings, value_at
 from repo_notes.context.path_patterns import can_match_in, is_excluded, path_patterns
-from repo_notes.context.text import Text, imported_files, read_file, without_comments
+from repo_notes.context.scanning import markdown_files
 
-INSTRUCTIONS, RULE, IMPORT = "instructions", "rule", "import"
-_MAX_HOPS = 4
-_SHARED = ("CLAUDE.md", ".claude/CLAUDE.md")
-_LOCAL = "CLAUDE.local.md"
-_AGENTS = ("AGENTS.md", ".claude/AGENTS.md")
-_MANAGED = {
+_MAX_IMPORT_DEPTH = 4
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
+_AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
+# Where an administrator puts a CLAUDE.md for every user of the machine.
+_MANAGED_FOLDER = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
 }.get(sys.platform, "/etc/claude-code")
@@ -37,121 +40,184 @@ _TEXT_SUFFIXES = """
     proto vue svelte astro ejs hbs pug jade php pl pm lua r dart ex exs erl hrl clj cljs cljc edn hs
     lhs elm ml mli f f90 f95 for cmake make makefile gradle sbt lock log diff patch
 """
-_IMPORTABLE = frozenset(("", *(f".{suffix}" for suffix in _TEXT_SUFFIXES.split())))
+_IMPORTABLE_SUFFIXES = frozenset(("", *(f".{suffix}" for suffix in _TEXT_SUFFIXES.split())))
 
 
-class _Origin(NamedTuple):
-    """What a file passes on to those that it imports."""
+class _Route(NamedTuple):
+    """How Claude Code comes to a file. The files that it imports are on the same route."""
 
     when: str
     why: str = ""
-    may_leave: bool = False  # may reach files outside the starting folder
+    allows_external: bool = False  # imports and symlinks may lead out of the starting folder
     rule_base: Path | None = None  # for a rule, the folder that its `paths` start from
 
 
-def instruction_entries(launch: Launch) -> list[ContextFile]:
-    """In Claude Code's own order, because the first route to a file decides for it."""
-    walk = _Walk(launch)
-    for folder in (Path(_MANAGED), launch.user_dir):
-        walk.add(folder / "CLAUDE.md", INSTRUCTIONS, _Origin(START, may_leave=True))
-    walk.add_rules(launch.user_dir / "rules", _Origin(START, "", True, launch.folder))
-    project = dig(launch.state, "projects", launch.checkout.home.as_posix())
-    start = _Origin(START, may_leave=dig(project, "hasClaudeMdExternalIncludesApproved") is True)
-    above = {folder: _checked_in(launch, folder, start) for folder in launch.ancestors}
-    loaded = [walk.add_folder(folder, shared, start) for folder, shared in above.items()]
-    shadowed = _Origin(NEVER, "a CLAUDE.md takes its place")
-    for folder, origin in above.items():
-        walk.add_all(folder, _AGENTS, shadowed if any(loaded) else origin)
+_BELOW = _Route(LAZY, "on a Read in its folder")
+_BESIDE = _Route(NEVER, "outside the starting folder")
+_MAIN_CHECKOUT = _Route(NEVER, "belongs to the main checkout")
+_REPLACED = _Route(NEVER, "a CLAUDE.md takes its place")
+
+
+def instruction_files(launch: Launch) -> list[ContextFile]:
+    """Every CLAUDE.md, AGENTS.md and rule, and the files that they import.
+
+    They are visited in Claude Code's own order, because a file that can be reached in two ways
+    loads by the first.
+    """
+    collector = _InstructionCollector(launch)
+    user_route = _Route(START, allows_external=True)
+    collector.add(Path(_MANAGED_FOLDER, "CLAUDE.md"), INSTRUCTIONS, user_route)
+    collector.add(launch.user_dir / "CLAUDE.md", INSTRUCTIONS, user_route)
+    collector.add_rules(launch.user_dir / "rules", user_route, base=launch.folder)
+
+    starts_with_claude_md = _add_ancestors(collector, launch)
     for folder in launch.below:
-        lazy = _Origin(LAZY, "on a Read in its folder")
-        has_own = walk.add_folder(folder, lazy, lazy)
-        walk.add_all(folder, _AGENTS, shadowed if has_own or any(loaded) else lazy)
+        has_claude_md = collector.add_claude_files(folder, shared=_BELOW, local=_BELOW)
+        is_replaced = has_claude_md or starts_with_claude_md
+        collector.add_named(folder, _AGENTS_FILES, _REPLACED if is_replaced else _BELOW)
     for folder in launch.beside:
-        outside = _Origin(NEVER, "outside the starting folder")
-        walk.add_folder(folder, outside, outside)
-        walk.add_all(folder, _AGENTS, outside)
-    return list(walk.entries.values())
+        collector.add_claude_files(folder, shared=_BESIDE, local=_BESIDE)
+        collector.add_named(folder, _AGENTS_FILES, _BESIDE)
+    return list(collector.by_real_path.values())
 
 
-def _checked_in(launch: Launch, folder: Path, start: _Origin) -> _Origin:
-    """A worktree inside its main checkout does not get that checkout's files as well."""
-    top, home = launch.checkout.top, launch.checkout.home
-    is_main = folder.is_relative_to(home) and not folder.is_relative_to(top)
-    return _Origin(NEVER, "belongs to the main checkout") if is_main else start
+def _add_ancestors(collector: _InstructionCollector, launch: Launch) -> bool:
+    """Add the files of the starting folder and those above. Returns whether a CLAUDE.md loads."""
+    project_state = value_at(launch.state, "projects", launch.checkout.home.as_posix())
+    is_approved = value_at(project_state, "hasClaudeMdExternalIncludesApproved") is True
+    at_start = _Route(START, allows_external=is_approved)
+
+    routes = {}
+    has_claude_md = False
+    for folder in launch.ancestors:
+        # A worktree inside its main checkout does not get that checkout's shared files as well.
+        routes[folder] = _MAIN_CHECKOUT if _is_main_checkout(folder, launch.checkout) else at_start
+        if collector.add_claude_files(folder, shared=routes[folder], local=at_start):
+            has_claude_md = True
+    for folder, route in routes.items():
+        collector.add_named(folder, _AGENTS_FILES, _REPLACED if has_claude_md else route)
+    return has_claude_md
 
 
-class _Walk:
-    """The files met so far, by their real path, so that a symlink's target is listed once."""
+def _is_main_checkout(folder: Path, checkout: Checkout) -> bool:
+    """Whether `folder` is in the main checkout, but outside the worktree `checkout`."""
+    return folder.is_relative_to(checkout.home) and not folder.is_relative_to(checkout.top)
+
+
+class _InstructionCollector:
+    """The files found so far, by their real path, so that a symlink's target is listed once."""
 
     def __init__(self, launch: Launch) -> None:
-        self.folder = launch.folder
-        self.excludes = strings(launch.settings.get("claudeMdExcludes"))
-        self.entries: dict[Path, ContextFile] = {}
+        self.by_real_path: dict[Path, ContextFile] = {}
+        self._start_folder = launch.folder
+        self._excludes = as_strings(launch.settings.get("claudeMdExcludes"))
 
-    def add_folder(self, folder: Path, shared: _Origin, local: _Origin) -> bool:
-        """Whether the folder has a CLAUDE.md of some kind that loads."""
-        has_shared = self.add_all(folder, _SHARED, shared)
-        self.add_rules(folder / ".claude/rules", shared._replace(rule_base=folder))
-        return self.add(folder / _LOCAL, INSTRUCTIONS, local) or has_shared
+    def add_claude_files(self, folder: Path, shared: _Route, local: _Route) -> bool:
+        """Add the folder's CLAUDE.md files and rules as `shared`, and CLAUDE.local.md as `local`.
 
-    def add_all(self, folder: Path, names: Iterable[str], origin: _Origin) -> bool:
-        return sum(self.add(folder / name, INSTRUCTIONS, origin) for name in names) > 0
+        Returns whether a CLAUDE.md of either kind loads.
+        """
+        shared_loads = self.add_named(folder, _CLAUDE_FILES, shared)
+        self.add_rules(folder / ".claude/rules", shared, base=folder)
+        local_loads = self.add(folder / "CLAUDE.local.md", INSTRUCTIONS, local)
+        return shared_loads or local_loads
 
-    def add_rules(self, folder: Path, origin: _Origin) -> None:
+    def add_named(self, folder: Path, names: Iterable[str], route: _Route) -> bool:
+        """Add each of these instruction files that the folder has. Returns whether any loads."""
+        any_loads = False
+        for name in names:
+            if self.add(folder / name, INSTRUCTIONS, route):
+                any_loads = True
+        return any_loads
+
+    def add_rules(self, folder: Path, route: _Route, base: Path) -> None:
+        """Add every rule in `folder`. Their `paths` patterns start from `base`."""
         for path in markdown_files(folder):
-            self.add(path, RULE, origin)
+            self.add(path, RULE, route._replace(rule_base=base))
 
-    def add(self, path: Path, kind: str, origin: _Origin, chain: tuple[Path, ...] = ()) -> bool:
-        """List the file and its imports. Whether it loads, and had not by an earlier route."""
+    def add(self, path: Path, kind: str, route: _Route, importers: tuple[Path, ...] = ()) -> bool:
+        """Add the file and its imports. Returns whether it loads, and had not by an earlier route.
+
+        `importers` is the chain of files that led to this one, outermost first.
+        """
         text = read_file(path)
         if text is None:
             return False
-        real = Path(os.path.realpath(path))
-        sent = "" if text.too_big else without_comments(text.body)
-        importer = chain[-1] if chain else None
-        entry = ContextFile(path, kind, origin.when, text.lines, sent, origin.why, importer)
-        if origin.when != NEVER:
-            entry = self._refused(entry, real, text, origin, len(chain)) or entry
-        follows_imports = entry.when != NEVER
-        if follows_imports and origin.rule_base:
-            entry = self._as_rule(entry, text, origin.rule_base)
-        known = self.entries.get(real)
-        if known and (known.when != NEVER or entry.when == NEVER):
+        real_path = Path(os.path.realpath(path))
+        file = _as_context_file(path, kind, text, route, importers)
+        if file.loads:
+            file = self._apply_limits(file, text, real_path, route, depth=len(importers))
+        follows_imports = file.loads  # whatever a rule's `paths` say next
+        if file.loads and route.rule_base:
+            file = self._apply_rule_paths(file, text, route.rule_base)
+
+        if not self._record(real_path, file):
             return False
-        self.entries[real] = entry
-        for imported in imported_files(text.body, real.parent) if follows_imports else ():
-            if imported not in chain:
-                self.add(imported, IMPORT, origin, (*chain, path))
-        return entry.when != NEVER
+        if follows_imports:
+            for imported in imported_files(text.body, real_path.parent):
+                if imported not in importers:
+                    self.add(imported, IMPORT, route, (*importers, path))
+        return file.loads
 
-    def _refused(
-        self, entry: ContextFile, real: Path, text: Text, origin: _Origin, hops: int
-    ) -> ContextFile | None:
-        is_reached = entry.kind == IMPORT or (entry.kind == RULE and real != entry.path)
-        if is_excluded(entry.path, self.excludes):
-            why, advice = "in claudeMdExcludes", ""
-        elif is_reached and not (origin.may_leave or real.is_relative_to(self.folder)):
-            why = "lies outside the starting folder"
+    def _record(self, real_path: Path, file: ContextFile) -> bool:
+        """Keep the file if it is new, or loads where it did not before. Returns whether it is."""
+        earlier = self.by_real_path.get(real_path)
+        if earlier is None or (file.loads and not earlier.loads):
+            self.by_real_path[real_path] = file
+            return True
+        return False
+
+    def _apply_limits(
+        self, file: ContextFile, text: FileText, real_path: Path, route: _Route, depth: int
+    ) -> ContextFile:
+        """The file, marked as never loading if Claude Code would refuse it."""
+        if is_excluded(file.path, self._excludes):
+            return file.never_loaded("in claudeMdExcludes")
+        if self._is_external(file, real_path) and not route.allows_external:
             advice = "Approve external imports when Claude Code asks, or start higher up."
-        elif hops > _MAX_HOPS:
-            why, advice = f"over {_MAX_HOPS} imports deep", "Import it from a file nearer the top."
-        elif entry.path.suffix.lower() not in _IMPORTABLE:
-            why, advice = "not a file type that can be imported", "Copy its text to a .md file."
-        elif text.too_big:
-            why, advice = "over 4 MiB", "Split it."
-        elif not entry.sent:
-            why, advice = "empty", ""
-        else:
-            return None
-        return entry._replace(when=NEVER, why=why, advice=advice)
+            return file.never_loaded("lies outside the starting folder", advice)
+        if depth > _MAX_IMPORT_DEPTH:
+            advice = "Import it from a file nearer the top."
+            return file.never_loaded(f"over {_MAX_IMPORT_DEPTH} imports deep", advice)
+        if file.path.suffix.lower() not in _IMPORTABLE_SUFFIXES:
+            advice = "Copy its text to a .md file."
+            return file.never_loaded("not a file type that can be imported", advice)
+        if text.is_too_big:
+            return file.never_loaded("over 4 MiB", "Split it.")
+        if not file.sent:
+            return file.never_loaded("empty")
+        return file
 
-    def _as_rule(self, entry: ContextFile, text: Text, base: Path) -> ContextFile:
+    def _is_external(self, file: ContextFile, real_path: Path) -> bool:
+        """Whether it is an import, or a symlinked rule, that leads out of the starting folder."""
+        is_linked_rule = file.kind == RULE and real_path != file.path
+        if file.kind == IMPORT or is_linked_rule:
+            return not real_path.is_relative_to(self._start_folder)
+        return False
+
+    def _apply_rule_paths(self, file: ContextFile, text: FileText, base: Path) -> ContextFile:
+        """The rule, marked as loading lazily or never if its front matter lists `paths`."""
+        if text.has_invalid_front_matter:
+            advice = 'Fix it; a pattern that starts with * needs quotes: - "**/*.ts"'
+            return file._replace(why="its front matter is not valid YAML", advice=advice)
         patterns = path_patterns(text)
-        if text.bad_header:
-            advice = 'Mend it; a pattern that starts with * needs quotes: - "**/*.ts"'
-            return entry._replace(why="its front matter is not valid YAML", advice=advice)
         if not patterns:
-            return entry
-        if can_match_in(self.folder, patterns, base):
-            return entry._replace(when=LAZY, why=f"on a Read of {', '.join(patterns)}")
-        return entry._replace(when=NEVER, why="its paths lie outside the starting folder")
+            return file
+        if can_match_in(self._start_folder, patterns, base):
+            return file._replace(when=LAZY, why=f"on a Read of {', '.join(patterns)}")
+        return file.never_loaded("its paths lie outside the starting folder")
+
+
+def _as_context_file(
+    path: Path, kind: str, text: FileText, route: _Route, importers: tuple[Path, ...]
+) -> ContextFile:
+    """The file as it loads on this route, if nothing stops it."""
+    return ContextFile(
+        path=path,
+        kind=kind,
+        when=route.when,
+        lines=text.line_count,
+        sent="" if text.is_too_big else without_comments(text.body),
+        why=route.why,
+        imported_by=importers[-1] if importers else None,
+    )

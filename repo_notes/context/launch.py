@@ -1,34 +1,15 @@
-"""A Claude Code session about to start, and the files that it may load."""
+"""A Claude Code session about to start: its folder, its settings and the folders around it."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from repo_notes.checkout.repo import Checkout
+from repo_notes.context.loose_json import value_at
+from repo_notes.context.scanning import folders_with_claude_files
 from repo_notes.importing.sources import claude_settings, json_object
 from repo_notes.store.own_files import claude_dir
-
-START, LAZY, NEVER = "start", "lazy", "never"
-_MARKERS = frozenset(("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"))
-_NOT_SEARCHED = frozenset((".git", ".claude", "node_modules", "site-packages"))
-
-
-class ContextFile(NamedTuple):
-    path: Path
-    kind: str
-    when: str
-    lines: int
-    sent: str  # the part of the file that reaches the model, once it loads
-    why: str = ""
-    imported_by: Path | None = None
-    advice: str = ""  # set where the file does not load as its author must have meant
-
-    @property
-    def tokens(self) -> int:
-        """Rough: counting bytes keeps scripts that need more tokens a letter in proportion."""
-        return -(-len(self.sent.encode(errors="replace")) // 4)
 
 
 class Launch:
@@ -36,59 +17,22 @@ class Launch:
 
     def __init__(self, checkout: Checkout, folder: Path) -> None:
         self.checkout = checkout
-        self.folder = folder
-        self.user_dir = claude_dir().absolute()
+        self.folder = folder  # the starting folder
+        self.user_dir = claude_dir().absolute()  # usually ~/.claude
         self.settings = claude_settings(checkout, folder)
+
+        # What Claude Code records for itself, such as approvals and how often each skill is used.
         state_dir = self.user_dir if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         self.state = json_object(state_dir / ".claude.json")
+
+        # From the root of the file system down to the starting folder itself.
         self.ancestors = [*reversed(folder.parents), folder]
-        marked = sorted(set(_marked_folders(checkout.top)) - set(self.ancestors))
-        self.below = [path for path in marked if path.is_relative_to(folder)]
-        self.beside = [path for path in marked if not path.is_relative_to(folder)]
 
-    def variable(self, name: str) -> str:
-        return str(dig(self.settings, "env", name) or os.environ.get(name, ""))
+        # The checkout's other folders that hold something for Claude Code.
+        others = sorted(folders_with_claude_files(checkout.top) - set(self.ancestors))
+        self.below = [path for path in others if path.is_relative_to(folder)]
+        self.beside = [path for path in others if not path.is_relative_to(folder)]
 
-
-def dig(value: Any, *keys: str) -> Any:
-    """The value under those keys of JSON that may have any shape."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def strings(value: Any) -> list[str]:
-    """A setting that may be one string or a list of them."""
-    items = value if isinstance(value, list) else [value]
-    return [item for item in items if isinstance(item, str)]
-
-
-def markdown_files(folder: Path) -> list[Path]:
-    """Every `.md` at any depth, through symlinks as Claude Code follows them."""
-    found: list[Path] = []
-    visited = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in visited:
-            folders.clear()
-        else:
-            visited.add(real)
-            found += [Path(parent, name) for name in names if name.endswith(".md")]
-    return sorted(found)
-
-
-def _marked_folders(top: Path) -> list[Path]:
-    """The folders that hold something for Claude Code. Git would miss the ignored files."""
-    marked, pending = [], [str(top)]
-    while pending:
-        folder = pending.pop()
-        try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if entry.name in _MARKERS:
-                        marked.append(Path(folder))
-                    if entry.is_dir(follow_symlinks=False) and entry.name not in _NOT_SEARCHED:
-                        pending.append(entry.path)
-        except OSError:
-            continue
-    return marked
+    def environment_variable(self, name: str) -> str:
+        """The value that the session would see, or "". One set under `env` in the settings wins."""
+        return str(value_at(self.settings, "env", name) or os.environ.get(name, ""))
