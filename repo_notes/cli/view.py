@@ -33,11 +33,13 @@ def command(out: Path | None) -> None:
     shown = contents.page_contents(Path.cwd())
     file = out.expanduser() if out else html_file.default_file()
     html_file.write_page(file, html_file.build_page(shown))
-    notes = plural(sum(len(repo["notes"]) for repo in shown["repos"]), "note")
-    click.echo(f"Wrote {notes} to {with_tilde(file)}")
-    if not shown["repos"]:
+
+    repos = shown["repos"]
+    note_count = sum(len(repo["notes"]) for repo in repos)
+    click.echo(f"Wrote {plural(note_count, 'note')} to {with_tilde(file)}")
+    if not repos:
         click.echo("No repo is tracked yet. Start in one: repo-notes init")
-    for repo in shown["repos"]:
+    for repo in repos:
         for sentence in repo["skipped"]:
             click.echo(f"Skipped in {repo['name']}: {sentence}", err=True)
     if out is None:

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import Any, NamedTuple
 
 from repo_notes.loading.status import NoteStatus, RepoStatus, WorkstreamStatus, every_status
 from repo_notes.notes import domain, orders, sessions
@@ -18,7 +17,7 @@ from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.search.index import open_index
 from repo_notes.store.commits import commits, note_dates
 from repo_notes.store.config import with_tilde
-from repo_notes.view.library import Library
+from repo_notes.view.addresses import RootAddresses
 from repo_notes.view.rendering import NoteRenderer
 
 Json = dict[str, Any]
@@ -26,60 +25,90 @@ Json = dict[str, Any]
 _CHANGES_PER_REPO = 200
 
 
+class _LineFlag(NamedTuple):
+    """A warning that the page shows beside one line of a note."""
+
+    line: int  # counted as in the file, front matter included
+    state: str
+    label: str
+
+
 def page_contents(cwd: Path) -> Json:
-    statuses = [_with_archive(status) for status in every_status(cwd)]
+    """The data that the page's scripts read: every repo with its notes, and the recent changes."""
+    by_root: dict[Path, list[RepoStatus]] = {}
+    for status in every_status(cwd):
+        by_root.setdefault(status.folder.parent, []).append(_with_archive(status))
+
     repos: list[Json] = []
     changes: list[Json] = []
-    taken: set[str] = set()
+    taken_names: set[str] = set()
     renderer = NoteRenderer()
-    for root in dict.fromkeys(status.folder.parent for status in statuses):
-        here = [status for status in statuses if status.folder.parent == root]
-        library = Library({s.folder: [entry.note for entry in s.notes] for s in here}, taken)
-        repos += [_repo(status, library, renderer) for status in here]
-        changes += _changes(root, library)
+    for root, statuses in by_root.items():
+        notes_by_folder = {}
+        for status in statuses:
+            notes_by_folder[status.folder] = [note_status.note for note_status in status.notes]
+        addresses = RootAddresses(notes_by_folder, taken_names)
+        repos += [_repo_json(status, addresses, renderer) for status in statuses]
+        changes += _recent_changes(root, addresses)
+
+    repos.sort(key=lambda repo: (repo["personal"], repo["name"].casefold()))  # personal notes last
+    changes.sort(key=lambda change: change["day"], reverse=True)
     return {
         "today": str(date.today()),
         "ruleAt": domain.RULE_AT,
         "staleDays": STALE_DAYS,
-        "repos": sorted(repos, key=lambda repo: (repo["personal"], repo["name"].casefold())),
-        "changes": sorted(changes, key=lambda change: change["day"], reverse=True),
+        "repos": repos,
+        "changes": changes,
     }
 
 
 def _with_archive(status: RepoStatus) -> RepoStatus:
-    """A note that outgrew its cap links to its older lines there."""
+    """The status with the repo's archived notes added.
+
+    The page needs them, because a note that outgrew its cap links to its older lines there.
+    """
     with open_index(status.folder, archived=True) as index:
         notes = [index.note(path) for path in index.paths]
     dates = note_dates(status.folder, notes)
-    archived = [NoteStatus(note, dates[note.path], [], []) for note in notes]
+    archived = [NoteStatus(note, dates[note.path], findings=[], changed=[]) for note in notes]
     return status._replace(notes=status.notes + archived, skipped=status.skipped + index.skipped)
 
 
-def _repo(status: RepoStatus, library: Library, renderer: NoteRenderer) -> Json:
+def _repo_json(status: RepoStatus, addresses: RootAddresses, renderer: NoteRenderer) -> Json:
     folder = status.folder.name
     return {
-        "name": library.names[folder],
-        "address": "#/" + quote(library.names[folder], errors="replace"),
+        "name": addresses.repo_names[folder],
+        "address": addresses.of_repo(folder),
         "folder": mask_secrets(with_tilde(status.folder)),
         "personal": folder == PERSONAL,
         "checked": status.checked,
         "skipped": [mask_secrets(sentence) for sentence in status.skipped],
-        "notes": [_note(entry, folder, library, renderer) for entry in status.notes],
-        "workstreams": [_workstream(entry, folder, library) for entry in status.workstreams],
+        "notes": [_note_json(note, folder, addresses, renderer) for note in status.notes],
+        "workstreams": [
+            _workstream_json(workstream, folder, addresses) for workstream in status.workstreams
+        ],
     }
 
 
-def _note(status: NoteStatus, folder: str, library: Library, renderer: NoteRenderer) -> Json:
-    note, flags = status.note, _flags(status)
-    address = library.addresses[f"{folder}/{note.path}"]
-    linked: list[str | None] = []
+def _note_json(
+    status: NoteStatus, folder: str, addresses: RootAddresses, renderer: NoteRenderer
+) -> Json:
+    note = status.note
+    own_address = addresses.of_note(folder, note.path)
+    linked: list[str] = []  # the other notes that this one links to, gathered as it is rendered
 
     def resolve(link: Link) -> str | None:
-        linked.append(library.linked(folder, note.path, link) if link.target else address)
-        return linked[-1]
+        if not link.target:  # only a `#heading` of this note
+            return own_address
+        address = addresses.of_link(folder, note.path, link)
+        if address and address != own_address:
+            linked.append(address)
+        return address
 
+    flags = _line_flags(status)
+    html = renderer.html(note, {flag.line for flag in flags}, resolve)
     return {
-        "address": address,
+        "address": own_address,
         "path": note.path,
         "kind": kind_of(note.path).name,
         "title": note.title,
@@ -88,47 +117,57 @@ def _note(status: NoteStatus, folder: str, library: Library, renderer: NoteRende
         "updated": str(status.updated),
         "stale": status.stale,
         "changed": status.changed,
-        "flags": flags,
-        "html": renderer.html(note, {flag["line"] for flag in flags}, resolve),
-        "links": [other for other in dict.fromkeys(linked) if other and other != address],
-        **_by_kind(note),
+        "flags": [flag._asdict() for flag in flags],
+        "html": html,
+        "links": list(dict.fromkeys(linked)),
+        **_fields_for_kind(note),
     }
 
 
-def _flags(status: NoteStatus) -> list[Json]:
+def _line_flags(status: NoteStatus) -> list[_LineFlag]:
+    """A flag for each line that a drift finding affects and for each clash, from the top down."""
     note = status.note
-    flags = [(line, f.state, f.label) for f in status.findings for line in f.lines]
+    flags = []
+    for finding in status.findings:
+        for line in finding.lines:
+            flags.append(_LineFlag(note.first_line + line, finding.state, finding.label))
     if status.clash and not is_kind(note.path, "archived"):
-        clashes = (n for n, line in enumerate(note.outline.lines) if CLASH_MARK in line)
-        flags += [(line, "clash", "clash: two versions were kept. Keep one.") for line in clashes]
-    return [
-        {"line": line + note.first_line, "state": state, "label": label}
-        for line, state, label in sorted(flags)
-    ]
+        for line, text in enumerate(note.outline.lines, note.first_line):
+            if CLASH_MARK in text:
+                flags.append(_LineFlag(line, "clash", "clash: two versions were kept. Keep one."))
+    return sorted(flags)
 
 
-def _by_kind(note: Note) -> Json:
-    outline = note.outline
+def _fields_for_kind(note: Note) -> Json:
+    """The extra fields of a domain note, an open session log or a standing order."""
     if is_kind(note.path, "domain"):
-        rows = domain.hypotheses(outline)
-        return {"hypotheses": [{"text": r.text, "confirmations": r.confirmations} for r in rows]}
+        rows = domain.hypotheses(note.outline)
+        hypotheses = [{"text": row.text, "confirmations": row.confirmations} for row in rows]
+        return {"hypotheses": hypotheses}
     if is_kind(note.path, "session") and not sessions.is_closed(note):
-        return {"open": [outline.item_text(block) for block in sessions.left_to_do(note)]}
+        return {"open": [note.outline.item_text(item) for item in sessions.left_to_do(note)]}
     if is_kind(note.path, "order"):
-        return {
-            "due": str(orders.due_since(note, date.today()) or ""),
-            "schedule": [note.fields[key] for key in ("cadence", "status") if key in note.fields],
-            "lastRun": str(orders.last_run(note) or ""),
-        }
+        return _order_fields(note)
     return {}
 
 
-def _workstream(status: WorkstreamStatus, folder: str, library: Library) -> Json:
+def _order_fields(note: Note) -> Json:
+    due_since = orders.due_since(note, date.today())
+    last_run = orders.last_run(note)
+    return {
+        "due": str(due_since or ""),
+        "schedule": [note.fields[key] for key in ("cadence", "status") if key in note.fields],
+        "lastRun": str(last_run or ""),
+    }
+
+
+def _workstream_json(status: WorkstreamStatus, folder: str, addresses: RootAddresses) -> Json:
     workstream = status.workstream
-    first = min(workstream.paths, key=lambda path: not is_kind(path, "checklist"))
+    checklists = [path for path in workstream.paths if is_kind(path, "checklist")]
+    main_note = checklists[0] if checklists else workstream.paths[0]
     return {
         "name": workstream.name,
-        "address": library.addresses[f"{folder}/{first}"],
+        "address": addresses.of_note(folder, main_note),
         "done": workstream.done,
         "total": workstream.total,
         "openBugs": workstream.open_bugs,
@@ -138,18 +177,22 @@ def _workstream(status: WorkstreamStatus, folder: str, library: Library) -> Json
     }
 
 
-def _changes(root: Path, library: Library) -> Iterator[Json]:
-    """Newest first. A commit made by hand may span repos, and is then listed under each."""
-    counts: Counter[str] = Counter()
-    for commit in commits(root, library.names):
-        tops = {path.partition("/")[0] for path in commit.paths}
-        for folder in sorted(tops.intersection(library.names)):
-            counts[folder] += 1
-            if counts[folder] <= _CHANGES_PER_REPO:
-                paths = (path for path in commit.paths if path.startswith(f"{folder}/"))
-                yield {
-                    "day": str(commit.day),
-                    "repo": library.names[folder],
-                    "subject": mask_secrets(commit.subject),
-                    "notes": [library.addresses[p] for p in paths if p in library.addresses],
-                }
+def _recent_changes(root: Path, addresses: RootAddresses) -> Iterator[Json]:
+    """The latest commits to each repo's notes in this root, newest first.
+
+    A commit made by hand may span repos, and is then listed under each.
+    """
+    listed: Counter[str] = Counter()
+    for commit in commits(root, addresses.repo_names):
+        touched = {path.partition("/")[0] for path in commit.paths}
+        for folder in sorted(touched.intersection(addresses.repo_names)):
+            if listed[folder] >= _CHANGES_PER_REPO:
+                continue
+            listed[folder] += 1
+            paths = [path for path in commit.paths if path.startswith(f"{folder}/")]
+            yield {
+                "day": str(commit.day),
+                "repo": addresses.repo_names[folder],
+                "subject": mask_secrets(commit.subject),
+                "notes": [addresses.by_path[path] for path in paths if path in addresses.by_path],
+            }

@@ -18,45 +18,52 @@ from repo_notes.view.contents import Json
 _STYLES = ("frame.css", "dashboard.css", "note.css")
 _SCRIPTS = ("elements.js", "dashboard.js", "note.js", "search.js", "routes.js")
 _DOCTYPE = b"<!doctype html>"
+_OWNER_ONLY = 0o600
 
 
 def build_page(contents: Json) -> str:
-    style, script = _source(*_STYLES), _source(*_SCRIPTS)
+    """The whole page as HTML that needs no other file."""
+    style = _read_assets(*_STYLES)
+    script = _read_assets(*_SCRIPTS)
     data = json.dumps(contents, ensure_ascii=False, separators=(",", ":"))
-    return Template(_source("template.html")).substitute(
+    return Template(_read_assets("template.html")).substitute(
         style=style,
-        style_hash=_hash(style),
+        style_hash=_policy_hash(style),
         script=script,
-        script_hash=_hash(script),
+        script_hash=_policy_hash(script),
         data=data.replace("<", "\\u003c"),  # so that no text can end the element that holds it
     )
 
 
 def default_file() -> Path:
+    """Where the page goes without `--out`: in the cache folder, which this call makes private."""
     with suppress(OSError):  # writing the page fails next, and says what to do
         private_dir(cache_dir())
     return cache_dir() / "view.html"
 
 
 def write_page(file: Path, page: str) -> None:
-    """The file is closed to other users before any note is in it."""
+    """Write the page to `file`, which is closed to other users before any note is in it."""
     if _is_other_document(file):
-        raise NotesError(f"{file} exists and is not a web page. Give --out another name.")
+        raise NotesError(f"{file} exists and is not a web page.", "Give --out another name.")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch(mode=0o600)
+        file.touch(mode=_OWNER_ONLY)
         if file.is_file():  # and not a pipe or a device
-            file.chmod(0o600)
+            file.chmod(_OWNER_ONLY)
         file.write_bytes(page.encode(errors="replace"))
     except OSError as error:
         raise NotesError(
-            f"{file} cannot be written: {error.strerror}.\n"
-            "Put the page elsewhere: repo-notes view --out FILE"
+            f"{file} cannot be written: {error.strerror}.",
+            "Put the page elsewhere: repo-notes view --out FILE",
         ) from None
 
 
 def open_in_browser(file: Path) -> None:
-    """In a process of its own, because `webbrowser` waits for some browsers to exit."""
+    """Open the file in the user's browser, and return at once.
+
+    It takes a process of its own, because `webbrowser` waits for some browsers to exit.
+    """
     subprocess.Popen(
         # -I, or a webbrowser.py in the user's folder would run instead.
         [sys.executable, "-I", "-m", "webbrowser", "-t", file.absolute().as_uri()],
@@ -68,15 +75,19 @@ def open_in_browser(file: Path) -> None:
 
 
 def _is_other_document(file: Path) -> bool:
+    """Whether writing to `file` would destroy something that is not a web page."""
     if not file.is_file() or file.suffix.lower() in (".html", ".htm"):
         return False
     with file.open("rb") as opened:
         return opened.read(len(_DOCTYPE)) not in (b"", _DOCTYPE)
 
 
-def _source(*names: str) -> str:
+def _read_assets(*names: str) -> str:
+    """The text of these files, which lie beside this module, joined together."""
     return "\n".join(Path(__file__).with_name(name).read_text("utf-8") for name in names)
 
 
-def _hash(text: str) -> str:
-    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"
+def _policy_hash(text: str) -> str:
+    """The hash by which the page's Content-Security-Policy allows an inline style or script."""
+    digest = sha256(text.encode()).digest()
+    return f"sha256-{b64encode(digest).decode()}"

@@ -1,4 +1,8 @@
-"""A note's body as HTML that holds no markup, image or address of the note's own making."""
+"""A note's body as safe HTML.
+
+HTML in the note is shown as text, images are not loaded, and a link can lead only to another note,
+a web page or a mail address.
+"""
 
 from __future__ import annotations
 
@@ -15,59 +19,72 @@ from repo_notes.notes.links import Link
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.note import Note
 
-# mistune keeps no line numbers, so a flagged line carries its own, between two noncharacters.
-_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+# mistune keeps no line numbers, so a flagged line carries its number through the parser as text.
+# It stands between these two Unicode noncharacters, which are first removed from the note.
+_NUMBER_START = "\ufdd0"
+_NUMBER_END = "\ufdd1"
+# `[[target#heading|label]]` or `![[target]]`, but not the start of the link `[[text]](url)`.
 _WIKI_LINK = r"!?\[\[(?P<wiki_inside>[^][\n]{1,600})\]\](?!\()"
-_WEB = re.compile(r"https?://|mailto:", re.I)
+_EXTERNAL_URL = re.compile(r"https?://|mailto:", re.I)
 
-Resolve = Callable[[Link], "str | None"]
+# Gives the address on the page that a link leads to, or None if there is no such note.
+ResolveLink = Callable[[Link], "str | None"]
 
 
-class _Renderer(HTMLRenderer):
-    """A note's text reaches no attribute but `href`."""
+class _SafeHtmlRenderer(HTMLRenderer):
+    """mistune's renderer, changed so that a note's text reaches no attribute but `href`."""
 
-    resolve: Resolve
+    resolve: ResolveLink  # set anew for each note
 
     def text(self, text: str) -> str:
         return escape(unescape(text), quote=False)
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
-        text = re.sub(r"</?a\b[^>]*>", "", text)  # that of an image inside this link
-        if _WEB.match(url):
+        # An image inside this link has become a link itself, and links cannot nest.
+        text = re.sub(r"</?a\b[^>]*>", "", text)
+        if _EXTERNAL_URL.match(url):
             return f'<a href="{escape(url)}" target="_blank" rel="noreferrer">{text}</a>'
-        target, _, heading = map(unquote, url.partition("#"))
+        quoted_target, _, quoted_heading = url.partition("#")
+        target = unquote(quoted_target)
         if target and not is_markdown(target):
             shown = escape(unquote(url))  # a code file, say, which the page does not hold
             return text if shown in text else f'{text} <span class="target">({shown})</span>'
-        return self._note_link(text, Link(0, 0, 0, target, False), heading)
+        return self._note_link(text, target, unquote(quoted_heading), is_wiki=False)
 
     def wiki_link(self, inside: str) -> str:
-        place, _, label = inside.replace("\\|", "|").partition("|")
+        inside = inside.replace("\\|", "|")  # in a table, the bar has to be escaped
+        place, _, label = inside.partition("|")
         target, _, heading = place.partition("#")
-        return self._note_link(escape(label or place), Link(0, 0, 0, target.strip(), True), heading)
+        return self._note_link(escape(label or place), target.strip(), heading, is_wiki=True)
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        label = f'<span class="image">Image{": " if text else ""}{text}</span>'
+        """A label that links to the image, in place of the image itself."""
+        words = f"Image: {text}" if text else "Image"
+        label = f'<span class="image">{words}</span>'
         return label if url.startswith("data:") else self.link(label, url)
 
     def block_text(self, text: str) -> str:
         return f"<p>{text}</p>\n"
 
     def block_code(self, code: str, info: str | None = None) -> str:
-        return super().block_code(code)
+        return super().block_code(code)  # without `info`, which would become a class
 
     def block_html(self, html: str) -> str:
         return f'<p class="raw">{escape(html.strip())}</p>\n'
 
     def table_cell(self, text: str, align: str | None = None, head: bool = False) -> str:
-        tag = "th" if head else "td"  # the page's policy allows no `style` attribute
+        tag = "th" if head else "td"
+        # Aligned by a class, because the page's policy allows no `style` attribute.
         return f'<{tag} class="{align or "left"}">{text}</{tag}> '
 
-    def _note_link(self, text: str, link: Link, heading: str) -> str:
-        address = self.resolve(link)
+    def _note_link(self, text: str, target: str, heading: str, is_wiki: bool) -> str:
+        """A link to a note on the page or, if there is no such note, the text marked as dead."""
+        address = self.resolve(Link(line=0, start=0, end=0, target=target, is_wiki=is_wiki))
         if address is None:
             return f'<span class="dead" title="No such note">{text}</span>'
-        return f'<a href="{address}{"?heading=" if heading else ""}{quote(heading)}">{text}</a>'
+        if heading:
+            address += f"?heading={quote(heading)}"
+        return f'<a href="{address}">{text}</a>'
 
 
 def _parse_wiki_link(inline: InlineParser, match: re.Match[str], state: InlineState) -> int:
@@ -79,25 +96,35 @@ class NoteRenderer:
     """Turns notes into HTML. Its parser is slow to set up, so one page's notes share one."""
 
     def __init__(self) -> None:
-        self._renderer = _Renderer(escape=True)
+        self._renderer = _SafeHtmlRenderer(escape=True)
         self._markdown = create_markdown(
             renderer=self._renderer,
             plugins=["table", table_in_list, table_in_quote, "strikethrough", "task_lists", "url"],
         )
         self._markdown.inline.register("wiki_link", _WIKI_LINK, _parse_wiki_link, before="link")
 
-    def html(self, note: Note, flagged: Collection[int], resolve: Resolve) -> str:
-        """Each `flagged` line, counted as in the file, ends in an empty `<span data-line>`."""
-        body = re.sub(f"[{_OPEN}{_CLOSE}]", "", note.outline.text())
-        lines = enumerate(body.split("\n"), note.first_line)
+    def html(self, note: Note, flagged: Collection[int], resolve: ResolveLink) -> str:
+        """The note's body as HTML, with its links to other notes looked up by `resolve`.
+
+        Each `flagged` line, counted as in the file, ends in an empty `<span data-line>`.
+        """
+        body = note.outline.text().replace(_NUMBER_START, "").replace(_NUMBER_END, "")
+        lines = []
+        for number, line in enumerate(body.split("\n"), note.first_line):
+            lines.append(_with_line_number(line, number) if number in flagged else line)
+
         self._renderer.resolve = resolve
-        html = self._markdown(
-            "\n".join(_numbered(line, n) if n in flagged else line for n, line in lines)
+        html = str(self._markdown("\n".join(lines)))
+        return re.sub(
+            rf" ?{_NUMBER_START}(\d+){_NUMBER_END}", r'<span data-line="\1"></span>', html
         )
-        return re.sub(rf" ?{_OPEN}(\d+){_CLOSE}", r'<span data-line="\1"></span>', str(html))
 
 
-def _numbered(line: str, number: int) -> str:
-    """The number goes inside a table row's last cell, and before a hard line break."""
+def _with_line_number(line: str, number: int) -> str:
+    """The line with its number added after its text.
+
+    The number goes inside a table row's last cell, and before a hard line break.
+    """
     text = line.rstrip(" \t\r|\\")
-    return f"{text} {_OPEN}{number}{_CLOSE}{line[len(text) :]}"
+    ending = line[len(text) :]
+    return f"{text} {_NUMBER_START}{number}{_NUMBER_END}{ending}"

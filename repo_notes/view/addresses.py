@@ -1,0 +1,70 @@
+"""The address of each note on the page, and where links between notes lead."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from urllib.parse import quote
+
+from repo_notes.notes.links import Link, Targets
+from repo_notes.notes.names import first_free, fold
+from repo_notes.notes.note import Note
+from repo_notes.notes.secrets.finding import mask_secrets
+
+
+class RootAddresses:
+    """The addresses of the repos and notes in one root, such as `#/my-service/auth.md`.
+
+    A repo is known here by the name of its folder in the root.
+    """
+
+    def __init__(self, notes_by_folder: dict[Path, list[Note]], taken_names: set[str]) -> None:
+        """`taken_names` holds the other roots' repo names, and gains those of this root."""
+        self.repo_names: dict[str, str] = {}  # what the page calls each folder
+        self.by_path: dict[str, str] = {}  # each note's address, by its path from the root
+        self._targets_in_folder: dict[str, Targets] = {}
+
+        names_in_root = {}
+        for folder, notes in notes_by_folder.items():
+            repo_name = _claim_name(folder.name, taken_names)
+            self.repo_names[folder.name] = repo_name
+            note_names = {note.path: note.fields.get("name", "") for note in notes}
+            self._targets_in_folder[folder.name] = Targets(note_names)
+            for path, name in note_names.items():
+                from_root = f"{folder.name}/{path}"
+                names_in_root[from_root] = name
+                self.by_path[from_root] = _address(f"{repo_name}/{path}")
+        self._targets_in_root = Targets(names_in_root)
+
+    def of_repo(self, folder: str) -> str:
+        return _address(self.repo_names[folder])
+
+    def of_note(self, folder: str, path: str) -> str:
+        return self.by_path[f"{folder}/{path}"]
+
+    def of_link(self, folder: str, source: str, link: Link) -> str | None:
+        """The address that a link in the note `source` leads to, or None if there is no such note.
+
+        A wiki link is looked up in its own repo first, unless it starts with a repo's folder.
+        """
+        first_part, slash, _ = link.target.partition("/")
+        starts_with_repo = bool(slash) and first_part in self.repo_names
+        if link.is_wiki and not starts_with_repo:
+            path = self._targets_in_folder[folder].find(source, link)
+            if path:
+                return self.of_note(folder, path)
+        from_root = self._targets_in_root.find(f"{folder}/{source}", link)
+        return self.by_path.get(from_root) if from_root else None
+
+
+def _address(path: str) -> str:
+    return "#/" + quote(path, errors="replace")
+
+
+def _claim_name(folder: str, taken_names: set[str]) -> str:
+    """Pick a name for the repo that no other on the page has, and add it to `taken_names`.
+
+    The folder's own name may be taken, since two roots can each have a folder of that name.
+    """
+    name = first_free(mask_secrets(folder), lambda candidate: fold(candidate) in taken_names)
+    taken_names.add(fold(name))
+    return name
