@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -12,13 +13,18 @@ from repo_notes.git import GitError, git, split_z
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
+# https://user:password@host:443/owner/name, or ssh://git@[::1]/owner/name
+_URL = r"(?!file:)[\w+.-]+://(?:.*@)?(?P<host>\[.*?\]|[^/:]*)(?::\d*)?(?P<path>[^?#]*)"
+# git@host:owner/name. A single letter before the colon is a Windows drive.
+_SCP_ADDRESS = r"(?!file:)(?:[^/]*@)?(?P<host>[^/:\\]{2,}):(?P<path>.*)"
+
 
 class Checkout:
-    """A work tree, or a plain folder. Each fact costs a git call, so it waits to be needed."""
+    """A work tree, or a plain folder. Git is asked for each fact only when it is first needed."""
 
     def __init__(self, top: Path, common_dir: Path | None = None) -> None:
         self.top = top
-        self.common_dir = common_dir
+        self.common_dir = common_dir  # the git folder that its worktrees share; None outside git
 
     @property
     def is_git(self) -> bool:
@@ -26,26 +32,36 @@ class Checkout:
 
     @property
     def home(self) -> Path:
-        """The path that all worktrees of this clone share."""
+        """The path that stands for all worktrees of this clone: the main one, or the git folder."""
         if self.common_dir is None:
             return self.top
-        return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
+        if self.common_dir.name == ".git":
+            return self.common_dir.parent
+        return self.common_dir
 
     @cached_property
     def origin(self) -> str | None:
-        """`origin`, or else the only remote, unless that is a fork's `upstream`."""
-        urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", self.ask("remote", "-v") or "", re.M))
-        only = next(iter(urls)) if len(urls) == 1 and "upstream" not in urls else "origin"
-        url = urls.get(only)
+        """The normalised URL of the remote `origin`, or else of the only remote.
+
+        A remote called `upstream` never counts: it is the repo that this one was forked from.
+        """
+        remotes = self.ask("remote", "-v") or ""
+        urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", remotes, re.M))
+        if len(urls) == 1 and "upstream" not in urls:
+            [url] = urls.values()
+        else:
+            url = urls.get("origin")
         return normalise_remote(url, self.top) if url else None
 
     @cached_property
     def branch(self) -> str | None:
+        """The name of the current branch; None when HEAD is detached."""
         ref = self.ask("symbolic-ref", "-q", "HEAD")
         return ref.removeprefix("refs/heads/") if ref else None
 
     @property
     def feature_branch(self) -> str | None:
+        """The current branch, unless it is one of `MAIN_BRANCHES`."""
         return None if self.branch in MAIN_BRANCHES else self.branch
 
     @cached_property
@@ -58,7 +74,7 @@ class Checkout:
 
     @cached_property
     def first_commit(self) -> str | None:
-        """None in a shallow clone, whose oldest commit is not the first."""
+        """The commit that the history starts with; None in a shallow clone, which lacks it."""
         if self.is_shallow:
             return None
         return self.ask("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
@@ -66,49 +82,65 @@ class Checkout:
     @property
     def is_clone(self) -> bool:
         """Whether it began with `git clone`, as far as the reflog still tells."""
-        return "clone: " in (self.ask("reflog", "--format=%gs") or "").rpartition("\n")[2]
+        reflog = self.ask("reflog", "--format=%gs") or ""
+        oldest_entry = reflog.rpartition("\n")[2]
+        return "clone: " in oldest_entry
 
     def uncommitted(self) -> list[str]:
-        """The files that are changed, deleted or new, from the top."""
-        status = self.ask("status", "--porcelain", "-z", "-uall", "--no-renames")
-        return list(dict.fromkeys(entry[3:] for entry in split_z(status or "")))
+        """The files that are changed, deleted or new, by their path from the top."""
+        status = self.ask("status", "--porcelain", "-z", "-uall", "--no-renames") or ""
+        paths = [entry[3:] for entry in split_z(status)]  # after two status letters and a space
+        return list(dict.fromkeys(paths))
 
     def has_commit(self, commit: str) -> bool:
-        is_hex = re.fullmatch("[0-9a-f]{7,64}", commit)
-        return bool(is_hex and self.ask("rev-parse", "-q", "--verify", f"{commit}^{{commit}}"))
+        """Whether the repo has the commit with this id. Only hex is passed on to git."""
+        if not re.fullmatch("[0-9a-f]{7,64}", commit):
+            return False
+        return self.ask("rev-parse", "-q", "--verify", f"{commit}^{{commit}}") is not None
+
+    def has_any_commit(self, commits: Iterable[str]) -> bool:
+        return any(self.has_commit(commit) for commit in commits)
 
     def ask(self, *args: str) -> str | None:
-        """Git's answer, or None where it has none."""
+        """Run git here and return what it prints; None if that is nothing, or if git fails."""
+        if not self.is_git:
+            return None
         try:
-            return (git(self.top, *args) or None) if self.is_git else None
+            return git(self.top, *args) or None
         except GitError:
             return None
 
 
 def find_checkout(folder: Path) -> Checkout:
+    """The work tree that `folder` lies in or, outside git, the folder itself."""
     folder = folder.resolve()
     try:
-        top, common_dir = git(folder, "rev-parse", "--show-toplevel", "--git-common-dir").split(
-            "\n"
-        )
+        paths = git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
     except GitError as error:
         if "not a git repository" in error.stderr:
             return Checkout(folder)
         if "must be run in a work tree" in error.stderr:
-            raise NotesError(f"{folder} is not in a work tree. Go to a checkout first.") from None
+            cause = f"{folder} is not in a work tree."
+            raise NotesError(cause, "Go to a checkout first.") from None
         raise  # such as dubious ownership, which must not pass for a plain folder
+    top, common_dir = paths.split("\n")
     return Checkout(Path(top).resolve(), (folder / common_dir).resolve())
 
 
 def normalise_remote(url: str, base: Path) -> str:
-    """`host/owner/name` whether cloned by ssh or https, and never a user name or password."""
+    """A remote's URL as `host/owner/name`, the same for ssh and https, with no user or password.
+
+    A remote on this machine gives its full path; a relative one is taken from `base`.
+    """
     url = re.sub(r"^[\w+.-]+::", "", url)  # the name of a remote helper
-    with_scheme = re.match(r"(?!file:)[\w+.-]+://(?:.*@)?(\[.*?\]|[^/:]*)(?::\d*)?([^?#]*)", url)
-    remote = with_scheme or re.match(r"(?!file:)(?:[^/]*@)?([^/:\\]{2,}):(.*)", url)
+    remote = re.match(_URL, url) or re.match(_SCP_ADDRESS, url)
     if not remote:
-        local = os.path.realpath(base / os.path.expanduser(url.removeprefix("file://")))
-        return local.removesuffix("/.git")
-    host = re.sub(r"^(?:www|ssh|altssh)\.(?=.*\.)", "", remote.group(1).lower())
-    path = remote.group(2).strip("/").lower().removesuffix(".git")
+        local_path = os.path.expanduser(url.removeprefix("file://"))
+        return os.path.realpath(base / local_path).removesuffix("/.git")
+
+    host = remote["host"].lower()
+    host = re.sub(r"^(?:www|ssh|altssh)\.(?=.*\.)", "", host)  # ssh.github.com is github.com
+    path = remote["path"].strip("/").lower().removesuffix(".git")
     # Azure DevOps and Bitbucket Server spell one repo's ssh and https paths differently.
-    return f"{host}/{re.sub(r'^(?:v3|scm)/(?=.*/)|(?<=/)_git/', '', path)}"
+    path = re.sub(r"^(?:v3|scm)/(?=.*/)|(?<=/)_git/", "", path)
+    return f"{host}/{path}"

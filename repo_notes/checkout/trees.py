@@ -8,31 +8,48 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, read_objects
+from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, read_objects, split_z
 
-MAX_BYTES = 8 * 1024 * 1024
-_FIRST_READ_BYTES = 64 * 1024
-# What stays behind in a folder that git has emptied, and what a plain folder cannot ignore.
+# Names that are not the project's own. They stay behind in a folder that git has emptied, and a
+# plain folder has no ignore rules to hide them.
 LITTER = frozenset(
     (".git", ".DS_Store", "__pycache__", "node_modules", ".venv", "venv", ".tox", ".mypy_cache")
 )
-_TRACKED, _UNTRACKED, _ONLY_IN_GIT = "H?S"
-_LARGE = 30_000  # files
-_OPEN = os.O_RDONLY | sum(getattr(os, f"O_{f}", 0) for f in ("NOFOLLOW", "NONBLOCK", "BINARY"))
+
+# The tags that `git ls-files -t` gives to files.
+_TRACKED = "H"
+_UNTRACKED = "?"
+_ONLY_IN_GIT = "S"
+
+_LARGE = 30_000  # a checkout that tracks more files than this is large
+_MAX_DEPTH = 100  # of a path, which is checked by recursion
+_FILES_PER_BATCH = 500
+_FIRST_READ_BYTES = 64 * 1024
+_SECOND_READ_BYTES = 8 * 1024 * 1024
+# Follow no symlink, wait on no pipe and convert no line ends. No system has all three flags.
+_OPEN_FLAGS = (
+    os.O_RDONLY
+    | getattr(os, "O_NOFOLLOW", 0)
+    | getattr(os, "O_NONBLOCK", 0)
+    | getattr(os, "O_BINARY", 0)
+)
 
 
 class Tree:
-    """The work tree with its uncommitted files, or the commit `at`. Lookups share a deadline."""
+    """The work tree with its uncommitted files, or the commit `at`. Paths are from the top.
+
+    Its lookups share one deadline, and `patience` multiplies the time that they are allowed.
+    """
 
     def __init__(self, checkout: Checkout, at: str | None = None, patience: float = 1) -> None:
         self.checkout = checkout
         self.at = at
+        self.is_large = _count_tracked_files(checkout) > _LARGE
         self._top = f"{checkout.top}{os.sep}"
         self._texts: dict[str, bytes] = {}
-        self._plain_folders = {"": True}
-        self.is_large = _tracked_files(checkout) > _LARGE
-        self._allowed = _seconds_allowed(self.is_large)
-        self._deadline = time.monotonic() + patience * self._allowed
+        self._is_folder_inside = {"": True}
+        self._seconds_allowed = _seconds_allowed(self.is_large)
+        self._deadline = time.monotonic() + patience * self._seconds_allowed
 
     def time_left(self) -> float:
         """Seconds to the deadline. Raises `GitTimeout` once it has passed."""
@@ -42,33 +59,43 @@ class Tree:
         return seconds
 
     def extend_deadline(self) -> None:
-        """Keep some time for what follows a search that may have used it all."""
-        self._deadline = max(self._deadline, time.monotonic() + self._allowed / 4)
+        """Leave at least a quarter of the usual time, after a search that may have used it all."""
+        self._deadline = max(self._deadline, time.monotonic() + self._seconds_allowed / 4)
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        """Run git in the checkout. Raises `GitTimeout` at the deadline."""
         return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left())
 
     @cached_property
     def listing(self) -> dict[str, str]:
         """Each file that git does not ignore, with the tag that `ls-files -t` gives it."""
         if not self.checkout.is_git:
-            return {
-                path: _UNTRACKED
-                for path in self.walk("")
-                if self.time_left() and path.isprintable()
-            }
+            return self._list_plain_folder()
         if self.at:
-            listed = git_bytes(self.checkout.top, "ls-tree", "-rz", "--name-only", self.at, "--")
-            return dict.fromkeys(as_text(listed).split("\0")[:-1], _ONLY_IN_GIT)
-        listed = git_bytes(self.checkout.top, "ls-files", "-ztco", "--exclude-standard")
-        return {entry[2:].rstrip("/"): entry[0] for entry in as_text(listed).split("\0")[:-1]}
+            output = git_bytes(self.checkout.top, "ls-tree", "-rz", "--name-only", self.at, "--")
+            return dict.fromkeys(split_z(as_text(output)), _ONLY_IN_GIT)
+        options = ("-z", "-t", "--cached", "--others", "--exclude-standard")
+        output = git_bytes(self.checkout.top, "ls-files", *options)
+        # An entry is a tag, a space and the path, which for a nested repo ends in a slash.
+        return {entry[2:].rstrip("/"): entry[0] for entry in split_z(as_text(output))}
+
+    def _list_plain_folder(self) -> dict[str, str]:
+        listing = {}
+        for path in self._walk(""):
+            self.time_left()  # raises at the deadline
+            if path.isprintable():
+                listing[path] = _UNTRACKED
+        return listing
 
     def is_only_in_git(self, path: str) -> bool:
-        """True of a commit's files, and of those that a sparse checkout leaves out."""
+        """Whether a file must be read from git: it is a commit's, or a sparse checkout omits it."""
         return self.listing.get(path) == _ONLY_IN_GIT
 
     def plainly_has(self, path: str) -> bool:
-        """Whether a large tree tracks this file, which spares the walk that `listing` takes."""
+        """A quick test that a file exists, for large checkouts. False means "ask `listing`".
+
+        It spares the search for untracked files that makes `listing` slow there.
+        """
         return self.is_large and self.is_on_disk(path) and os.fsencode(path) in self._tracked
 
     @cached_property
@@ -76,34 +103,45 @@ class Tree:
         return set(git_bytes(self.checkout.top, "ls-files", "-z").split(b"\0"))
 
     def has(self, path: str) -> bool:
-        """Whether a listed file is still there."""
+        """Whether a file of `listing` is still there, as one that was deleted stays listed."""
         return self.is_only_in_git(path) or self.is_on_disk(path)
 
     def without_any(self, words: Iterable[bytes]) -> set[str]:
-        """Files that hold none of the ASCII `words`, as far as git's threaded search can tell."""
+        """The tracked files that hold none of the ASCII `words`; empty when git cannot tell.
+
+        Git searches with threads, so this is quicker than reading the files.
+        """
         tracked = {path for path, tag in self.listing.items() if tag == _TRACKED}
-        pattern = rf"\b(?:{b'|'.join(words).decode()})\b"
-        search = ("grep", "-lzP", "--no-recurse-submodules", "-e", pattern)
+        if not tracked:
+            return set()
+        any_word = b"|".join(words).decode()
+        search = ("grep", "-lzP", "--no-recurse-submodules", "-e", rf"\b(?:{any_word})\b")
         try:
-            output = self.git(*search, ok=(0, 1)) if tracked else b""
+            matching = self.git(*search, ok=(0, 1))
         except GitError:
             return set()  # not every git is built with PCRE
-        return tracked.difference(os.fsdecode(output).split("\0"))
+        return tracked.difference(os.fsdecode(matching).split("\0"))
 
     def is_on_disk(self, path: str) -> bool:
         """Whether a file is there, or for `path/`, a folder that holds one. Starts no git."""
         if self.at or not self._is_inside(path):
             return False
-        return any(self.walk(path)) if path.endswith("/") else os.path.lexists(self._top + path)
+        if path.endswith("/"):
+            return any(self._walk(path))
+        return os.path.lexists(self._top + path)
 
     def is_link(self, path: str) -> bool:
         return os.path.islink(self._top + path)
 
-    def walk(self, folder: str) -> Iterator[str]:
-        for parent, folders, files in os.walk(self._top + folder):
-            folders[:] = sorted(set(folders) - LITTER)
-            prefix = os.path.join(parent, "")[len(self._top) :].replace(os.sep, "/")
-            yield from (prefix + name for name in sorted(files) if name not in LITTER)
+    def _walk(self, folder: str) -> Iterator[str]:
+        """The path of each file on disk below `folder`, apart from `LITTER`."""
+        for parent, subfolders, names in os.walk(self._top + folder):
+            subfolders[:] = sorted(set(subfolders) - LITTER)  # `os.walk` enters only these
+            with_slash = os.path.join(parent, "")
+            prefix = with_slash.removeprefix(self._top).replace(os.sep, "/")
+            for name in sorted(names):
+                if name not in LITTER:
+                    yield prefix + name
 
     def text_on_disk(self, path: str) -> bytes:
         """A file's bytes, read once; empty when it is not there. Starts no git."""
@@ -112,69 +150,89 @@ class Tree:
         return self._texts[path]
 
     def text(self, path: str) -> bytes:
-        """A file's bytes, read once, from git where the disk lacks it by design."""
+        """A file's bytes, read once: from the disk, or from git if it `is_only_in_git`."""
         if not self.text_on_disk(path) and self.is_only_in_git(path):
             self._texts.update(self.texts([path]))
-        return self.text_on_disk(path)
+        return self._texts[path]
 
     def texts(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        """The bytes of listed files, in order. Raises `GitTimeout` at the deadline."""
-        for start in range(0, len(paths), 500):
-            batch = paths[start : start + 500]
-            held = [path for path in batch if self.is_only_in_git(path)]
-            blobs = dict(zip(held, self.objects([f"{self.at or 'HEAD'}:{p}" for p in held])))
+        """Each listed file's path and bytes, in order. Raises `GitTimeout` at the deadline."""
+        commit = self.at or "HEAD"
+        for start in range(0, len(paths), _FILES_PER_BATCH):
+            batch = paths[start : start + _FILES_PER_BATCH]
+            in_git = [path for path in batch if self.is_only_in_git(path)]
+            contents = self.objects([f"{commit}:{path}" for path in in_git])
+            from_git = dict(zip(in_git, contents))
             for path in batch:
-                self.time_left()
-                yield path, (blobs[path] or b"") if path in blobs else self._read(path)
+                self.time_left()  # raises at the deadline
+                if path in from_git:
+                    yield path, from_git[path] or b""
+                else:
+                    yield path, self._read(path)
 
     def objects(self, names: Sequence[str]) -> list[bytes | None]:
         """The content of each git object, such as `commit:path`; None where there is none."""
         return [found.content if found else None for found in read_objects(self.git, names)]
 
     def _read(self, path: str) -> bytes:
+        """A file's bytes, or only the start of a binary or huge one; empty if it cannot be read."""
         if not self._is_inside(path):
             return b""
         try:
-            file = os.open(self._top + path, _OPEN)
+            descriptor = os.open(self._top + path, _OPEN_FLAGS)  # twice as fast as a file object
         except OSError:
             return b""
         try:
-            text = os.read(file, _FIRST_READ_BYTES)
-            is_long = len(text) == _FIRST_READ_BYTES and b"\0" not in text
-            return text + os.read(file, MAX_BYTES) if is_long else text
+            text = os.read(descriptor, _FIRST_READ_BYTES)
+            if len(text) == _FIRST_READ_BYTES and b"\0" not in text:
+                text += os.read(descriptor, _SECOND_READ_BYTES)
+            return text
         except OSError:
             return b""
         finally:
-            os.close(file)
+            os.close(descriptor)
 
     def _is_inside(self, path: str) -> bool:
-        """A note's value may lead out of the checkout, by `..` or through a linked folder."""
+        """Whether `path` stays in the checkout.
+
+        A path from a note could lead out of it, by `..` or through a linked folder.
+        """
         folder, _, name = path.rpartition("/")
-        if folder not in self._plain_folders:
+        if folder not in self._is_folder_inside:
             is_plain = is_relative(folder) and not self.is_link(folder)
-            self._plain_folders[folder] = is_plain and self._is_inside(folder)
-        return self._plain_folders[folder] and name != ".." and "\\" not in name and path[:1] != "/"
+            self._is_folder_inside[folder] = is_plain and self._is_inside(folder)
+        if name == ".." or "\\" in name or path[:1] == "/":
+            return False
+        return self._is_folder_inside[folder]
 
 
 def is_only_the_start(text: bytes) -> bool:
     """Whether `Tree` may have stopped reading this file early, as it does a binary or huge one."""
-    return len(text) >= _FIRST_READ_BYTES and (b"\0" in text or len(text) > MAX_BYTES)
+    if len(text) < _FIRST_READ_BYTES:
+        return False
+    return b"\0" in text or len(text) > _SECOND_READ_BYTES
 
 
 def is_relative(path: str) -> bool:
-    """Whether `path` is spelled as git spells the files of a checkout."""
+    """Whether `path` is spelled as git spells a checkout's files: `a/b`, but not `/a` or `../a`."""
     parts = path.removesuffix("/").replace("\\", "/").split("/")
-    return len(parts) < 100 and {"", ".", "..", ".git"}.isdisjoint(parts)
+    return len(parts) < _MAX_DEPTH and {"", ".", "..", ".git"}.isdisjoint(parts)
 
 
 def _seconds_allowed(is_large: bool) -> float:
-    """A large checkout is cut short. A smaller one is slow only on a busy machine."""
+    """How long the lookups in one tree may take.
+
+    In a large checkout they are cut short. In a smaller one they are slow only on a busy machine.
+    """
     return 1.3 if is_large else 10
 
 
-def _tracked_files(checkout: Checkout) -> int:
+def _count_tracked_files(checkout: Checkout) -> int:
+    """The number of files in git's index, read from its header, which starts no git."""
+    git_dir = checkout.common_dir or checkout.top / ".git"
     try:
-        with open((checkout.common_dir or checkout.top / ".git") / "index", "rb") as index:
-            return int.from_bytes(index.read(12)[8:], "big")
+        with open(git_dir / "index", "rb") as index:
+            header = index.read(12)  # a signature, a version and the count, of four bytes each
     except OSError:
         return 0
+    return int.from_bytes(header[8:], "big")
