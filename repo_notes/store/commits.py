@@ -14,108 +14,159 @@ from repo_notes.notes.kinds import STALE_DAYS, kind_of
 from repo_notes.notes.note import Note
 from repo_notes.store.root import is_repo, read_blobs, root_git, root_head, uncommitted
 
-REPO_TRAILER, START_TRAILER, UNDO_TRAILER, MOVED_TRAILER = "Repo", "Starts", "Undoes", "Moved-From"
-_FEW_PATHS = 50
+# The keys of the `Key: value` lines that end the messages of this tool's commits.
+REPO_TRAILER = "Repo"  # the notes folder that the commit was made for
+START_TRAILER = "Starts"  # the notes folder that `init` began to track
+UNDO_TRAILER = "Undoes"  # the id of the commit that was undone
+MOVED_TRAILER = "Moved-From"  # the old name of a notes folder that a sync moved
+
+_RECORD_START = "\0\x01"
+_RECORD_FORMAT = "%x00%x01%H %at %s%x00%b%x02"  # that start; id, time and subject; NUL; body
+_MAX_PATHS_TO_NAME = 50  # for more, git is asked about their whole folder
+_RENAME_LIMIT = 5000  # files; with more, git finds only the renames that changed nothing
 
 
 class Commit(NamedTuple):
     id: str
     day: date
     subject: str
-    trailers: dict[str, str]
+    trailers: dict[str, str]  # empty for a commit that this tool did not make
     paths: list[str]  # from the top of the root
 
 
 def commits(root: Path, paths: Iterable[str], most: int | None = None) -> list[Commit]:
     """The commits that touched these paths, newest first, without merges."""
-    if not is_repo(root) or not root_head(root):
+    if not _has_commits(root):
         return []
-    limit = [f"-n{most}"] if most else []
-    shape = ("--format=%x00%x01%H %at %s%x00%b%x02", "-z", "--name-only", "--no-renames", "--root")
-    log = root_git(
-        root, "log", *shape, "--no-merges", "--full-history", "--date-order", *limit, "--", *paths
-    )
-    return [_commit(record) for record in as_text(log).split("\0\x01")[1:]]
+    options = [f"--format={_RECORD_FORMAT}", "-z", "--name-only", "--no-renames", "--root"]
+    options += ["--no-merges", "--full-history", "--date-order"]
+    if most:
+        options.append(f"-n{most}")
+    log = as_text(root_git(root, "log", *options, "--", *paths))
+    return [_parse_commit(record) for record in log.split(_RECORD_START)[1:]]
+
+
+def _has_commits(root: Path) -> bool:
+    return is_repo(root) and root_head(root) is not None
+
+
+def _parse_commit(record: str) -> Commit:
+    header, body, names = record.split("\0", 2)
+    commit_id, timestamp, subject = header.split(" ", 2)
+    day = date.fromtimestamp(int(timestamp))
+    paths = split_z(names.removeprefix("\n"))
+    return Commit(commit_id, day, subject, _parse_trailers(body), paths)
+
+
+def _parse_trailers(body: str) -> dict[str, str]:
+    last_paragraph = body.strip().rpartition("\n\n")[2]  # the lines above it are the user's
+    if not last_paragraph.startswith(REPO_TRAILER):
+        return {}
+    return dict(re.findall(r"^([\w-]+): (.*)$", last_paragraph, re.M))
 
 
 def with_trailer(root: Path, key: str) -> list[tuple[str, str]]:
-    """Each commit that has this trailer, merges and empty ones too, with its value."""
-    if not is_repo(root) or not root_head(root):
+    """A commit id and a value for each trailer with this key, also in merges and empty commits."""
+    if not _has_commits(root):
         return []
     log = root_git(root, "log", f"--grep=^{key}: ", f"--format=%H%x00%(trailers:key={key})%x00")
-    fields = as_text(log).split("\0")
-    return [
-        (commit.strip(), line.partition(": ")[2])
-        for commit, lines in zip(fields[::2], fields[1::2])
-        for line in lines.splitlines()
-    ]
-
-
-def of_a_namesake(root: Path, name: str) -> set[str]:
-    """The commits in which `name` meant another repo, whose folder a sync has since moved."""
-    merges = (merge for merge, moved in with_trailer(root, MOVED_TRAILER) if moved == name)
-    ours = (as_text(root_git(root, "rev-list", f"{merge}^2..{merge}^1")) for merge in merges)
-    return {commit for listed in ours for commit in listed.split()}
-
-
-def renames(root: Path, base: str, side: str) -> dict[str, str]:
-    """The files that `side` moved or archived since `base`."""
-    from repo_notes.notes.merge.alignment import is_similar  # a load has no use for difflib
-
-    diff = root_git(root, "diff-tree", "-r", "-z", "-M", "-l5000", "--diff-filter=R", base, side)
-    fields = iter(diff.decode(errors="surrogateescape").split("\0"))
-    rows = list(zip(fields, fields, fields))
-    found = {old: new for about, old, new in rows if about.endswith("R100")}
-    alike = {old: new for _, old, new in rows if old not in found}
-    before, after = read_blobs(root, base, alike), read_blobs(root, side, alike.values())
-    for old, new in alike.items():
-        # Two short notes can be mostly front matter, which git would take for likeness.
-        texts = (
-            blob.decode(errors="replace") for blob in (before.get(old, b""), after.get(new, b""))
-        )
-        in_one_repo = old.partition("/")[0] == new.partition("/")[0]
-        if in_one_repo and is_similar(*(parse_document(text).body for text in texts)):
-            found[old] = new
+    fields = as_text(log).split("\0")  # ids and trailers, by turns
+    found = []
+    for commit_id, trailers in zip(fields[::2], fields[1::2]):
+        for trailer in trailers.splitlines():
+            value = trailer.partition(": ")[2]
+            found.append((commit_id.strip(), value))
     return found
 
 
-def _commit(record: str) -> Commit:
-    header, body, names = record.split("\0", 2)
-    commit_id, moment, subject = header.split(" ", 2)
-    footer = body.strip().rpartition("\n\n")[2]  # the lines above it are the user's
-    trailers = (
-        dict(re.findall(r"^([\w-]+): (.*)$", footer, re.M))
-        if footer.startswith(REPO_TRAILER)
-        else {}
-    )
-    paths = split_z(names.removeprefix("\n"))
-    return Commit(commit_id, date.fromtimestamp(int(moment)), subject, trailers, paths)
+def of_a_namesake(root: Path, name: str) -> set[str]:
+    """The ids of the commits in which the folder `name` held the notes of another repo.
+
+    When two machines have given one name to different repos, a sync moves the local folder. The
+    local commits from before that merge still use the old name.
+    """
+    commit_ids: set[str] = set()
+    for merge, old_name in with_trailer(root, MOVED_TRAILER):
+        if old_name == name:
+            only_local = root_git(root, "rev-list", f"{merge}^2..{merge}^1")
+            commit_ids.update(as_text(only_local).split())
+    return commit_ids
+
+
+def renames(root: Path, base: str, side: str) -> dict[str, str]:
+    """The new path, by the old, of each file that the commit `side` has moved since `base`.
+
+    Archiving is a move. A file that was also edited counts only if it stayed in its notes folder
+    and its body is still similar.
+    """
+    options = ("-r", "-z", "-M", f"-l{_RENAME_LIMIT}", "--diff-filter=R")
+    diff = root_git(root, "diff-tree", *options, base, side)
+    fields = split_z(diff.decode(errors="surrogateescape"))  # three for each file
+    moved = {}
+    moved_and_edited = {}
+    for status, old, new in zip(fields[::3], fields[1::3], fields[2::3]):
+        if status.endswith("R100"):  # renamed, and 100% the same
+            moved[old] = new
+        else:
+            moved_and_edited[old] = new
+
+    before = read_blobs(root, base, moved_and_edited.keys())
+    after = read_blobs(root, side, moved_and_edited.values())
+    for old, new in moved_and_edited.items():
+        is_in_same_folder = old.partition("/")[0] == new.partition("/")[0]
+        if is_in_same_folder and _have_similar_bodies(before.get(old, b""), after.get(new, b"")):
+            moved[old] = new
+    return moved
+
+
+def _have_similar_bodies(old: bytes, new: bytes) -> bool:
+    # Git compares whole files, and two short notes can be mostly the same front matter.
+    from repo_notes.notes.merge.alignment import is_similar  # a load has no use for difflib
+
+    old_body = parse_document(old.decode(errors="replace")).body
+    new_body = parse_document(new.decode(errors="replace")).body
+    return is_similar(old_body, new_body)
 
 
 def note_dates(folder: Path, notes: Iterable[Note]) -> dict[str, date]:
     """Each note's `updated`, or where that is unusable, the day of its last change."""
     stated = {note.path: note.updated for note in notes}
     undated = [f"{folder.name}/{path}" for path, day in stated.items() if day is None]
-    committed: dict[str, date] = {}
-    if undated and is_repo(folder.parent):
-        # A clone gives every file today's time, so git knows better, unless the file was edited.
-        asked = undated if len(undated) <= _FEW_PATHS else [folder.name]
-        history = reversed(commits(folder.parent, asked))
-        committed = {path: commit.day for commit in history for path in commit.paths}
-        for path in uncommitted(folder.parent, *asked) if committed else ():
-            committed.pop(path, None)
-    return {
-        path: day or committed.get(f"{folder.name}/{path}") or _modified(folder / path)
-        for path, day in stated.items()
-    }
+    # A clone gives every file today's time, so a commit's day is better than the file's.
+    committed = _days_committed(folder, undated)
+    dates = {}
+    for path, day in stated.items():
+        dates[path] = day or committed.get(f"{folder.name}/{path}") or _day_modified(folder / path)
+    return dates
 
 
-def is_stale(path: str, updated: date) -> bool:
-    return (date.today() - updated).days > STALE_DAYS and not kind_of(path).is_history
+def _days_committed(folder: Path, paths: list[str]) -> dict[str, date]:
+    """The day of each file's last commit. A file that was edited since then is left out.
+
+    `paths` lie in `folder`, and are spelled from the top of the root.
+    """
+    root = folder.parent
+    if not paths or not is_repo(root):
+        return {}
+    if len(paths) > _MAX_PATHS_TO_NAME:
+        paths = [folder.name]
+    days = {}
+    for commit in reversed(commits(root, paths)):
+        for path in commit.paths:
+            days[path] = commit.day
+    if days:
+        for path in uncommitted(root, *paths):
+            days.pop(path, None)
+    return days
 
 
-def _modified(file: Path) -> date:
+def _day_modified(file: Path) -> date:
     try:
         return date.fromtimestamp(file.stat().st_mtime)
     except FileNotFoundError:
         return date.today()
+
+
+def is_stale(path: str, updated: date) -> bool:
+    """Whether a note has gone too long without an update. History, such as a log, never has."""
+    return (date.today() - updated).days > STALE_DAYS and not kind_of(path).is_history

@@ -13,6 +13,7 @@ from repo_notes.errors import NotesError
 from repo_notes.store.lock import exclusive
 from repo_notes.store.own_files import cache_dir, config_file, private_dir, replace_file
 
+# The settings that this version knows, with the type of each.
 KEYS: dict[str, type] = {
     "notesRoot": str,
     "reminder": bool,
@@ -24,14 +25,18 @@ _EXPECTED = {str: "a path in quotes", bool: "true or false", dict: 'an object of
 
 
 class Config(NamedTuple):
-    settings: dict[str, Any]
+    """The contents of `repo-notes.json`."""
+
+    settings: dict[str, Any]  # also the keys that this version does not know
 
     @property
     def has_root(self) -> bool:
+        """Whether a root has been chosen on this machine."""
         return "notesRoot" in self.settings
 
     @property
     def root(self) -> Path:
+        """The default root: the chosen one, or else where `init` would make it."""
         return expand(self.settings.get("notesRoot") or default_root())
 
     @property
@@ -43,37 +48,52 @@ class Config(NamedTuple):
         return bool(self.settings.get("autoLog", False))
 
     def repos(self) -> dict[Path, Path]:
-        """Each tracked checkout, and its notes folder."""
-        pairs = self.settings.get("repos", {}).items()
+        """The notes folder of each tracked checkout, by the checkout's path."""
         root = self.root
-        folders = {expand(path): root / os.path.expanduser(target) for path, target in pairs}
-        return {path: folder.parent.resolve() / folder.name for path, folder in folders.items()}
+        folders = {}
+        for checkout, name_or_path in self.settings.get("repos", {}).items():
+            folder = root / os.path.expanduser(name_or_path)  # a full path replaces `root`
+            # A root may be a symlink. A notes folder that is one must not be followed.
+            folders[expand(checkout)] = folder.parent.resolve() / folder.name
+        return folders
 
     def roots(self) -> list[Path]:
-        return list(dict.fromkeys([self.root, *(f.parent for f in self.repos().values())]))
+        """The default root, then each other root that holds a tracked repo's notes."""
+        in_use = [folder.parent for folder in self.repos().values()]
+        return list(dict.fromkeys([self.root, *in_use]))
 
     def for_checkout(self, table: str, checkout: Path) -> str | None:
-        entries = self.settings.get(table, {}).items()
-        return next((value for path, value in entries if expand(path) == checkout), None)
+        """A checkout's entry in `table` ("repos" or "rules"), however its path was spelled."""
+        entries: dict[str, str] = self.settings.get(table, {})
+        for path, value in entries.items():
+            if expand(path) == checkout:
+                return value
+        return None
 
     def set_for_checkout(self, table: str, checkout: Path, value: str | None) -> None:
         """Set or, with None, remove a checkout's entry, however its path was spelled."""
-        entries = self.settings.get(table, {}).items()
-        others = {path: other for path, other in entries if expand(path) != checkout}
-        if value or table in self.settings:
-            self.settings[table] = {**others, str(checkout): value} if value else others
+        old_entries = self.settings.get(table, {})
+        entries = {path: other for path, other in old_entries.items() if expand(path) != checkout}
+        if value:
+            entries[str(checkout)] = value
+        if entries or table in self.settings:
+            self.settings[table] = entries
 
 
 def default_root() -> str:
-    """`git clone` in the home folder puts this tool's own source at the usual place."""
-    return "~/my-repo-notes" if is_own_source(expand("~/repo-notes")) else "~/repo-notes"
+    """Where the notes go unless the user picks a place."""
+    if is_own_source(expand("~/repo-notes")):  # `git clone` in the home folder puts it there
+        return "~/my-repo-notes"
+    return "~/repo-notes"
 
 
 def is_own_source(folder: Path) -> bool:
+    """Whether `folder` holds the source code of this tool."""
     return (folder / "repo_notes" / "__main__.py").is_file()
 
 
 def expand(path: str) -> Path:
+    """A path that the user typed, as a full path without `~` or symlinks."""
     return Path(os.path.realpath(os.path.expanduser(path.strip())))
 
 
@@ -83,33 +103,36 @@ def folder_setting(config: Config, folder: Path) -> str:
 
 
 def with_tilde(path: Path) -> str:
+    """`path` as text, starting with `~/` if it lies in the home folder."""
     home = expand("~")
-    return f"~/{path.relative_to(home).as_posix()}" if home in path.parents else str(path)
+    if home in path.parents:
+        return f"~/{path.relative_to(home).as_posix()}"
+    return str(path)
 
 
 def read_config() -> Config:
+    """The settings, which are empty when there is no file. A faulty file raises `NotesError`."""
     try:
-        settings = json.loads(config_file().read_bytes())
+        stored = json.loads(config_file().read_bytes())
     except FileNotFoundError:
         return Config({})
     except json.JSONDecodeError as error:
-        raise _broken(f"line {error.lineno}: {error.msg}") from None
+        raise _config_error(f"line {error.lineno}: {error.msg}") from None
     except (UnicodeDecodeError, RecursionError):
-        raise _broken("it is not JSON in UTF-8") from None
-    if not isinstance(settings, dict):
-        raise _broken("line 1: it must be an object, in {}")
-    spellings = {_plain(key): key for key in KEYS}
-    known = {spellings.get(_plain(key), str(key)): value for key, value in settings.items()}
-    if len(known) < len(settings):
-        raise _broken("a key stands twice, in different spellings")
-    for key in KEYS.keys() & known.keys():
-        _check(key, known[key])
-    return Config(known)
+        raise _config_error("it is not JSON in UTF-8") from None
+    if not isinstance(stored, dict):
+        raise _config_error("line 1: it must be an object, in {}")
+
+    settings = _with_standard_keys(stored)
+    for key in KEYS:
+        if key in settings:
+            _check_setting(key, settings[key])
+    return Config(settings)
 
 
 @contextmanager
 def changing_config() -> Iterator[Config]:
-    """The current config, written back afterwards if it was changed."""
+    """The current config, under a lock, and written back afterwards if it was changed."""
     with exclusive(private_dir(cache_dir()) / "config.lock"):
         config = read_config()
         before = json.dumps(config.settings)
@@ -119,19 +142,48 @@ def changing_config() -> Iterator[Config]:
             replace_file(config_file(), f"{text}\n".encode())
 
 
-def _check(key: str, value: Any) -> None:
-    kind = KEYS[key]
-    texts = value.values() if isinstance(value, dict) else [value] if kind is str else []
-    if not isinstance(value, kind) or not all(isinstance(t, str) and t.strip() for t in texts):
-        raise _broken(f'"{key}" must be {_EXPECTED[kind]}')
-    for path in value if isinstance(value, dict) else texts:
-        if "\0" in path or not os.path.isabs(os.path.expanduser(path.strip())):
-            raise _broken(f'{json.dumps(path)} in "{key}" must be a full path, or start with ~/')
+def _with_standard_keys(stored: dict[str, Any]) -> dict[str, Any]:
+    """The settings with each known key spelled as in `KEYS`: `notes_root` becomes `notesRoot`."""
+    standard_keys = {_folded_key(key): key for key in KEYS}
+    settings = {}
+    for key, value in stored.items():
+        standard_key = standard_keys.get(_folded_key(key), key)
+        if standard_key in settings:
+            raise _config_error("a key stands twice, in different spellings")
+        settings[standard_key] = value
+    return settings
 
 
-def _plain(key: str) -> str:
+def _folded_key(key: str) -> str:
     return "".join(filter(str.isalnum, key)).lower()
 
 
-def _broken(cause: str) -> NotesError:
-    return NotesError(f"{config_file()}: {cause}.\nMend that file; it was left as it is.")
+def _check_setting(key: str, value: Any) -> None:
+    expected_type = KEYS[key]
+    if not _is_valid(value, expected_type):
+        raise _config_error(f'"{key}" must be {_EXPECTED[expected_type]}')
+    if expected_type is str:
+        _check_full_path(key, value)
+    elif expected_type is dict:
+        for checkout in value:
+            _check_full_path(key, checkout)
+
+
+def _is_valid(value: Any, expected_type: type) -> bool:
+    """Whether `value` has that type. Text must not be blank, and an object must hold only text."""
+    if not isinstance(value, expected_type):
+        return False
+    if isinstance(value, str):
+        return value.strip() != ""
+    if isinstance(value, dict):
+        return all(_is_valid(entry, str) for entry in value.values())
+    return True
+
+
+def _check_full_path(key: str, path: str) -> None:
+    if "\0" in path or not os.path.isabs(os.path.expanduser(path.strip())):
+        raise _config_error(f'{json.dumps(path)} in "{key}" must be a full path, or start with ~/')
+
+
+def _config_error(cause: str) -> NotesError:
+    return NotesError(f"{config_file()}: {cause}.", "Fix that file; it was left as it is.")

@@ -11,18 +11,22 @@ from typing import NamedTuple
 from repo_notes.errors import NotesError
 from repo_notes.store.own_files import private_dir, replace_file, state_dir
 
-_NAME = re.compile(r"repo-notes-draft-[0-9a-f]+\.yaml")
-_KEPT_SECONDS = 30 * 86400
+_DRAFT_NAME = re.compile(r"repo-notes-draft-[0-9a-f]+\.yaml")
+_UNUSED_BRIEFING_SECONDS = 30 * 24 * 60 * 60  # how long one is kept
 
 
 class Briefing(NamedTuple):
-    """Paths are from the top of the root."""
+    """What a brief showed the model, so that a save can refuse to overwrite text that it never saw.
 
-    cwd: str
+    It is stored as JSON beside the draft, with these names as keys. The paths of notes are from the
+    top of the root.
+    """
+
+    cwd: str  # where the brief was asked for
     job: str
     workstream: str
-    commit: str | None  # the root's, at the time
-    uncommitted: dict[str, str]  # the bodies that differed from it, masked
+    commit: str | None  # the root's HEAD at the time
+    uncommitted: dict[str, str]  # the bodies that differed from that commit, with secrets masked
     quoted: list[str]  # the notes that the brief held whole
     shown: list[str]  # texts that a refusal has shown since
 
@@ -32,39 +36,48 @@ def drafts_dir() -> Path:
 
 
 def is_draft(path: Path) -> bool:
-    return bool(_NAME.fullmatch(path.name)) and path.parent.resolve() == drafts_dir().resolve()
+    """Whether `path` has the name and the folder of a draft. The file need not exist."""
+    if not _DRAFT_NAME.fullmatch(path.name):
+        return False
+    return path.parent.resolve() == drafts_dir().resolve()
 
 
 def new_draft(briefing: Briefing) -> Path:
-    """The file itself is left for the model to create."""
+    """Pick a path for a draft, and store its briefing. The model creates the file itself."""
     draft = private_dir(drafts_dir()) / f"repo-notes-draft-{os.urandom(4).hex()}.yaml"
     store_briefing(draft, briefing)
-    oldest = _record(draft).stat().st_mtime - _KEPT_SECONDS
-    for record in drafts_dir().glob("*.json"):
-        # A draft that was written but never applied holds text, and stays.
-        if not record.with_suffix(".yaml").exists() and os.path.getmtime(record) < oldest:
-            record.unlink(missing_ok=True)
+    now = _briefing_file(draft).stat().st_mtime  # by the clock that dated the other files
+    _remove_unused_briefings(before=now - _UNUSED_BRIEFING_SECONDS)
     return draft
+
+
+def _remove_unused_briefings(before: float) -> None:
+    for file in drafts_dir().glob("*.json"):
+        # A draft that was written but never applied holds text, so its briefing stays.
+        has_draft = file.with_suffix(".yaml").exists()
+        if not has_draft and os.path.getmtime(file) < before:
+            file.unlink(missing_ok=True)
 
 
 def read_briefing(draft: Path) -> Briefing:
     try:
-        return Briefing(**json.loads(_record(draft).read_bytes()))
+        return Briefing(**json.loads(_briefing_file(draft).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         raise NotesError(
-            f"No brief is on record for {draft}.\n"
-            "Run `repo-notes brief save`, and move the text to the draft that it names."
+            f"No brief is on record for {draft}.",
+            "Run `repo-notes brief save`, and move the text to the draft that it names.",
         ) from None
 
 
 def store_briefing(draft: Path, briefing: Briefing) -> None:
-    replace_file(_record(draft), json.dumps(briefing._asdict()).encode())
+    replace_file(_briefing_file(draft), json.dumps(briefing._asdict()).encode())
 
 
 def remove_draft(draft: Path) -> None:
+    """Delete the draft and its briefing."""
     draft.unlink(missing_ok=True)
-    _record(draft).unlink(missing_ok=True)
+    _briefing_file(draft).unlink(missing_ok=True)
 
 
-def _record(draft: Path) -> Path:
+def _briefing_file(draft: Path) -> Path:
     return draft.with_suffix(".json")

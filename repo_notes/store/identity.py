@@ -12,11 +12,13 @@ from repo_notes.store.reader import read_text
 
 IDENTITY_FILE = "repo.json"
 FORMAT = 1
-_LISTS = ("origins", "firstCommits", "seenCommits")
 
 
 class Identity(NamedTuple):
-    """Lists, because `init --name` can link several repos to one folder."""
+    """What a code repo is recognised by, wherever it is checked out.
+
+    The fields are lists, because `init --name` can link several repos to one folder.
+    """
 
     origins: list[str]
     first_commits: list[str]
@@ -28,40 +30,79 @@ class Identity(NamedTuple):
         if checkout.origin and self.origins:
             return checkout.origin in self.origins
         if self.first_commits:
-            return any(map(checkout.has_commit, self.first_commits))
-        return not self.origins and not (checkout.origin and checkout.is_clone)
+            return checkout.has_any_commit(self.first_commits)
+        if self.origins:
+            return False
+        # It was a plain folder or an empty repo. A clone in its place is another project.
+        return not (checkout.origin and checkout.is_clone)
 
     def including(self, checkout: Checkout, *, linking: bool = False) -> Identity:
-        """The first commit is slow to find in a long history, so it is looked up only once."""
-        first = checkout.first_commit if linking or not self.first_commits else None
-        seen = checkout.head if first and first not in self.first_commits else None
+        """This identity, extended so that it also recognises `checkout`.
+
+        The first commit is slow to find in a long history, so it is looked up only when none is
+        known, or when `linking` says that the checkout may be a further repo.
+        """
+        first_commit = None
+        if linking or not self.first_commits:
+            first_commit = checkout.first_commit
+        seen_commit = None
+        if first_commit and first_commit not in self.first_commits:
+            seen_commit = checkout.head
         return self._replace(
-            seen_commits=sorted({*self.seen_commits, seen or ""} - {""}),
-            origins=sorted({*self.origins, checkout.origin or ""} - {""}),
-            first_commits=sorted({*self.first_commits, first or ""} - {""}),
+            origins=_sorted_with(self.origins, checkout.origin),
+            first_commits=_sorted_with(self.first_commits, first_commit),
+            seen_commits=_sorted_with(self.seen_commits, seen_commit),
         )
 
     def text(self) -> str:
-        known = {"format": FORMAT, **dict(zip(_LISTS, self))}
-        return json.dumps({**known, **self.others}, indent=2, ensure_ascii=False) + "\n"
+        """The contents of `repo.json`."""
+        stored = {
+            "format": FORMAT,
+            "origins": self.origins,
+            "firstCommits": self.first_commits,
+            "seenCommits": self.seen_commits,
+            **self.others,
+        }
+        return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
 
 
-def parse_identity(text: str | None, where: Path) -> Identity:
-    try:
-        stored = json.loads(text.removeprefix("\ufeff")) if text is not None else {}
-        version = stored.pop("format", FORMAT)
-        lists = [stored.pop(key, []) for key in _LISTS]
-        if not all(isinstance(v, list) and all(isinstance(s, str) for s in v) for v in lists):
-            raise ValueError(f"{', '.join(_LISTS)} must be lists of text")
-    except (ValueError, AttributeError, TypeError, RecursionError) as error:
-        raise NotesError(
-            f"{where} cannot be read: {error}.\nMend it, or delete it and run: repo-notes init"
-        ) from None
-    if version != FORMAT:
-        raise NotesError(f"{where} has format {version}, not {FORMAT}. Update repo-notes.")
-    return Identity(lists[0], lists[1], lists[2], stored)
+def _sorted_with(values: list[str], added: str | None) -> list[str]:
+    """The values and the added one, sorted, without repeats or empty ones."""
+    return sorted({value for value in [*values, added] if value})
 
 
 def read_identity(folder: Path) -> Identity:
+    """The identity of a notes folder; an empty one when it has no `repo.json`."""
     text = read_text(folder.parent, f"{folder.name}/{IDENTITY_FILE}")
     return parse_identity(text, folder / IDENTITY_FILE)
+
+
+def parse_identity(text: str | None, where: Path) -> Identity:
+    """The identity in the text of a `repo.json`; an empty one for None. Errors name `where`."""
+    if text is None:
+        return Identity([], [], [], {})
+    try:
+        stored = json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise _identity_error(where, str(error)) from None
+    if not isinstance(stored, dict):
+        raise _identity_error(where, "it must be an object, in {}")
+
+    version = stored.pop("format", FORMAT)
+    origins = stored.pop("origins", [])
+    first_commits = stored.pop("firstCommits", [])
+    seen_commits = stored.pop("seenCommits", [])
+    if not all(_is_list_of_text(value) for value in (origins, first_commits, seen_commits)):
+        raise _identity_error(where, "origins, firstCommits, seenCommits must be lists of text")
+    if version != FORMAT:
+        raise NotesError(f"{where} has format {version}, not {FORMAT}.", "Update repo-notes.")
+    return Identity(origins, first_commits, seen_commits, others=stored)
+
+
+def _is_list_of_text(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _identity_error(where: Path, cause: str) -> NotesError:
+    fix = "Fix it, or delete it and run: repo-notes init"
+    return NotesError(f"{where} cannot be read: {cause}.", fix)

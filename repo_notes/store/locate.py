@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,7 @@ class Repo(NamedTuple):
     """A tracked code repo."""
 
     checkout: Checkout
-    folder: Path
+    folder: Path  # where its notes are
     config: Config
 
     @property
@@ -29,86 +28,132 @@ class Repo(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The name of its notes folder."""
         return self.folder.name
 
     @property
     def personal(self) -> Path:
+        """The folder of the personal notes, which all the repos in its root share."""
         return self.root / PERSONAL
 
 
 def find_repo(cwd: Path) -> Repo:
+    """The tracked repo that `cwd` lies in. Raises `NotesError` when there is none."""
     repo = tracked_repo(cwd)
     if repo:
         return repo
     checkout = find_checkout(cwd)
-    earlier = read_config().repos().get(checkout.home)
-    link = (
-        f"\nIf it is the repo that was here before: repo-notes init --name {earlier.name}"
-        if earlier
-        else ""
-    )
-    raise NotesError(f"{checkout.top} is not tracked yet. Start its notes: repo-notes init{link}")
+    fix = "Start its notes: repo-notes init"
+    old_folder = read_config().repos().get(checkout.home)
+    if old_folder:
+        fix += f"\nIf it is the repo that was here before: repo-notes init --name {old_folder.name}"
+    raise NotesError(f"{checkout.top} is not tracked yet.", fix)
 
 
 def tracked_repo(cwd: Path) -> Repo | None:
+    """The tracked repo that `cwd` lies in, or None. Raises `NotesError` if the notes are gone."""
     config = read_config()
     checkout = working_checkout(cwd, config)
     folder = notes_folder(checkout, config)
     if folder is None:
-        if config.has_root and not config.root.is_dir():
-            raise missing(config.root)
+        _refuse_missing_root(config)
         return None
-    if not folder.is_dir():
-        raise missing(folder if folder.parent.is_dir() else folder.parent)
-    return Repo(checkout, folder, config)
+    if folder.is_dir():
+        return Repo(checkout, folder, config)
+    root = folder.parent
+    raise missing(folder if root.is_dir() else root)
 
 
 def working_checkout(cwd: Path, config: Config) -> Checkout:
-    """Outside git, the nearest tracked folder above stands in for the work tree."""
+    """The work tree that `cwd` lies in. Outside git, the nearest tracked folder, or else `cwd`."""
     checkout = find_checkout(cwd)
     if checkout.is_git:
         return checkout
     tracked = config.repos()
-    return next(
-        (Checkout(f) for f in (checkout.top, *checkout.top.parents) if f in tracked), checkout
-    )
+    for folder in (checkout.top, *checkout.top.parents):
+        if folder in tracked:
+            return Checkout(folder)
+    return checkout
 
 
 def notes_folder(checkout: Checkout, config: Config) -> Path | None:
-    for root in config.roots():
+    """The checkout's notes folder, from the config or else by its identity; None if it has none.
+
+    Any save that was cut off is finished first.
+    """
+    roots = config.roots()
+    for root in roots:
         recover(root)
     tracked = config.repos()
-    mapped = tracked.get(checkout.home) or tracked.get(checkout.top)
-    if mapped and read_identity(mapped).allows(checkout):
-        return mapped
-    return matching_folder(checkout, config.roots(), tracked)
+    folder = tracked.get(checkout.home) or tracked.get(checkout.top)
+    if folder and read_identity(folder).allows(checkout):
+        return folder
+    return matching_folder(checkout, roots, tracked)
 
 
 def matching_folder(
     checkout: Checkout, roots: list[Path], tracked: dict[Path, Path]
 ) -> Path | None:
-    """The folder of a second clone, or of a repo that was moved or comes from another machine."""
-    identities = dict(_identities(roots)) if checkout.is_git else {}
-    clones = [f for f, identity in identities.items() if checkout.origin in identity.origins]
-    if clones:
-        return max(clones, key=lambda folder: folder in tracked.values())
-    source = tracked.get(Path(checkout.origin)) if checkout.origin else None  # a local clone
-    if source in identities and any(map(checkout.has_commit, identities[source].first_commits)):
-        return source
-    # Forks and templates share a first commit, so it counts only when the old checkout is gone.
-    moved = [
-        folder
-        for folder, identity in identities.items()
-        if not identity.origins
-        and any(map(checkout.has_commit, identity.seen_commits or identity.first_commits))
-        and checkout_of(folder, tracked) is None
+    """The notes folder whose `repo.json` recognises a checkout that the config does not list.
+
+    That may be a second clone, a repo that was moved, or one whose notes come from another machine.
+    `tracked` is what `Config.repos` returns.
+    """
+    if not checkout.is_git:
+        return None
+    identities = _readable_identities(roots)
+    return (
+        _folder_with_same_origin(checkout, identities, tracked)
+        or _folder_of_local_origin(checkout, identities, tracked)
+        or _folder_of_moved_repo(checkout, identities, tracked)
+    )
+
+
+def _folder_with_same_origin(
+    checkout: Checkout, identities: dict[Path, Identity], tracked: dict[Path, Path]
+) -> Path | None:
+    """A folder that lists the checkout's origin; of several, one that this machine already uses."""
+    folders = [
+        folder for folder, identity in identities.items() if checkout.origin in identity.origins
     ]
-    return moved[0] if len(moved) == 1 else None
+    for folder in folders:
+        if folder in tracked.values():
+            return folder
+    return folders[0] if folders else None
+
+
+def _folder_of_local_origin(
+    checkout: Checkout, identities: dict[Path, Identity], tracked: dict[Path, Path]
+) -> Path | None:
+    """For a clone of a tracked checkout on this machine, the folder of that checkout."""
+    if not checkout.origin:
+        return None
+    folder = tracked.get(Path(checkout.origin))
+    if folder in identities and checkout.has_any_commit(identities[folder].first_commits):
+        return folder
+    return None
+
+
+def _folder_of_moved_repo(
+    checkout: Checkout, identities: dict[Path, Identity], tracked: dict[Path, Path]
+) -> Path | None:
+    """The folder of a repo with no origin whose commits the checkout has, if there is just one."""
+    candidates = []
+    for folder, identity in identities.items():
+        if identity.origins:
+            continue
+        has_its_commits = checkout.has_any_commit(identity.seen_commits or identity.first_commits)
+        # Forks and templates share commits, so those count only when the old checkout is gone.
+        if has_its_commits and checkout_of(folder, tracked) is None:
+            candidates.append(folder)
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def checkout_of(folder: Path, tracked: dict[Path, Path]) -> Checkout | None:
     """A checkout on this machine that the notes in `folder` describe."""
-    for path in (path for path, mapped in tracked.items() if mapped == folder and path.is_dir()):
+    for path, its_folder in tracked.items():
+        if its_folder != folder or not path.is_dir():
+            continue
         with suppress(NotesError):
             checkout = find_checkout(path)
             if read_identity(folder).allows(checkout):
@@ -119,29 +164,42 @@ def checkout_of(folder: Path, tracked: dict[Path, Path]) -> Checkout | None:
 def all_folders() -> list[Path]:
     """Every notes folder in every root, `_personal` included."""
     config = read_config()
-    if config.has_root and not config.root.is_dir():
-        raise missing(config.root)
-    for root in config.roots():
+    _refuse_missing_root(config)
+    roots = config.roots()
+    for root in roots:
         recover(root)
-    known = [*config.repos().values(), *(root / PERSONAL for root in config.roots())]
-    folders = {*_repo_folders(config.roots()), *known}
+    folders = set(_folders_with_identity(roots))
+    folders.update(config.repos().values())
+    folders.update(root / PERSONAL for root in roots)
     return sorted(folder for folder in folders if folder.is_dir() and not folder.is_symlink())
 
 
-def _repo_folders(roots: list[Path]) -> list[Path]:
-    return [file.parent for root in roots for file in sorted(root.glob(f"*/{IDENTITY_FILE}"))]
+def _folders_with_identity(roots: list[Path]) -> list[Path]:
+    folders = []
+    for root in roots:
+        for file in sorted(root.glob(f"*/{IDENTITY_FILE}")):
+            folders.append(file.parent)
+    return folders
 
 
-def _identities(roots: list[Path]) -> Iterator[tuple[Path, Identity]]:
-    for folder in _repo_folders(roots):
-        with suppress(NotesError):  # another repo's trouble; `doctor` reports it
-            yield folder, read_identity(folder)
+def _readable_identities(roots: list[Path]) -> dict[Path, Identity]:
+    identities = {}
+    for folder in _folders_with_identity(roots):
+        with suppress(NotesError):  # it may be another repo's problem, and `doctor` reports it
+            identities[folder] = read_identity(folder)
+    return identities
+
+
+def _refuse_missing_root(config: Config) -> None:
+    if config.has_root and not config.root.is_dir():
+        raise missing(config.root)
 
 
 def missing(path: Path) -> NotesError:
+    """The error for a root or a notes folder that the config names, but that is not there."""
     return NotesError(
-        f"{path} is missing, and the notes should be there.\n"
+        f"{path} is missing, and the notes should be there.",
         f"Put it back, or correct the path in {config_file()}.\n"
         "To clone it: repo-notes init --from URL\n"
-        "To start again with no notes: repo-notes init --root DIR"
+        "To start again with no notes: repo-notes init --root DIR",
     )

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-LAUNCHER_CACHE = "_REPO_NOTES_CACHE"
+LAUNCHER_CACHE = "_REPO_NOTES_CACHE"  # the environment variable that names the cache folder
 
 
 def claude_dir() -> Path:
+    """Claude Code's own folder of settings."""
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
 
@@ -17,23 +18,24 @@ def config_file() -> Path:
 
 
 def cache_dir() -> Path:
-    """Safe to delete at any time. The launcher passes it on, which spares a tenth of a load."""
-    if known := os.environ.get(LAUNCHER_CACHE):
-        return Path(known)
+    """The folder for files that are safe to delete at any time."""
+    # The launcher passes the folder on, because importing platformdirs is a tenth of a load.
+    if from_launcher := os.environ.get(LAUNCHER_CACHE):
+        return Path(from_launcher)
     import platformdirs  # the reminder runs on the standard library alone
 
     return platformdirs.user_cache_path("repo-notes", appauthor=False)
 
 
 def state_dir() -> Path:
-    """Drafts, and when each workstream was last loaded here."""
+    """The folder for drafts, and for the day on which each workstream was last loaded here."""
     import platformdirs
 
     return platformdirs.user_state_path("repo-notes", appauthor=False)
 
 
 def private_dir(path: Path) -> Path:
-    """`path`, made if need be, and closed to other users."""
+    """Make the folder if it is not there, closed to other users, and return its path."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
 

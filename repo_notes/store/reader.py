@@ -1,8 +1,9 @@
-"""The one way from a file in a notes folder to a note."""
+"""Listing and reading the files of a notes folder. Every read of a note goes through here."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ class Unreadable(NotesError):
 
 
 class Listing(NamedTuple):
+    """The notes that were found in a folder."""
+
     files: dict[str, os.stat_result]
     skipped: list[Problem]  # one for each file or folder that was passed over
 
@@ -26,23 +29,12 @@ class Listing(NamedTuple):
 def list_notes(folder: Path, *, archived: bool = False) -> Listing:
     """The live notes in `folder`, or else the archived ones, by their path within it."""
     listing = Listing({}, [])
-    pending = [""]
+    pending = [""]  # the subfolders still to list, such as "architecture/"; "" is the top
     while pending:
         prefix = pending.pop()
         try:
-            with os.scandir(folder / prefix) as entries:
-                for entry in entries:
-                    path = prefix + entry.name
-                    if entry.name[0] == "." or (
-                        not prefix and (path.lower() == ARCHIVE) != archived
-                    ):
-                        continue
-                    if entry.is_symlink():
-                        listing.skipped.append(_symlink_error(path).problem)
-                    elif entry.is_dir():
-                        pending.append(f"{path}/")
-                    elif is_markdown(path) and entry.is_file():
-                        _add(listing, path, entry)
+            for subfolder in _list_one_level(listing, folder, prefix, archived):
+                pending.append(subfolder)
         except FileNotFoundError:
             continue
         except OSError as error:
@@ -50,20 +42,41 @@ def list_notes(folder: Path, *, archived: bool = False) -> Listing:
     return listing
 
 
-def _add(listing: Listing, path: str, entry: os.DirEntry[str]) -> None:
+def _list_one_level(listing: Listing, folder: Path, prefix: str, archived: bool) -> Iterator[str]:
+    """Add the notes that lie directly in `folder / prefix`, and yield its subfolders."""
+    with os.scandir(folder / prefix) as entries:
+        for entry in entries:
+            path = prefix + entry.name
+            if entry.name[0] == ".":
+                continue
+            if not prefix:  # at the top, take either the archive or all the rest
+                is_archive = path.lower() == ARCHIVE
+                if is_archive != archived:
+                    continue
+            if entry.is_symlink():
+                listing.skipped.append(_symlink_error(path).problem)
+            elif entry.is_dir():
+                yield f"{path}/"
+            elif is_markdown(path) and entry.is_file():
+                _add_file(listing, path, entry)
+
+
+def _add_file(listing: Listing, path: str, entry: os.DirEntry[str]) -> None:
     try:
-        path.encode()
+        path.encode()  # fails for a name that is not UTF-8
         listing.files[path] = entry.stat()
     except UnicodeEncodeError:
-        listing.skipped.append(
-            Problem(path, f"{path!a} has a name that is not UTF-8.", "Rename it.")
-        )
+        cause = f"{path!a} has a name that is not UTF-8."
+        listing.skipped.append(Problem(path, cause, "Rename it."))
     except FileNotFoundError:
         pass  # moved since the folder was listed
 
 
 def refuse_symlinks(folder: Path, path: str) -> None:
-    """A link could lead out of the root, so nothing is read or written through one."""
+    """Raise `Unreadable` if `path`, or a folder between `folder` and it, is a symlink.
+
+    A link could lead out of the root, so nothing is read or written through one.
+    """
     parts = path.split("/")
     for depth in range(1, len(parts) + 1):
         if os.path.islink(os.path.join(folder, *parts[:depth])):
@@ -78,7 +91,9 @@ def read_text(folder: Path, path: str, *, shown_as: str = "") -> str | None:
     refuse_symlinks(folder, path)
     try:
         with open(folder / path, "rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_NOTE_BYTES) + 1)
+            # Asking for no more than the file holds is over twice as fast as asking for the limit.
+            size = min(os.fstat(file.fileno()).st_size, MAX_NOTE_BYTES)
+            data = file.read(size + 1)  # one more byte shows that it is over the limit
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -87,6 +102,7 @@ def read_text(folder: Path, path: str, *, shown_as: str = "") -> str | None:
 
 
 def decode_note(path: str, data: bytes) -> str:
+    """A note's bytes as text. Raises `Unreadable` if they are too many, or not usable text."""
     if len(data) > MAX_NOTE_BYTES:
         raise Unreadable(f"{path} is over the limit of 2 MiB a note.", "Split it.", path)
     if b"\r" in data and b"\n" not in data:
@@ -98,15 +114,17 @@ def decode_note(path: str, data: bytes) -> str:
 
 
 def read_note(folder: Path, path: str) -> Note | None:
-    """The note as it may be shown or cached, with any secret masked."""
-    from repo_notes.notes.secrets.finding import (
-        mask_secrets,  # a warm load compiles none of its patterns
-    )
+    """The note as it may be shown or cached, with any secret masked; None when it is not there."""
+    # Imported here, so that a warm load compiles none of its patterns.
+    from repo_notes.notes.secrets.finding import mask_secrets
 
-    if (masked := mask_secrets(path)) != path:
-        raise Unreadable(f"{masked} has a secret in its name.", "Rename it.", masked)
+    masked_path = mask_secrets(path)
+    if masked_path != path:
+        raise Unreadable(f"{masked_path} has a secret in its name.", "Rename it.", masked_path)
     text = read_text(folder, path)
-    return None if text is None else parse_note(path, mask_secrets(text))
+    if text is None:
+        return None
+    return parse_note(path, mask_secrets(text))
 
 
 def _symlink_error(path: str) -> Unreadable:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ _SETTINGS = (
     "-c", "core.autocrlf=false",
     "-c", "core.safecrlf=false",
 )  # fmt: skip
+_TEMPORARY_REF = b"refs/repo-notes/pending"  # fast-import can only commit to a ref
 
 
 def root_git(root: Path, *args: str, **options: Any) -> bytes:
@@ -26,7 +28,9 @@ def root_git(root: Path, *args: str, **options: Any) -> bytes:
 
 
 def root_head(root: Path) -> str | None:
-    return as_text(root_git(root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1))) or None
+    """The id of the root's current commit; None before its first."""
+    head = root_git(root, "rev-parse", "-q", "--verify", "HEAD", ok=(0, 1))
+    return as_text(head) or None
 
 
 def is_repo(root: Path) -> bool:
@@ -34,6 +38,7 @@ def is_repo(root: Path) -> bool:
 
 
 def git_dir(root: Path) -> Path:
+    """The root's `.git` folder or, where `.git` is a file, the folder that it points to."""
     if (root / ".git").is_file():
         return Path(as_text(root_git(root, "rev-parse", "--absolute-git-dir")))
     return root / ".git"
@@ -49,8 +54,10 @@ def create_root(root: Path) -> None:
 
 
 def refuse_unfinished_merge(root: Path) -> None:
-    if any((git_dir(root) / name).exists() for name in ("MERGE_HEAD", "rebase-merge")):
-        raise NotesError(f"A merge or rebase is under way in {root}. Finish or abort it first.")
+    for marker in ("MERGE_HEAD", "rebase-merge"):
+        if (git_dir(root) / marker).exists():
+            cause = f"A merge or rebase is under way in {root}."
+            raise NotesError(cause, "Finish or abort it first.")
 
 
 def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:
@@ -67,12 +74,53 @@ def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str
 
 
 def uncommitted(root: Path, *folders: str) -> list[str]:
-    """The paths in these folders whose file differs from the last commit, or may."""
+    """The paths in these folders that git reports as changed, new or deleted, unless ignored."""
     return [path for path, is_ignored in out_of_git(root, *folders).items() if not is_ignored]
 
 
 def out_of_git(root: Path, *folders: str) -> dict[str, bool]:
     """The uncommitted paths, each with whether the root's own ignore rules cover it."""
-    shape = ("--porcelain", "-z", "-uall", "--ignored", "--no-renames")
-    status = as_text(root_git(root, "status", *shape, "--", *folders))
+    options = ("--porcelain", "-z", "-uall", "--ignored", "--no-renames")
+    status = as_text(root_git(root, "status", *options, "--", *folders))
+    # An entry is two status letters, a space and the path. "!!" means ignored.
     return {entry[3:]: entry[0] == "!" for entry in split_z(status)}
+
+
+def write_commit(
+    root: Path, parents: list[str], files: Mapping[str, bytes | None], message: str
+) -> str:
+    """Store a commit in git and return its id, without changing a branch, the index or a file.
+
+    The commit is its first parent with `files` written, or deleted where the content is None.
+    """
+    timestamp = f"{int(time.time())} {time.strftime('%z')}"
+    stream = [
+        b"commit %b\n" % _TEMPORARY_REF,
+        b"mark :1\n",
+        f"committer repo-notes <repo-notes@localhost> {timestamp}\n".encode(),
+        _data_command(message.replace("\0", "").encode(errors="replace") + b"\n"),
+    ]
+    for keyword, parent in zip(("from", "merge"), parents):
+        stream.append(f"{keyword} {parent}\n".encode())
+    for path, content in files.items():
+        if content is None:
+            stream.append(b"D %b\n" % _quoted_path(path))
+        else:
+            stream.append(b"M 100644 inline %b\n" % _quoted_path(path))
+            stream.append(_data_command(content))
+    stream += [
+        b"\nget-mark :1\n",  # prints the commit's id
+        b"reset %b\n" % _TEMPORARY_REF,  # leaves no ref behind, and so no ref lock after a kill
+        b"\ndone\n",
+    ]
+    return as_text(root_git(root, "fast-import", "--quiet", "--done", stdin=b"".join(stream)))
+
+
+def _data_command(content: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(content), content)
+
+
+def _quoted_path(path: str) -> bytes:
+    """The path in quotes for fast-import, with every byte as an octal escape."""
+    escapes = [b"\\%03o" % byte for byte in path.encode()]
+    return b'"%b"' % b"".join(escapes)
