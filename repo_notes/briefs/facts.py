@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 from repo_notes.loading.budget import share_fairly
 
-_LONGEST_LINE = 600
+_MAX_LINE_CHARS = 600  # in a fact that has to be cut
+_RESERVED_BYTES = 50  # for the marks around a title, and the line that says what was cut
 
 
 class Fact(NamedTuple):
+    """One titled section of a brief. A fact with no lines is left out."""
+
     title: str
     lines: Sequence[str]  # the most useful first
-    quotes: str = ""  # the path of the note that this is the whole text of
+    quoted_note: str = ""  # the path of the note that this is the whole text of
 
 
 def fit_facts(facts: Sequence[Fact], room: int) -> tuple[str, list[str]]:
@@ -21,7 +24,7 @@ def fit_facts(facts: Sequence[Fact], room: int) -> tuple[str, list[str]]:
     present = [fact for fact in facts if fact.lines]
     fitted = share_fairly(present, room, _size, _cut)
     text = "".join(_text(fact) for fact in fitted)
-    quoted = [fact.quotes for fact in fitted if fact.quotes]
+    quoted = [fact.quoted_note for fact in fitted if fact.quoted_note]
     return text.rstrip(), quoted
 
 
@@ -34,11 +37,15 @@ def _size(fact: Fact) -> int:
 
 
 def _cut(fact: Fact, room: int) -> Fact:
-    room -= len(fact.title.encode()) + 50
+    """The fact's first lines, within `room` bytes. It no longer counts as quoting a whole note."""
+    room -= len(fact.title.encode()) + _RESERVED_BYTES
     kept = []
     for line in fact.lines:
-        shown = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
-        if (room := room - len(shown.encode()) - 1) < 0:
+        if len(line) > _MAX_LINE_CHARS:
+            line = f"{line[:_MAX_LINE_CHARS]}…"
+        room -= len(f"{line}\n".encode())
+        if room < 0:
             break
-        kept.append(shown)
-    return Fact(fact.title, [*kept, f"[cut: {len(fact.lines) - len(kept):,} more lines]"])
+        kept.append(line)
+    left_out = len(fact.lines) - len(kept)
+    return Fact(fact.title, [*kept, f"[cut: {left_out:,} more lines]"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact
-from repo_notes.briefs.manifests import commands, manifests, workspace_packages
+from repo_notes.briefs.manifests import build_commands, manifests, workspace_packages
 from repo_notes.briefs.survey import Survey
 from repo_notes.checkout.repo import Checkout
 from repo_notes.importing.sources import known_sources
@@ -12,26 +12,31 @@ from repo_notes.notes.names import slug
 from repo_notes.search.note_set import NoteSet
 from repo_notes.store.config import read_config, with_tilde
 
+_MAX_MANIFESTS = 25
+
 
 def init_facts(checkout: Checkout, note_set: NoteSet | None) -> list[Fact]:
+    """The facts of an "init" brief. `note_set` is None when the repo is not tracked yet."""
     survey = Survey(checkout)
     sources = [with_tilde(source) for source in known_sources(checkout)]
-    return [
-        Fact("Notes root", [_root_line(note_set)]),
-        *(_existing(note_set) if note_set else []),
+    packages = workspace_packages(survey.tree, survey.files)
+
+    facts = [Fact("Notes root", [_root_line(note_set)])]
+    if note_set:
+        facts += note_facts.quoted_summaries(note_set)
+        facts.append(note_facts.headings(note_set))
+    facts += [
         Fact("Notes kept with other tools; offer to run `repo-notes import`", sources),
         Fact("Layout", survey.layout()),
-        Fact("Manifests", manifests(survey.files)[:25]),
-        Fact(
-            "Workspace packages",
-            _proposed_summaries(workspace_packages(survey.tree, survey.files)),
-        ),
-        Fact("Build and test commands", commands(survey.tree, survey.files)),
+        Fact("Manifests", manifests(survey.files)[:_MAX_MANIFESTS]),
+        Fact("Workspace packages", _proposed_summaries(packages)),
+        Fact("Build and test commands", build_commands(survey.tree, survey.files)),
         Fact("Existing docs", survey.docs()),
         Fact("Top-level names in the files that change most", survey.top_level_names()),
         Fact("Files that change together", survey.changing_together()),
-        Fact("Comments that explain why", survey.reasons()),
+        Fact("Comments that explain why", survey.why_comments()),
     ]
+    return facts
 
 
 def _root_line(note_set: NoteSet | None) -> str:
@@ -43,17 +48,11 @@ def _root_line(note_set: NoteSet | None) -> str:
     return "There is no notes root on this machine yet."
 
 
-def _existing(note_set: NoteSet) -> list[Fact]:
-    summaries = [path for path in note_set.of_kind("summary") if path in note_set.own.paths]
-    return [
-        *(note_facts.quoted(note_set, path) for path in summaries),
-        note_facts.headings(note_set),
-    ]
-
-
 def _proposed_summaries(folders: list[str]) -> list[str]:
+    """For each package's folder, the start of a change set entry for its summary."""
     names = [folder.rpartition("/")[2] for folder in folders]
-    return [
-        f"- path: packages/{slug(name if names.count(name) == 1 else folder)}.md\n  scope: {folder}"
-        for folder, name in zip(folders, names)
-    ]
+    entries = []
+    for folder, name in zip(folders, names):
+        unique_name = name if names.count(name) == 1 else folder
+        entries.append(f"- path: packages/{slug(unique_name)}.md\n  scope: {folder}")
+    return entries

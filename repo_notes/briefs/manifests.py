@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from contextlib import suppress
 
-from repo_notes.briefs.survey import NOT_MAIN
+from repo_notes.briefs.survey import NOT_MAIN_CODE, top_first
 from repo_notes.checkout.trees import Tree
 
 _MANIFEST = re.compile(
@@ -14,40 +13,88 @@ _MANIFEST = re.compile(
     r"|(build|settings)\.gradle(\.kts)?|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|Package\.swift"
     r"|[^/]+\.(csproj|gemspec)|pnpm-workspace\.yaml|deno\.json)$"
 )
-_TARGETS = r"^([a-z][\w-]*)(?: [^:=\n]*)?:(?!=)"
-_RUNNERS = {"Makefile": "make", "justfile": "just", "Justfile": "just"}
+# How package.json, Cargo.toml or pyproject.toml, and pom.xml declare a workspace.
+_WORKSPACE_KEY = re.compile(rb'"workspaces"|workspace\]|<modules>')
+
+_TOOL_OF_FILE = {"Makefile": "make", "justfile": "just", "Justfile": "just"}
+# `test:` or `build flags:`, but not the assignment `name := value`.
+_TARGET = re.compile(r"^([a-z][\w-]*)(?: [^:=\n]*)?:(?!=)", re.M)
+
+_CI_FILE = re.compile(r"\.github/workflows/|\.gitlab-ci|tox\.ini")
+# The first line of the command after `run:`, `script:` or `commands =`.
 _CI_STEP = re.compile(r"^[ \t-]*(?:run|script|commands) ?[:=][ \t]*[|>]?-?\s*(\S.{0,120})", re.M)
-_BUILDS = re.compile(r"test|lint|build|check|tox|nox|mypy|clippy|fmt|vet|make|coverage")
+_BUILD_WORD = re.compile(r"test|lint|build|check|tox|nox|mypy|clippy|fmt|vet|make|coverage")
+
+_MAX_PACKAGES = 60
+_MAX_SCRIPTS = 15
+_MAX_SCRIPT_CHARS = 100
+_MAX_TARGETS = 25
+_MAX_CI_FILES = 20
+_MAX_CI_STEPS = 12
 
 
 def manifests(files: list[str]) -> list[str]:
-    found = (path for path in files if _MANIFEST.search(path) and not NOT_MAIN.search(path))
-    return sorted(found, key=lambda path: path.count("/"))
+    """The files that declare a package, outside tests and examples, those nearest the top first."""
+    return top_first(
+        path for path in files if _MANIFEST.search(path) and not NOT_MAIN_CODE.search(path)
+    )
 
 
 def workspace_packages(tree: Tree, files: list[str]) -> list[str]:
     """The folders with a manifest of their own, if there are several or the top declares some."""
-    found = manifests(files)
-    folders = sorted({path.rpartition("/")[0] for path in found if "/" in path and path[0] != "."})
-    declared = any(
-        "work" in path or re.search(rb'"workspaces"|workspace\]|<modules>', tree.text_on_disk(path))
-        for path in found
-        if "/" not in path
-    )
-    return folders[:60] if declared or len(folders) > 1 else []
+    folders = set()
+    at_top = []
+    for path in manifests(files):
+        if "/" not in path:
+            at_top.append(path)
+        elif not path.startswith("."):
+            folders.add(path.rpartition("/")[0])
+    if len(folders) > 1 or any(_declares_workspace(tree, path) for path in at_top):
+        return sorted(folders)[:_MAX_PACKAGES]
+    return []
 
 
-def commands(tree: Tree, files: list[str]) -> list[str]:
-    def text(path: str) -> str:
-        return tree.text_on_disk(path).decode(errors="replace")
+def _declares_workspace(tree: Tree, manifest: str) -> bool:
+    if "work" in manifest:  # go.work or pnpm-workspace.yaml
+        return True
+    return _WORKSPACE_KEY.search(tree.text_on_disk(manifest)) is not None
 
-    found = []
-    with suppress(ValueError, KeyError, AttributeError, TypeError):
-        scripts = json.loads(text("package.json"))["scripts"]
-        found += [f"package.json: {name}: {line[:100]}" for name, line in scripts.items()][:15]
-    for name, runner in _RUNNERS.items():
-        if targets := re.findall(_TARGETS, text(name), re.M):
-            found.append(f"{runner}: {' '.join([*dict.fromkeys(targets)][:25])}")
-    ci = [path for path in files if re.match(r"\.github/workflows/|\.gitlab-ci|tox\.ini", path)]
-    steps = {step: path for path in ci[:20] for step in _CI_STEP.findall(text(path))}
-    return found + [f"{path}: {step}" for step, path in steps.items() if _BUILDS.search(step)][:12]
+
+def build_commands(tree: Tree, files: list[str]) -> list[str]:
+    """Lines that tell how to build and test: npm scripts, make and just targets, and CI steps."""
+    return [*_npm_scripts(tree), *_make_targets(tree), *_ci_steps(tree, files)]
+
+
+def _npm_scripts(tree: Tree) -> list[str]:
+    lines = []
+    try:
+        scripts = json.loads(_text(tree, "package.json"))["scripts"]
+        for name, command in scripts.items():
+            lines.append(f"package.json: {name}: {command[:_MAX_SCRIPT_CHARS]}")
+    except (ValueError, KeyError, AttributeError, TypeError):
+        return []  # the file is missing, is not JSON, or has another shape
+    return lines[:_MAX_SCRIPTS]
+
+
+def _make_targets(tree: Tree) -> list[str]:
+    lines = []
+    for file, tool in _TOOL_OF_FILE.items():
+        targets = list(dict.fromkeys(_TARGET.findall(_text(tree, file))))
+        if targets:
+            lines.append(f"{tool}: {' '.join(targets[:_MAX_TARGETS])}")
+    return lines
+
+
+def _ci_steps(tree: Tree, files: list[str]) -> list[str]:
+    ci_files = [path for path in files if _CI_FILE.match(path)]
+    file_of_step = {}
+    for path in ci_files[:_MAX_CI_FILES]:
+        for step in _CI_STEP.findall(_text(tree, path)):
+            if _BUILD_WORD.search(step):
+                file_of_step[step] = path
+    lines = [f"{path}: {step}" for step, path in file_of_step.items()]
+    return lines[:_MAX_CI_STEPS]
+
+
+def _text(tree: Tree, path: str) -> str:
+    return tree.text_on_disk(path).decode(errors="replace")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from repo_notes.briefs.facts import Fact
 from repo_notes.drift.checking import BROKEN, Finding
@@ -12,38 +12,84 @@ from repo_notes.notes import domain
 from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.names import stem
 from repo_notes.review import review
-from repo_notes.search.note_set import NoteSet
+from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet
 from repo_notes.store.locate import Repo
 
-_MOST_NOTES = 400  # more could never fit
+_MAX_NOTES = 400  # more could never fit
+_MAX_HEADINGS = 20  # of each note
 
 
-def quoted(note_set: NoteSet, path: str) -> Fact:
-    return Fact(f"{path}, in full", note_set.note(path).outline.lines, quotes=path)
+def remember_facts(note_set: NoteSet) -> list[Fact]:
+    """The facts of a "remember" brief: the places where something could be filed."""
+    return [
+        *_quoted_memory(note_set),
+        _standing_orders(note_set),
+        knowledge(note_set),
+        active_workstreams(workstreams(note_set)),
+        headings(note_set),
+    ]
+
+
+def review_facts(repo: Repo, note_set: NoteSet) -> list[Fact]:
+    """The facts of a "review" brief: each kind of chore, the broken lines, and the memory."""
+    status = notes_status(note_set, repo.checkout)
+    facts = []
+    for title, cases in review(note_set, status).items():
+        facts.append(Fact(title, [f"- {case}" for case in cases]))
+    findings = {entry.note.path: entry.findings for entry in status.notes}
+    facts.append(broken_lines(note_set, findings))
+    return facts + _quoted_memory(note_set)
+
+
+def quoted_note(note_set: NoteSet, path: str) -> Fact:
+    """The whole body of a note."""
+    return Fact(f"{path}, in full", note_set.note(path).outline.lines, quoted_note=path)
+
+
+def quoted_summaries(note_set: NoteSet) -> list[Fact]:
+    """The whole body of each of the repo's own summaries."""
+    own = [path for path in note_set.of_kind("summary") if path in note_set.own.paths]
+    return [quoted_note(note_set, path) for path in own]
+
+
+def _quoted_memory(note_set: NoteSet) -> list[Fact]:
+    return [quoted_note(note_set, path) for path in note_set.of_kind("memory")]
 
 
 def quoted_lines(title: str, note_set: NoteSet, lines: Iterable[tuple[str, int]]) -> Fact:
-    return Fact(title, [f"{path}: {note_set.note(path).outline.lines[n]}" for path, n in lines])
+    """Single lines of notes, each given as a note's path and a line of its body, from 0."""
+    return Fact(title, [_quoted_line(note_set, path, number) for path, number in lines])
 
 
 def broken_lines(note_set: NoteSet, findings: Mapping[str, list[Finding]]) -> Fact:
-    lines = [
-        f"{path}: {note_set.note(path).outline.lines[line]}  [{finding.label}]"
-        for path, found in findings.items()
-        for finding in found
-        if finding.state == BROKEN
-        for line in finding.lines
-    ]
+    """Each note line that has a broken citation, with what is wrong."""
+    lines = []
+    for path, findings_of_note in findings.items():
+        for finding in findings_of_note:
+            if finding.state == BROKEN:
+                for number in finding.lines:
+                    lines.append(f"{_quoted_line(note_set, path, number)}  [{finding.label}]")
     return Fact("Note lines with a broken citation", lines)
 
 
+def _quoted_line(note_set: NoteSet, path: str, number: int) -> str:
+    return f"{path}: {note_set.note(path).outline.lines[number]}"
+
+
 def headings(note_set: NoteSet) -> Fact:
+    """A line for each of the repo's notes, except logs: the room under its cap, its headings."""
+    paths = [path for path in note_set.own.paths if not is_kind(path, "session")]
     lines = []
-    for path in [p for p in note_set.own.paths if not is_kind(p, "session")][:_MOST_NOTES]:
-        outline, cap = note_set.note(path).outline, kind_of(path).max_lines
-        room = f" (room for {max(cap - len(outline.lines), 0)} more lines)" if cap else ""
-        titles = " | ".join(heading.title for heading in outline.headings()[:20])
-        lines.append(f"- {path}{room}: {titles}".removesuffix(": "))
+    for path in paths[:_MAX_NOTES]:
+        outline = note_set.note(path).outline
+        line = f"- {path}"
+        if cap := kind_of(path).max_lines:
+            room = max(cap - len(outline.lines), 0)
+            line += f" (room for {room} more lines)"
+        titles = " | ".join(heading.title for heading in outline.headings()[:_MAX_HEADINGS])
+        if titles:
+            line += f": {titles}"
+        lines.append(line)
     return Fact("Notes and their headings", lines)
 
 
@@ -51,55 +97,42 @@ def active_workstreams(active: list[Workstream]) -> Fact:
     return Fact("Workstreams", [f"- {workstream.line}" for workstream in active])
 
 
+def _standing_orders(note_set: NoteSet) -> Fact:
+    lines = []
+    for path in note_set.of_kind("order"):
+        order = note_set.note(path)
+        cadence = order.fields.get("cadence")
+        status = order.fields.get("status")
+        lines.append(f"- {order.title}{_personal_mark(path)}: {cadence}, {status}")
+    return Fact("Standing orders", lines)
+
+
 def open_hypotheses(note_set: NoteSet) -> Fact:
-    return Fact("Open hypotheses", list(_hypotheses(note_set)))
+    return Fact("Open hypotheses", _hypothesis_lines(note_set))
 
 
 def knowledge(note_set: NoteSet) -> Fact:
-    settled = [
-        f"- {_domain(path)}, {heading.lower()[:-1]}: {text}"
-        for heading in (domain.RULES, domain.FACTS)
-        for path in note_set.of_kind("domain")
-        for text in domain.bullets(note_set.note(path).outline, heading).values()
-    ]
-    return Fact("Known of outside systems", [*_hypotheses(note_set), *settled])
+    """All that the domain notes hold: their hypotheses, then their rules, then their facts."""
+    lines = _hypothesis_lines(note_set)
+    for heading, label in ((domain.RULES, "rule"), (domain.FACTS, "fact")):
+        for path in note_set.of_kind("domain"):
+            for text in domain.bullets(note_set.note(path).outline, heading).values():
+                lines.append(f"- {_domain_name(path)}, {label}: {text}")
+    return Fact("Known of outside systems", lines)
 
 
-def routing(note_set: NoteSet) -> list[Fact]:
-    orders = [
-        f"- {order.title}{_whose(path)}: {fields.get('cadence')}, {fields.get('status')}"
-        for path in note_set.of_kind("order")
-        for order in [note_set.note(path)]
-        for fields in [order.fields]
-    ]
-    return [
-        *(quoted(note_set, path) for path in note_set.of_kind("memory")),
-        Fact("Standing orders", orders),
-        knowledge(note_set),
-        active_workstreams(workstreams(note_set)),
-        headings(note_set),
-    ]
-
-
-def upkeep(repo: Repo, note_set: NoteSet) -> list[Fact]:
-    status = notes_status(note_set, repo.checkout)
-    chores = review(note_set, status)
-    return [
-        *(Fact(title, [f"- {item}" for item in items]) for title, items in chores.items()),
-        broken_lines(note_set, {entry.note.path: entry.findings for entry in status.notes}),
-        *(quoted(note_set, path) for path in note_set.of_kind("memory")),
-    ]
-
-
-def _hypotheses(note_set: NoteSet) -> Iterator[str]:
+def _hypothesis_lines(note_set: NoteSet) -> list[str]:
+    lines = []
     for path in note_set.of_kind("domain"):
-        for row in domain.hypotheses(note_set.note(path).outline):
-            yield f"- {_domain(path)}, at {row.confirmations} of {domain.RULE_AT}: {row.text}"
+        for hypothesis in domain.hypotheses(note_set.note(path).outline):
+            progress = f"{hypothesis.confirmations} of {domain.RULE_AT}"
+            lines.append(f"- {_domain_name(path)}, at {progress}: {hypothesis.text}")
+    return lines
 
 
-def _domain(path: str) -> str:
-    return stem(path) + _whose(path)
+def _domain_name(path: str) -> str:
+    return stem(path) + _personal_mark(path)
 
 
-def _whose(path: str) -> str:
-    return " (personal)" if path.startswith("_") else ""
+def _personal_mark(path: str) -> str:
+    return " (personal)" if path.startswith(PERSONAL_PREFIX) else ""

@@ -17,53 +17,80 @@ from repo_notes.search.note_set import NoteSet
 from repo_notes.store.locate import Repo
 from repo_notes.store.transaction import last_saved
 
-_MOST_FILES = 60
-_MOST_COMPARED = 200
+_MAX_LISTED = 60  # lines in a list of files
+_MAX_NOTES_COMPARED = 200
+_MAX_WORKSTREAM_NOTES = 8
 
 
 def named_workstream(active: list[Workstream], words: str) -> Workstream | None:
+    """The workstream that the user's words name, as `auth` or as `workstreams/auth/`."""
     wanted = fold(words.removeprefix(f"{WORKSTREAMS}/").strip("/"))
-    return next((w for w in active if fold(w.name) == wanted), None)
+    for workstream in active:
+        if fold(workstream.name) == wanted:
+            return workstream
+    return None
 
 
 def save_facts(
     repo: Repo, note_set: NoteSet, active: list[Workstream], named: Workstream | None
 ) -> list[Fact]:
+    """The facts of a "save" brief, for the `named` workstream or else that of the branch."""
     checkout = repo.checkout
-    current = named or on_branch(active, checkout.feature_branch)
+    workstream = named or on_branch(active, checkout.feature_branch)
     work = recent_work(checkout, last_saved(repo.root, repo.name))
-    citing = [
-        note_set.note(path) for path in dict.fromkeys(p for p, _, _ in note_set.own.citations())
-    ]
-    where = [f"Repo: {repo.name}", f"Branch: {checkout.branch or 'none'}"]
-    whole = [path for path in note_set.of_kind("summary") if path in note_set.own.paths]
+    citing = _notes_with_citations(note_set)
+    findings = check_notes(checkout, citing)
+    touched = touched_lines(work, citing)
     return [
-        Fact("Where", [*where, f"Workstream: {current.name if current else 'none yet'}"]),
+        _where(repo, workstream),
         Fact("Commits", work.commits),
-        Fact("Files in those commits", _listed(work.files)),
-        Fact("Uncommitted files", _listed(work.uncommitted)),
-        note_facts.broken_lines(note_set, check_notes(checkout, citing)),
-        note_facts.quoted_lines(
-            "Note lines that cite what this work changed", note_set, touched_lines(work, citing)
-        ),
+        Fact("Files in those commits", _first_files(work.files)),
+        Fact("Uncommitted files", _first_files(work.uncommitted)),
+        note_facts.broken_lines(note_set, findings),
+        note_facts.quoted_lines("Note lines that cite what this work changed", note_set, touched),
         Fact("Cited files that other work has changed", _changed_by_others(repo, citing, work)),
         note_facts.active_workstreams(active),
-        *(
-            note_facts.quoted(note_set, path)
-            for path in [*whole, *(current.paths[:8] if current else [])]
-        ),
+        *note_facts.quoted_summaries(note_set),
+        *_quoted_workstream(note_set, workstream),
         note_facts.headings(note_set),
         note_facts.open_hypotheses(note_set),
     ]
 
 
+def _notes_with_citations(note_set: NoteSet) -> list[Note]:
+    paths = dict.fromkeys(path for path, _cite, _place in note_set.own.citations())
+    return [note_set.note(path) for path in paths]
+
+
+def _where(repo: Repo, workstream: Workstream | None) -> Fact:
+    lines = [
+        f"Repo: {repo.name}",
+        f"Branch: {repo.checkout.branch or 'none'}",
+        f"Workstream: {workstream.name if workstream else 'none yet'}",
+    ]
+    return Fact("Where", lines)
+
+
+def _first_files(files: list[str]) -> list[str]:
+    lines = files[:_MAX_LISTED]
+    if len(files) > _MAX_LISTED:
+        lines.append(f"and {len(files) - _MAX_LISTED:,} more")
+    return lines
+
+
 def _changed_by_others(repo: Repo, notes: list[Note], work: Work) -> list[str]:
-    ours = {*work.files, *work.uncommitted}
-    changed = changed_files(repo.checkout, notes[:_MOST_COMPARED]).items()
-    theirs = ((path, [file for file in files if file not in ours]) for path, files in changed)
-    return [f"- {path}: {some(files)}" for path, files in theirs if files][:_MOST_FILES]
+    """A line for each note with cited files that changed since it was verified, outside `work`."""
+    in_this_work = {*work.files, *work.uncommitted}
+    lines = []
+    for path, files in changed_files(repo.checkout, notes[:_MAX_NOTES_COMPARED]).items():
+        others = [file for file in files if file not in in_this_work]
+        if others:
+            lines.append(f"- {path}: {some(others)}")
+    return lines[:_MAX_LISTED]
 
 
-def _listed(files: list[str]) -> list[str]:
-    more = len(files) - _MOST_FILES
-    return [*files[:_MOST_FILES], *([f"and {more:,} more"] if more > 0 else [])]
+def _quoted_workstream(note_set: NoteSet, workstream: Workstream | None) -> list[Fact]:
+    if workstream is None:
+        return []
+    paths = workstream.paths[:_MAX_WORKSTREAM_NOTES]
+    return [note_facts.quoted_note(note_set, path) for path in paths]
