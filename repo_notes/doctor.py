@@ -7,8 +7,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
-from repo_notes.errors import NotesError
+from repo_notes.errors import NotesError, Problem, problem_of
 from repo_notes.git import git
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.wording import some
@@ -19,84 +20,140 @@ from repo_notes.store.identity import read_identity
 from repo_notes.store.locate import all_folders, tracked_repo
 from repo_notes.store.own_files import cache_dir, config_file, state_dir
 from repo_notes.store.reader import list_notes
-from repo_notes.store.root import is_repo
+from repo_notes.store.root import is_repo, uncommitted
 
 _OLDEST_GIT = (2, 26)
+_GROUP_AND_OTHERS = 0o077  # permission bits
 
 
-def problems(cwd: Path) -> list[str]:
-    """A check that fails outright is itself a finding, and the others still run."""
-    found: list[str] = []
-    for check in (_programs(cwd), _roots(), _folders(), _this_repo(cwd)):
+class KeptPlace(NamedTuple):
+    """A file or folder that the tool keeps."""
+
+    label: str  # empty for what lies inside the folder above it in the list
+    location: str
+
+
+def find_problems(cwd: Path) -> list[Problem]:
+    """All that is wrong with this machine's set-up, and with the repo at `cwd`.
+
+    A check that fails outright is itself a problem, and the other checks still run.
+    """
+    # These are generators, so each does its work, and raises, inside the `try`.
+    checks = (_program_problems(cwd), _root_problems(), _folder_problems(), _repo_problems(cwd))
+    found = []
+    for check in checks:
         try:
-            found.extend(check)
+            for problem in check:
+                found.append(problem)
         except (NotesError, OSError) as error:
-            found.append(str(error))
-    return list(dict.fromkeys(found))
+            found.append(problem_of(error))
+    by_text = {str(problem): problem for problem in found}  # one fault can stop several checks
+    return list(by_text.values())
 
 
-def kept(cwd: Path) -> list[tuple[str, str]]:
-    """What each file or folder is, and where."""
-    try:
-        config, repo = read_config(), tracked_repo(cwd)
-        here = str(repo.folder) if repo else "not tracked: repo-notes init"
-    except NotesError:
-        config, here = _readable_config(), "unknown"
-    drafts = [("unsaved draft", str(draft)) for draft in sorted(drafts_dir().glob("*.yaml"))]
-    blocks = [("rules block in", path) for path in config.settings.get("rules", {})]
-    return [
-        ("this repo", here),
-        ("config", str(config_file())),
-        *(("notes root", str(root)) for root in config.roots()),
-        ("cache", f"{cache_dir()} (safe to delete)"),
-        *(("", str(entry)) for entry in sorted(cache_dir().glob("*"))),
-        ("drafts and load dates", str(state_dir())),
-        *drafts,
-        *blocks,
+def _program_problems(cwd: Path) -> Iterator[Problem]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        options = [option for (option,) in db.execute("PRAGMA compile_options")]
+    if "ENABLE_FTS5" not in options:
+        yield Problem("", "This Python's SQLite lacks FTS5.", "Install one from python.org.")
+
+    version = git(cwd, "version").split()[2]  # "git version 2.39.5"
+    major_and_minor = tuple(int(number) for number in version.split(".")[:2])
+    if major_and_minor < _OLDEST_GIT:
+        oldest = ".".join(map(str, _OLDEST_GIT))
+        yield Problem("", f"git {version} is too old.", f"Install {oldest} or newer.")
+
+
+def _root_problems() -> Iterator[Problem]:
+    config = read_config()
+    if not config.has_root and not config.repos():
+        return  # nothing has been set up yet
+    for root in config.roots():
+        if problem := _problem_of_root(root):
+            yield problem
+
+
+def _problem_of_root(root: Path) -> Problem | None:
+    if not root.is_dir():
+        cause = f"The notes root {root} is missing."
+        fix = "Put it back, or: repo-notes init --from URL"
+    elif not is_repo(root):
+        cause = f"{root} is not a git repo."
+        fix = "Make it one: repo-notes init"
+    elif not os.access(root, os.W_OK):
+        cause = f"{root} is not writable, so nothing can be saved."
+        fix = "Fix its permissions."
+    elif os.name == "posix" and root.stat().st_mode & _GROUP_AND_OTHERS:
+        cause = f"Other users can enter {root}."
+        fix = f"Close it: chmod 700 '{root}'"
+    else:
+        return None
+    return Problem(str(root), cause, fix)
+
+
+def _folder_problems() -> Iterator[Problem]:
+    for folder in all_folders():
+        for problem in _uncommittable_files(folder) or list_notes(folder).skipped:
+            yield problem.at(folder.name)
+        if folder.name != PERSONAL:
+            read_identity(folder)  # raises if `repo.json` is faulty
+
+
+def _uncommittable_files(folder: Path) -> list[Problem]:
+    """A problem for each file that was edited by hand, and that a save would leave uncommitted."""
+    root = folder.parent
+    if not is_repo(root):
+        return []
+    [edits] = hand_edits(root, [folder.name], [])
+    if not edits.held:
+        return []
+    # A file that the root's `.gitignore` covers is held too, but that is the user's choice.
+    not_ignored = set(uncommitted(root, folder.name))
+    problems = []
+    for path, problem in edits.held.items():
+        if f"{folder.name}/{path}" in not_ignored:
+            problems.append(problem.at("Left uncommitted"))
+    return problems
+
+
+def _repo_problems(cwd: Path) -> Iterator[Problem]:
+    tracked_repo(cwd)  # raises if this repo's notes cannot be found
+    gone = [str(folder) for folder in read_config().repos().values() if not folder.is_dir()]
+    if gone:
+        cause = f"The config names missing notes folders: {some(gone)}."
+        yield Problem(str(config_file()), cause, f"Fix {config_file()}.")
+
+
+def kept_places(cwd: Path) -> list[KeptPlace]:
+    """Every file and folder that the tool keeps on this machine, this repo's notes first."""
+    config = _config_or_empty()
+    places = [
+        KeptPlace("this repo", _notes_location(cwd)),
+        KeptPlace("config", str(config_file())),
     ]
+    for root in config.roots():
+        places.append(KeptPlace("notes root", str(root)))
+    places.append(KeptPlace("cache", f"{cache_dir()} (safe to delete)"))
+    for entry in sorted(cache_dir().glob("*")):
+        places.append(KeptPlace("", str(entry)))
+    places.append(KeptPlace("drafts and load dates", str(state_dir())))
+    for draft in sorted(drafts_dir().glob("*.yaml")):
+        places.append(KeptPlace("unsaved draft", str(draft)))
+    for checkout in config.settings.get("rules", {}):
+        places.append(KeptPlace("rules block in", checkout))
+    return places
 
 
-def _readable_config() -> Config:
+def _config_or_empty() -> Config:
     try:
         return read_config()
     except NotesError:
         return Config({})
 
 
-def _programs(cwd: Path) -> Iterator[str]:
-    with closing(sqlite3.connect(":memory:")) as db:
-        if ("ENABLE_FTS5",) not in db.execute("PRAGMA compile_options").fetchall():
-            yield "This Python's SQLite lacks FTS5. Install one from python.org."
-    version = git(cwd, "version").split()[2]
-    if tuple(map(int, version.split(".")[:2])) < _OLDEST_GIT:
-        yield f"git {version} is too old. Install {'.'.join(map(str, _OLDEST_GIT))} or newer."
-
-
-def _roots() -> Iterator[str]:
-    config = read_config()
-    for root in config.roots() if config.has_root or config.repos() else ():
-        if not root.is_dir():
-            yield f"The notes root {root} is missing. Put it back, or: repo-notes init --from URL"
-        elif not is_repo(root):
-            yield f"{root} is not a git repo. Make it one: repo-notes init"
-        elif not os.access(root, os.W_OK):
-            yield f"{root} is not writable, so nothing can be saved. Mend its permissions."
-        elif os.name == "posix" and root.stat().st_mode & 0o077:
-            yield f"Other users can enter {root}. Close it: chmod 700 '{root}'"
-
-
-def _folders() -> Iterator[str]:
-    for folder in all_folders():
-        held: list[str] = []
-        if is_repo(folder.parent):
-            hand_edits(folder.parent, [folder.name], held)
-        for why in held or map(str, list_notes(folder).skipped):
-            yield f"{folder.name}: {why}"
-        if folder.name != PERSONAL:
-            read_identity(folder)
-
-
-def _this_repo(cwd: Path) -> Iterator[str]:
-    tracked_repo(cwd)
-    if gone := [str(folder) for folder in read_config().repos().values() if not folder.is_dir()]:
-        yield f"The config names missing notes folders: {some(gone)}. Mend {config_file()}."
+def _notes_location(cwd: Path) -> str:
+    try:
+        repo = tracked_repo(cwd)
+    except NotesError:
+        return "unknown"
+    return str(repo.folder) if repo else "not tracked: repo-notes init"

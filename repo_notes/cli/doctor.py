@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
-from repo_notes.doctor import kept, problems
+from repo_notes.doctor import find_problems, kept_places
+
+_LABEL_WIDTH = 22
 
 
 @click.command("doctor")
@@ -16,11 +18,13 @@ def command() -> None:
     \b
     repo-notes doctor
     """
-    found = problems(Path.cwd())
-    for problem in found:
+    problems = find_problems(Path.cwd())
+    for problem in problems:
         click.echo(f"{click.style('Problem:', fg='red')} {problem}")
-    click.echo("" if found else "No problems found.\n")
-    for what, where in kept(Path.cwd()):
-        click.echo(f"{what:22} {where}")
-    if found:
+    if not problems:
+        click.echo("No problems found.")
+    click.echo()
+    for place in kept_places(Path.cwd()):
+        click.echo(f"{place.label:{_LABEL_WIDTH}} {place.location}")
+    if problems:
         raise SystemExit(1)
