@@ -10,8 +10,8 @@ import click
 
 from repo_notes.cli.save_report import save_text
 from repo_notes.errors import NotesError
-from repo_notes.importing.files import read_sources
 from repo_notes.importing.import_files import STEPS_PER_FILE, ImportResult, import_files
+from repo_notes.importing.source_files import read_sources
 from repo_notes.importing.sources import known_sources
 from repo_notes.notes.wording import plural
 from repo_notes.store.locate import find_repo

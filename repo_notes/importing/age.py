@@ -12,7 +12,7 @@ from typing import NamedTuple
 from repo_notes.checkout.repo import Checkout
 from repo_notes.errors import NotesError
 from repo_notes.git import git_bytes
-from repo_notes.importing.files import SourceFile
+from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import parse_document
 

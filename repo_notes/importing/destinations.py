@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from repo_notes.importing.files import SourceFile
+from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.domain import FACTS, HYPOTHESES, RULES
 from repo_notes.notes.links import Link, Targets, joined, relative_link, relink

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.importing.files import SourceFile
+from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.paths import clean_path
 from repo_notes.saving.edits import Edits

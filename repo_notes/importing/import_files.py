@@ -11,9 +11,9 @@ from repo_notes.errors import NotesError
 from repo_notes.importing.age import Age, source_ages
 from repo_notes.importing.destinations import Links, domain_of, natural_path
 from repo_notes.importing.earlier_imports import EarlierImports, ImportRecord
-from repo_notes.importing.files import SourceFile
 from repo_notes.importing.old_citations import record_as_of
-from repo_notes.importing.update import updated_note
+from repo_notes.importing.source_changes import updated_note
+from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.kinds import is_kind

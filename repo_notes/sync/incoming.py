@@ -19,7 +19,6 @@ from repo_notes.store.reader import refuse_symlinks
 from repo_notes.store.root import root_git, root_head, uncommitted
 from repo_notes.store.transaction import Change
 from repo_notes.sync.matching import folder_moves
-from repo_notes.sync.merge import merge_roots
 from repo_notes.sync.objects import (
     RootTree,
     read_entries,
@@ -27,6 +26,7 @@ from repo_notes.sync.objects import (
     refuse_unsafe_paths,
     write_merge,
 )
+from repo_notes.sync.root_merge import merge_roots
 
 
 class Received(NamedTuple):
