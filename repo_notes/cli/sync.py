@@ -13,8 +13,13 @@ from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.notes.wording import plural, some
 from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.locate import find_repo
-from repo_notes.sync.exchange import InStep, PasswordNotKept, Pushed, SyncEvent, sync
+from repo_notes.sync.exchange import sync
 from repo_notes.sync.remote import absolute_url
+from repo_notes.sync.steps import PasswordNotKept, Pushed, Received, SyncStep
+
+_PASSWORD_NOT_KEPT = (
+    "The URL's password is used this once and not kept. Give it to a credential helper."
+)
 
 
 @click.command("sync")
@@ -28,28 +33,36 @@ def command(remote: str, yes: bool) -> None:
     """
 
     def may_publish(folders: list[str], url: str) -> bool:
+        if yes:
+            return True
         question = f"Publish {', '.join(folders)} to {url} for the first time?"
-        return yes or (sys.stdin.isatty() and click.confirm(question, err=True))
+        return sys.stdin.isatty() and click.confirm(question, err=True)
 
-    url = absolute_url(remote.strip(), Path.cwd()) if remote.strip() else ""
-    for event in sync(find_repo(Path.cwd()), url, may_publish):
-        for line in _lines(event):
+    url = remote.strip()
+    if url:
+        url = absolute_url(url, Path.cwd())
+    for step in sync(find_repo(Path.cwd()), url, may_publish):
+        for line in _step_lines(step):
             click.echo(mask_secrets(line))
 
 
-def _lines(event: SyncEvent) -> list[str]:
-    if isinstance(event, SaveResult):
-        return save_lines(event)
-    if isinstance(event, PasswordNotKept):
-        return [
-            "The URL's password is used this once and not kept. Give it to a credential helper."
-        ]
-    if isinstance(event, Pushed):
-        return [f"Pushed {plural(event.commits, 'commit')}."]
-    if isinstance(event, InStep):
-        return [f"In step with {event.remote}."]
-    if not event.paths:
-        return event.remarks
-    notes_first = sorted(event.paths, key=lambda path: not is_markdown(path))
-    heading = f"Received changes to {plural(len(notes_first), 'file')}: {some(notes_first)}"
-    return [heading, *event.remarks]
+def _step_lines(step: SyncStep) -> list[str]:
+    if isinstance(step, SaveResult):
+        return save_lines(step)
+    if isinstance(step, PasswordNotKept):
+        return [_PASSWORD_NOT_KEPT]
+    if isinstance(step, Received):
+        return _received_lines(step)
+    if isinstance(step, Pushed):
+        return [f"Pushed {plural(step.commits, 'commit')}."]
+    return [f"In step with {step.remote}."]
+
+
+def _received_lines(received: Received) -> list[str]:
+    lines = []
+    if received.paths:
+        notes_first = sorted(received.paths, key=lambda path: not is_markdown(path))
+        lines.append(f"Received changes to {plural(len(notes_first), 'file')}: {some(notes_first)}")
+    for old, new in received.moved_folders.items():
+        lines.append(f"The notes in {old}/ are now in {new}/, to fit the remote.")
+    return lines + received.remarks

@@ -1,11 +1,10 @@
-"""Exchanging a root with its remote: take in edits, fetch, merge, check, push."""
+"""A whole sync: commit hand edits, fetch, merge, check what would be published, push."""
 
 from __future__ import annotations
 
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Union
 
 from repo_notes.checkout.repo import Checkout, normalise_remote
 from repo_notes.errors import NotesError
@@ -15,80 +14,45 @@ from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo, checkout_of, find_repo
 from repo_notes.store.root import create_root, refuse_unfinished_merge, root_head, uncommitted
-from repo_notes.sync.incoming import Received, receive
-from repo_notes.sync.outgoing import new_folders, refuse_secrets, unpushed
-from repo_notes.sync.remote import Remote, Tip
+from repo_notes.sync.incoming import receive
+from repo_notes.sync.outgoing import new_folders, refuse_secrets, unpushed_commits
+from repo_notes.sync.remote import NEW_REMOTE_FIX, Remote, Tip
+from repo_notes.sync.steps import InStep, PasswordNotKept, Pushed, SyncStep
 
-MayPublish = Callable[[list[str], str], bool]  # is given the new folders and the remote
+# Is given the folders that the remote lacks and the remote's URL, and says whether the user agrees.
+MayPublish = Callable[[list[str], str], bool]
 
-_ATTEMPTS = 4
-
-
-class PasswordNotKept(NamedTuple):
-    """The URL held a password, which was used for this sync only."""
-
-
-class Pushed(NamedTuple):
-    commits: int
+_PUSH_ATTEMPTS = 4
+_MAX_FOLDERS_NAMED = 50
 
 
-class InStep(NamedTuple):
-    """The root and the remote now hold the same notes."""
+def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[SyncStep]:
+    """Sync the repo's whole root with `url`, or with the remembered remote if that is empty.
 
-    remote: str  # its URL, without any login
+    Each step is yielded as it ends, so that a failed push does not hide what came before it.
+    """
+    refuse_unfinished_merge(repo.root)
+    remote = Remote(repo.root, url)
+    code_repo = (repo.checkout.origin, str(repo.checkout.home))
+    if normalise_remote(remote.url, repo.root) in code_repo:
+        cause = f"{remote.shown_url} is the code repo, and notes are kept out of it."
+        raise NotesError(cause, NEW_REMOTE_FIX)
 
-
-SyncEvent = Union[SaveResult, PasswordNotKept, Received, Pushed, InStep]
-
-
-def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[SyncEvent]:
-    """Sync the root, yielding each step as it ends, so that a failed push hides no earlier one."""
-    root = repo.root
-    refuse_unfinished_merge(root)
-    remote = Remote(root, url)
-    if normalise_remote(remote.url, root) in (repo.checkout.origin, str(repo.checkout.home)):
-        raise NotesError(
-            f"{remote.shown} is the code repo, and notes are kept out of it.\n"
-            "Make an empty, private git repo, then run: repo-notes sync --remote URL"
-        )
-    yield from _take_in_hand_edits(repo)
+    yield from _save_all_hand_edits(repo)
     tip = remote.fetch()
     if remote.forgets_password:
         yield PasswordNotKept()
-    agreed: set[str] = set()
-    for attempts_left in reversed(range(_ATTEMPTS)):
-        yield from _receive(repo, tip)
-        head = root_head(root)
-        if not head or head == tip.commit:
-            break
-        refuse_secrets(root, head, tip.commit)
-        folders = [name for name in new_folders(root, head, tip.commit) if name not in agreed]
-        if folders and not may_publish(folders, remote.shown):
-            raise NotesError(
-                f"Nothing was pushed. It would publish {some(folders, 50)} to {remote.shown} for "
-                "the first time.\nTo agree: repo-notes sync --yes\n"
-                "To keep a repo's notes apart, give it another root: repo-notes init --root DIR"
-            )
-        agreed.update(folders)
-        try:
-            remote.push(tip._replace(commit=head))
-        except NotesError:  # if another machine pushed first, merge that and try again
-            tip, before = remote.fetch(), tip
-            if tip == before or not attempts_left:
-                raise
-        else:
-            yield Pushed(len(unpushed(root, head, tip.commit)))
-            break
-    yield InStep(remote.shown)
+    yield from _merge_and_push(repo, remote, tip, may_publish)
+    yield InStep(remote.shown_url)
 
 
 def clone(url: str, root: Path) -> None:
     """Make `root` hold the remote's notes. It is a sync that pushes nothing."""
     was_empty = not root.is_dir() or not any(root.iterdir())
     create_root(root)
-    known = Checkout(root, root / ".git").origin
-    if known and known != normalise_remote(url, root):
-        raise NotesError(f"{root} syncs with another remote. Clone elsewhere with --root DIR.")
+    current_remote = Checkout(root, root / ".git").origin
+    if current_remote and current_remote != normalise_remote(url, root):
+        raise NotesError(f"{root} syncs with another remote.", "Clone elsewhere with --root DIR.")
     try:
         tip = Remote(root, url).fetch()
     except NotesError:
@@ -99,24 +63,65 @@ def clone(url: str, root: Path) -> None:
         receive(root, tip.commit)
 
 
-def _receive(repo: Repo, tip: Tip) -> Iterator[SyncEvent]:
-    if not tip.commit:
-        return
-    received = receive(repo.root, tip.commit)
+def _save_all_hand_edits(repo: Repo) -> Iterator[SaveResult]:
+    """Commit the hand edits in every repo's notes folder, since a sync exchanges them all."""
+    yield save_hand_edits(repo)
+    edited_folders = {path.partition("/")[0] for path in uncommitted(repo.root)}
+    for name in sorted(edited_folders - {repo.name}):
+        folder = repo.root / name
+        if not (folder / IDENTITY_FILE).is_file() or folder.is_symlink():
+            continue
+        checkout = checkout_of(folder, repo.config.repos())
+        if checkout:
+            yield save_hand_edits(Repo(checkout, folder, repo.config))
+        else:
+            yield save_hand_edits_without_code(folder)
+
+
+def _merge_and_push(
+    repo: Repo, remote: Remote, tip: Tip, may_publish: MayPublish
+) -> Iterator[SyncStep]:
+    """Merge the remote's `tip` and push the result. Start over if another machine pushed first."""
+    agreed: set[str] = set()
+    for attempt in range(1, _PUSH_ATTEMPTS + 1):
+        if tip.commit:
+            yield from _receive_and_refresh_rules(repo, tip.commit)
+        head = root_head(repo.root)
+        if not head or head == tip.commit:
+            return
+
+        refuse_secrets(repo.root, head, tip.commit)
+        folders = new_folders(repo.root, head, tip.commit) - agreed
+        _require_consent(sorted(folders), remote.shown_url, may_publish)
+        agreed |= folders
+
+        try:
+            remote.push(Tip(tip.branch, head))
+        except NotesError:
+            latest = remote.fetch()
+            if latest == tip or attempt == _PUSH_ATTEMPTS:
+                raise
+            tip = latest
+        else:
+            yield Pushed(len(unpushed_commits(repo.root, head, tip.commit)))
+            return
+
+
+def _receive_and_refresh_rules(repo: Repo, commit: str) -> Iterator[SyncStep]:
+    """Bring in the remote's commit, and any rule that it adds to an installed rules block."""
+    received = receive(repo.root, commit)
     yield received
     if received.paths and repo.config.for_checkout("rules", repo.checkout.home):
-        yield save_hand_edits(find_repo(repo.checkout.top))  # which refreshes the rules block
+        repo = find_repo(repo.checkout.top)  # the merge may have renamed its folder
+        yield save_hand_edits(repo)  # every save refreshes the block
 
 
-def _take_in_hand_edits(repo: Repo) -> Iterator[SyncEvent]:
-    """In every notes folder of the root, since all of them are exchanged."""
-    yield save_hand_edits(repo)
-    changed = uncommitted(repo.root)
-    for name in sorted({path.partition("/")[0] for path in changed} - {repo.name}):
-        folder = repo.root / name
-        if (folder / IDENTITY_FILE).is_file() and not folder.is_symlink():
-            checkout = checkout_of(folder, repo.config.repos())
-            if checkout:
-                yield save_hand_edits(Repo(checkout, folder, repo.config))
-            else:
-                yield save_hand_edits_without_code(folder)
+def _require_consent(folders: list[str], url: str, may_publish: MayPublish) -> None:
+    """Raise unless the user agrees to publish these folders to `url` for the first time."""
+    if folders and not may_publish(folders, url):
+        names = some(folders, _MAX_FOLDERS_NAMED)
+        raise NotesError(
+            f"Nothing was pushed. It would publish {names} to {url} for the first time.",
+            "To agree: repo-notes sync --yes\n"
+            "To keep a repo's notes apart, give it another root: repo-notes init --root DIR",
+        )

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.git import as_text
@@ -24,101 +23,144 @@ from repo_notes.sync.objects import (
     read_entries,
     read_tree,
     refuse_unsafe_paths,
-    write_merge,
+    write_merge_commit,
 )
 from repo_notes.sync.root_merge import merge_roots
-
-
-class Received(NamedTuple):
-    paths: list[str]
-    remarks: list[str]
+from repo_notes.sync.steps import Received
 
 
 def receive(root: Path, theirs: str) -> Received:
-    base = _merge_base(root, theirs)
+    """Merge the fetched commit `theirs` into the root, or fast-forward to it."""
+    ours = root_head(root)
+    base = _merge_base(root, ours, theirs)
     if base == theirs:
-        return Received([], [])
+        return Received([], {}, [])
     refuse_unsafe_paths(root, theirs)
-    moves = folder_moves(root, *(read_tree(root, at) for at in (base, root_head(root), theirs)))
+    moves = folder_moves(root, base, ours, theirs)
     with _config_following(root, moves), transaction.locked(root):
-        ours, base = root_head(root), _merge_base(root, theirs)  # a save may have come first
-        if base == theirs:
-            return Received([], [])
-        if ours and base != ours:
-            tree, remarks = merge_roots(root, base, ours, theirs, moves)
-            trailers = "".join(f"\n{MOVED_TRAILER}: {old}" for old in moves)
-            message = f"Merge notes from the remote\n{trailers}".strip()
-            commit = write_merge(root, tree, (ours, theirs), message)
-        else:
-            tree, remarks, commit = read_tree(root, theirs), [], theirs
-        changes = _changes(root, read_tree(root, ours), tree, moves, remarks)
-        transaction.advance(root, ours, commit, changes)
-    moved = [
-        f"The notes in {old}/ are now in {new}/, to fit the remote." for old, new in moves.items()
-    ]
-    return Received(list(changes), moved + remarks)
+        return _receive_under_lock(root, theirs, moves)
 
 
-def _merge_base(root: Path, theirs: str) -> str | None:
-    """None for two roots that were started apart."""
-    head = root_head(root)
-    return head and (as_text(root_git(root, "merge-base", head, theirs, ok=(0, 1))) or None)
+def _receive_under_lock(root: Path, theirs: str, moves: dict[str, str]) -> Received:
+    # Read again, since a save may have landed before the lock was taken.
+    ours = root_head(root)
+    base = _merge_base(root, ours, theirs)
+    if base == theirs:
+        return Received([], {}, [])
+
+    if ours and base != ours:
+        new_tree, remarks = merge_roots(root, base, ours, theirs, moves)
+        commit = write_merge_commit(root, new_tree, ours, theirs, _merge_message(moves))
+    else:  # a fast-forward
+        new_tree = read_tree(root, theirs)
+        remarks = []
+        commit = theirs
+
+    old_tree = read_tree(root, ours)
+    changes = _file_changes(root, old_tree, new_tree)
+    _refuse_to_overwrite(root, old_tree, changes, moves)
+    transaction.advance(root, ours, commit, changes)
+
+    for path in _skipped_paths(old_tree, new_tree):
+        remarks.append(f"Skipped {path!a}: a symlink, a submodule or a name that is not UTF-8.")
+    return Received(list(changes), moves, remarks)
 
 
-def _changes(
-    root: Path, old: RootTree, new: RootTree, moves: Mapping[str, str], remarks: list[str]
-) -> dict[str, Change]:
-    """What to do to the files. A symlink stays in git, but is never put on disk."""
+def _merge_base(root: Path, ours: str | None, theirs: str) -> str | None:
+    """The latest commit that both sides have. None for two roots that were started apart."""
+    if not ours:
+        return None
+    return as_text(root_git(root, "merge-base", ours, theirs, ok=(0, 1))) or None
+
+
+def _merge_message(moves: Mapping[str, str]) -> str:
+    trailers = "".join(f"\n{MOVED_TRAILER}: {old_name}" for old_name in moves)
+    return f"Merge notes from the remote\n{trailers}".strip()
+
+
+def _file_changes(root: Path, old: RootTree, new: RootTree) -> dict[str, Change]:
+    """What to do to each file on disk to get from the `old` tree to the `new` one."""
     paths = []
-    for path in sorted(p for p in {*old, *new} if old.get(p) != new.get(p)):
-        is_plain = path.encode(errors="replace").decode() == path
-        if path in new and not (is_plain and new[path].is_file):
-            remarks.append(f"Skipped {path!a}: a symlink, a submodule or a name that is not UTF-8.")
-        if is_plain and any(path in tree and tree[path].is_file for tree in (old, new)):
+    for path in _changed_paths(old, new):
+        if _goes_on_disk(old, path) or _goes_on_disk(new, path):
             paths.append(path)
-    contents = read_entries(root, *map(new.get, paths))
-    changes = {path: Change(_on_disk(root, path), data) for path, data in zip(paths, contents)}
-    dirty = set(uncommitted(root))
-    at_risk = [p for p in dirty if p.partition("/")[0] in moves and is_markdown(p)]
-    at_risk += [
-        path
-        for path, change in changes.items()
-        if (path in dirty or path not in old) and change.old not in (None, change.new)
-    ]
-    if at_risk:
-        raise NotesError(
-            f"The remote's changes would overwrite uncommitted text in {some(sorted(at_risk))}.\n"
-            f"Mend and save it, commit it with git, or move it out of {root}. Then sync again."
-        )
+    contents = read_entries(root, [new.get(path) for path in paths])
+    changes = {}
+    for path, content in zip(paths, contents):
+        changes[path] = Change(old=_read_from_disk(root, path), new=content)
     return changes
 
 
-def _on_disk(root: Path, path: str) -> bytes | None:
+def _skipped_paths(old: RootTree, new: RootTree) -> list[str]:
+    """The entries that the `new` tree adds or changes, but that are not put on disk."""
+    changed = _changed_paths(old, new)
+    return [path for path in changed if path in new and not _goes_on_disk(new, path)]
+
+
+def _changed_paths(old: RootTree, new: RootTree) -> list[str]:
+    all_paths = old.keys() | new.keys()
+    return sorted(path for path in all_paths if old.get(path) != new.get(path))
+
+
+def _goes_on_disk(tree: RootTree, path: str) -> bool:
+    """Whether `path` is a regular file with a UTF-8 name. Anything else stays only in git."""
+    is_utf8 = path.encode(errors="replace").decode() == path
+    return is_utf8 and path in tree and tree[path].is_file
+
+
+def _read_from_disk(root: Path, path: str) -> bytes | None:
     refuse_symlinks(root, path)
     return (root / path).read_bytes() if os.path.isfile(root / path) else None
 
 
+def _refuse_to_overwrite(
+    root: Path, old_tree: RootTree, changes: Mapping[str, Change], moves: Mapping[str, str]
+) -> None:
+    """Raise if text that git lacks would be overwritten, or left behind by a folder that moves."""
+    edited = set(uncommitted(root))
+    at_risk = []
+    for path in edited:
+        folder = path.partition("/")[0]
+        if folder in moves and is_markdown(path):
+            at_risk.append(path)
+    for path, change in changes.items():
+        is_committed = path in old_tree and path not in edited
+        loses_text = change.old is not None and change.old != change.new
+        if loses_text and not is_committed:
+            at_risk.append(path)
+    if at_risk:
+        raise NotesError(
+            f"The remote's changes would overwrite uncommitted text in {some(sorted(at_risk))}.",
+            f"Fix and save it, commit it with git, or move it out of {root}. Then sync again.",
+        )
+
+
 @contextmanager
 def _config_following(root: Path, moves: Mapping[str, str]) -> Iterator[None]:
-    """While a folder moves, no checkout is mapped to it.
+    """Point the config at the folders' new names, once the body of the `with` has moved them.
 
-    After a kill, `repo.json` then finds the notes, where an old entry could lead to another repo's.
+    Meanwhile their checkouts have no entry. If the process is killed, `repo.json` then finds the
+    notes, whereas an old entry could lead to another repo's.
     """
-    tracked = read_config().repos().items()
-    moving = {
-        at: folder for at, folder in tracked if folder.parent == root and folder.name in moves
-    }
-    _map(dict.fromkeys(moving))
+    old_folders = {}
+    for checkout, folder in read_config().repos().items():
+        if folder.parent == root and folder.name in moves:
+            old_folders[checkout] = folder
+
+    for checkout in old_folders:
+        _set_notes_folder(checkout, None)
     try:
         yield
     except NotesError:
-        _map(moving)
+        for checkout, folder in old_folders.items():
+            _set_notes_folder(checkout, folder)
         raise
-    _map({checkout: root / moves[folder.name] for checkout, folder in moving.items()})
+    for checkout, folder in old_folders.items():
+        _set_notes_folder(checkout, root / moves[folder.name])
 
 
-def _map(folders: Mapping[Path, Path | None]) -> None:
-    for checkout, folder in folders.items():
-        with changing_config() as config:
-            setting = folder_setting(config, folder) if folder else None
-            config.set_for_checkout("repos", checkout, setting)
+def _set_notes_folder(checkout: Path, folder: Path | None) -> None:
+    """Record in the config where a checkout's notes are. None removes its entry."""
+    with changing_config() as config:
+        setting = folder_setting(config, folder) if folder else None
+        config.set_for_checkout("repos", checkout, setting)

@@ -1,81 +1,128 @@
-"""Which folder or note on one machine is which on the other."""
+"""Matching this machine's folders and notes with the remote's, which may have other names."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from repo_notes.notes.names import first_free, fold
 from repo_notes.store.identity import IDENTITY_FILE, Identity, parse_identity
-from repo_notes.sync.objects import RootTree, read_entries
+from repo_notes.sync.objects import RootTree, read_entries, read_tree
 
 
-def folder_moves(root: Path, base: RootTree, ours: RootTree, theirs: RootTree) -> dict[str, str]:
-    """New names for folders started here. The remote's names stand, since others may use them.
+def folder_moves(root: Path, base: str | None, ours: str | None, theirs: str) -> dict[str, str]:
+    """The new name of each repo folder that was started here since `base` and must be renamed.
 
-    A folder moves when the remote has its repo under another name, or another repo under its name.
+    A folder is renamed when the remote has its repo under another name, or another repo under its
+    name. The remote's names never change, since other machines may use them.
     """
-    started = _repo_folders(ours) - _repo_folders(base)
-    if not started:
+    our_tree = read_tree(root, ours)
+    started_here = _repo_folders(our_tree) - _repo_folders(read_tree(root, base))
+    if not started_here:
         return {}
-    remote = {name: _identity(root, theirs, name) for name in sorted(_repo_folders(theirs))}
-    taken = {fold(path.partition("/")[0]) for path in (*ours, *theirs)}
-    taken |= {fold(path.name) for path in root.iterdir()}
+
+    their_tree = read_tree(root, theirs)
+    remote_repos = {}
+    for name in sorted(_repo_folders(their_tree)):
+        remote_repos[name] = _read_identity(root, their_tree, name)
+    remote_names = {fold(name) for name in remote_repos}
+    taken = _folded_top_names(root, [*our_tree, *their_tree])
+
     moves = {}
-    for name in sorted(started):
-        own = _identity(root, ours, name)
-        namesakes = [other for other in remote if fold(other) == fold(name)]
-        same = [other for other in namesakes if _may_be_same(own, remote[other])]
-        same += [other for other, known in remote.items() if set(known.origins) & set(own.origins)]
-        if same:
-            moves[name] = same[0]
-        elif namesakes:
-            moves[name] = first_free(name, lambda candidate: fold(candidate) in taken)
-            taken.add(fold(moves[name]))
-    return {old: new for old, new in moves.items() if old != new}
+    for name in sorted(started_here):
+        identity = _read_identity(root, our_tree, name)
+        new_name = _folder_of_same_repo(name, identity, remote_repos)
+        if not new_name and fold(name) in remote_names:
+            new_name = first_free(name, lambda candidate: fold(candidate) in taken)
+            taken.add(fold(new_name))
+        if new_name and new_name != name:
+            moves[name] = new_name
+    return moves
 
 
 def _repo_folders(tree: RootTree) -> set[str]:
-    return {path.partition("/")[0] for path in tree if path.partition("/")[2] == IDENTITY_FILE}
+    """The top-level folders that have a `repo.json`."""
+    folders = set()
+    for path in tree:
+        folder, _, within = path.partition("/")
+        if within == IDENTITY_FILE:
+            folders.add(folder)
+    return folders
 
 
-def _identity(root: Path, tree: RootTree, folder: str) -> Identity:
+def _folded_top_names(root: Path, paths: Iterable[str]) -> set[str]:
+    """The names in use at the top of the root, by these paths or on disk."""
+    names = {path.partition("/")[0] for path in paths}
+    names.update(entry.name for entry in root.iterdir())
+    return {fold(name) for name in names}
+
+
+def _read_identity(root: Path, tree: RootTree, folder: str) -> Identity:
     path = f"{folder}/{IDENTITY_FILE}"
-    return identity_of(path, *read_entries(root, tree[path]))
+    [content] = read_entries(root, [tree[path]])
+    return decode_identity(path, content)
 
 
-def identity_of(path: str, data: bytes | None) -> Identity:
-    return parse_identity(None if data is None else data.decode(errors="replace"), Path(path))
+def decode_identity(path: str, content: bytes | None) -> Identity:
+    """Parse the bytes of a `repo.json`. `path` names it in an error."""
+    text = None if content is None else content.decode(errors="replace")
+    return parse_identity(text, Path(path))
 
 
-def _may_be_same(one: Identity, other: Identity) -> bool:
-    """Forks and templates share a first commit, so it counts only where an origin is lacking."""
+def _folder_of_same_repo(
+    name: str, identity: Identity, remote_repos: Mapping[str, Identity]
+) -> str | None:
+    """The remote's folder for the repo that is in `name` here. One of the same name comes first."""
+    for remote_name, remote_identity in remote_repos.items():
+        if fold(remote_name) == fold(name) and _may_be_same_repo(identity, remote_identity):
+            return remote_name
+    for remote_name, remote_identity in remote_repos.items():
+        if _share_an_origin(identity, remote_identity):
+            return remote_name
+    return None
+
+
+def _may_be_same_repo(one: Identity, other: Identity) -> bool:
     if one.origins and other.origins:
-        return bool(set(one.origins) & set(other.origins))
-    return bool(set(one.first_commits) & set(other.first_commits))
+        return _share_an_origin(one, other)
+    # Forks and templates share a first commit, so that counts only where an origin is lacking.
+    return not set(one.first_commits).isdisjoint(other.first_commits)
+
+
+def _share_an_origin(one: Identity, other: Identity) -> bool:
+    return not set(one.origins).isdisjoint(other.origins)
 
 
 def respellings(ours: RootTree, theirs: RootTree, moves: Mapping[str, str]) -> dict[str, str]:
-    """Where each of our paths belongs, given that `Auth.md` here is `auth.md` there."""
-    spelled = {_folded(prefix): prefix for path in theirs for prefix in _prefixes(path)}
-    held = {prefix for path in ours for prefix in _prefixes(path)}
-    found = {}
+    """Each of our paths, with its folder renamed by `moves` and spelled as the remote spells it.
+
+    For example, our `api/Auth.md` becomes `api/auth.md` if that is on the remote. Where we have
+    both spellings ourselves, they are two files and stay apart.
+    """
+    their_spellings = {_folded_within_repo(path): path for path in _files_and_subfolders(theirs)}
+    our_paths = set(_files_and_subfolders(ours))
+    respelled = {}
     for path in ours:
-        top, *names = path.split("/")
-        new = moves.get(top, top)
+        folder, *names = path.split("/")
+        new_path = moves.get(folder, folder)
         for name in names:
-            known = spelled.get(_folded(f"{new}/{name}"))
-            new = known if known and (known not in held or top in moves) else f"{new}/{name}"
-        found[path] = new
-    return found
+            new_path = f"{new_path}/{name}"
+            their_path = their_spellings.get(_folded_within_repo(new_path))
+            if their_path and (their_path not in our_paths or folder in moves):
+                new_path = their_path
+        respelled[path] = new_path
+    return respelled
 
 
-def _prefixes(path: str) -> Iterator[str]:
-    while "/" in path:
-        yield path
-        path = path.rpartition("/")[0]
+def _files_and_subfolders(tree: RootTree) -> Iterator[str]:
+    """Every path below the top level: `api/a/b.md` gives itself and `api/a`."""
+    for path in tree:
+        while "/" in path:
+            yield path
+            path = path.rpartition("/")[0]
 
 
-def _folded(path: str) -> str:
-    top, _, rest = path.partition("/")
-    return f"{top}/{fold(rest)}"
+def _folded_within_repo(path: str) -> str:
+    """`path`, folded except for its top-level folder, which only `folder_moves` may match."""
+    folder, _, within = path.partition("/")
+    return f"{folder}/{fold(within)}"

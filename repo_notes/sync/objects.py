@@ -3,89 +3,113 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError, GitObject, as_text, read_objects
+from repo_notes.git import GitError, GitObject, as_text, config_options, read_objects, split_z
 from repo_notes.store.root import root_git
 
-_BATCH = 100
+_OBJECTS_PER_CALL = 100
+_REGULAR_FILE_MODE = "100644"
 _COMMITTER = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "repo-notes"), ("EMAIL", "repo-notes@localhost"))
+    "GIT_AUTHOR_NAME": "repo-notes",
+    "GIT_AUTHOR_EMAIL": "repo-notes@localhost",
+    "GIT_COMMITTER_NAME": "repo-notes",
+    "GIT_COMMITTER_EMAIL": "repo-notes@localhost",
 }
 
 
 class TreeEntry(NamedTuple):
+    """What a git tree holds at one path."""
+
     mode: str
     id: str
 
     @property
     def is_file(self) -> bool:
-        """Not a symlink or a submodule."""
+        """Whether it is a regular file, executable or not, rather than a symlink or a submodule."""
         return self.mode.startswith("100")
 
 
 RootTree = dict[str, TreeEntry]  # by path from the top of the root
 
 
-def fields(root: Path, *args: str, stdin: bytes = b"") -> list[str]:
-    """The output of a call with `-z`. A name that is not UTF-8 survives the round trip."""
+def git_listing(root: Path, *args: str, stdin: bytes = b"") -> list[str]:
+    """The entries that a git call with `-z` prints. A name that is not UTF-8 keeps its bytes."""
     output = root_git(root, "--no-replace-objects", *args, stdin=stdin)
-    return output.decode(errors="surrogateescape").split("\0")[:-1]
+    return split_z(output.decode(errors="surrogateescape"))
 
 
 def read_tree(root: Path, commit: str | None) -> RootTree:
-    rows = (row.split("\t", 1) for row in fields(root, "ls-tree", "-rz", commit)) if commit else ()
-    return {path: TreeEntry(*about.split()[::2]) for about, path in rows}
+    """Every file of a commit, at any depth. Empty when there is no commit."""
+    if not commit:
+        return {}
+    tree = {}
+    for row in git_listing(root, "ls-tree", "-rz", commit):
+        details, _, path = row.partition("\t")
+        mode, _kind, object_id = details.split()
+        tree[path] = TreeEntry(mode, object_id)
+    return tree
 
 
-def stream_objects(root: Path, ids: Iterable[str]) -> Iterator[GitObject]:
+def stream_objects(root: Path, ids: Sequence[str]) -> Iterator[GitObject]:
     """Each of these objects, read in batches so that only a few are in memory at a time."""
     run_git = partial(root_git, root, "--no-replace-objects")
-    pending = iter(ids)
-    while batch := list(islice(pending, _BATCH)):
+    for start in range(0, len(ids), _OBJECTS_PER_CALL):
+        batch = ids[start : start + _OBJECTS_PER_CALL]
         for name, found in zip(batch, read_objects(run_git, batch)):
             if found is None:
                 raise NotesError(f"Object {name} is missing from {root}.", "Run `git fsck` there.")
             yield found
 
 
-def read_entries(root: Path, *entries: TreeEntry | None) -> list[bytes | None]:
-    """The content of each entry that is a file."""
-    objects = stream_objects(root, [entry.id for entry in entries if entry and entry.is_file])
-    return [next(objects)[1] if entry and entry.is_file else None for entry in entries]
+def read_entries(root: Path, entries: Sequence[TreeEntry | None]) -> list[bytes | None]:
+    """The content of each entry, in order, with None for each that is not a regular file."""
+    files = [entry for entry in entries if entry and entry.is_file]
+    objects = stream_objects(root, [file.id for file in files])
+    contents = {file: blob.content for file, blob in zip(files, objects)}
+    return [contents.get(entry) if entry else None for entry in entries]
 
 
-def write_blob(root: Path, data: bytes) -> TreeEntry:
-    return TreeEntry("100644", as_text(root_git(root, "hash-object", "-w", "--stdin", stdin=data)))
+def write_blob(root: Path, content: bytes) -> TreeEntry:
+    """Store a file's content in git, and return the entry that a tree needs for it."""
+    blob_id = as_text(root_git(root, "hash-object", "-w", "--stdin", stdin=content))
+    return TreeEntry(_REGULAR_FILE_MODE, blob_id)
 
 
-def write_merge(root: Path, tree: RootTree, parents: tuple[str, str], message: str) -> str:
+def write_merge_commit(root: Path, tree: RootTree, ours: str, theirs: str, message: str) -> str:
+    """Store a commit of `tree` with these two parents, and return its id. No branch moves."""
     rows = "".join(f"{entry.mode} {entry.id}\t{path}\0" for path, entry in tree.items())
-    with tempfile.TemporaryDirectory() as folder:
-        index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        listing = rows.encode(errors="surrogateescape")
-        root_git(root, "update-index", "-z", "--index-info", stdin=listing, env=index)
-        tree_id = as_text(root_git(root, "write-tree", env=index))
-    commit = ("commit-tree", "--no-gpg-sign", "-p", parents[0], "-p", parents[1], "-m", message)
-    return as_text(root_git(root, *commit, tree_id, env=_COMMITTER))
+    listing = rows.encode(errors="surrogateescape")
+    with _temporary_index() as env:
+        root_git(root, "update-index", "-z", "--index-info", stdin=listing, env=env)
+        tree_id = as_text(root_git(root, "write-tree", env=env))
+    options = ("--no-gpg-sign", "-p", ours, "-p", theirs, "-m", message)
+    return as_text(root_git(root, "commit-tree", *options, tree_id, env=_COMMITTER))
 
 
 def refuse_unsafe_paths(root: Path, commit: str) -> None:
-    """Git knows every spelling of `.git` and `..` that some file system would fall for."""
-    strict = ("-c", "core.protectHFS=true", "-c", "core.protectNTFS=true")
+    """Raise if the commit holds a path that would lead into `.git` or out of the root.
+
+    Git does the check, since it knows every spelling of `.git` and `..` on every file system.
+    """
+    strict = config_options(["core.protectHFS=true", "core.protectNTFS=true"])
+    try:
+        with _temporary_index() as env:
+            root_git(root, *strict, "read-tree", commit, env=env)
+    except GitError as error:
+        raise NotesError(
+            f"The remote holds a path that is not safe to write: {error.stderr!a}.",
+            "Nothing was merged or pushed. Remove that path on the remote, then sync again.",
+        ) from None
+
+
+@contextmanager
+def _temporary_index() -> Iterator[dict[str, str]]:
+    """The environment that makes git use an empty index in place of the root's own."""
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-            root_git(root, *strict, "read-tree", commit, env=index)
-        except GitError as error:
-            raise NotesError(
-                f"The remote holds a path that is not safe to write: {error.stderr!a}.\n"
-                "Nothing was merged or pushed. Remove that path on the remote, then sync again."
-            ) from None
+        yield {"GIT_INDEX_FILE": str(Path(folder, "index"))}

@@ -1,4 +1,7 @@
-"""What a push would publish: every unpushed commit, not only the files as they are now."""
+"""What a push would publish: every unpushed commit, not only the files as they are now.
+
+Throughout, `head` is the commit to push, and `pushed` is the remote's, or None if it has none.
+"""
 
 from __future__ import annotations
 
@@ -13,54 +16,94 @@ from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.notes.wording import some
 from repo_notes.saving.checks import SECRET_FIX
 from repo_notes.store.root import root_git
-from repo_notes.sync.objects import fields, stream_objects
+from repo_notes.sync.objects import git_listing, stream_objects
+
+_MAX_SECRETS_NAMED = 10
 
 
-def unpushed(root: Path, head: str, pushed: str | None, *options: str) -> list[str]:
+def unpushed_commits(root: Path, head: str, pushed: str | None) -> list[str]:
+    """The ids of the commits that the remote lacks."""
+    return _rev_list(root, head, pushed)
+
+
+def new_folders(root: Path, head: str, pushed: str | None) -> set[str]:
+    """The top-level folders that this push would be the first to publish, even if since deleted."""
+    commits = unpushed_commits(root, head, pushed)
+    folders = set(_added_paths(root, commits, "-m"))  # -m: a merge too, against each parent
+    if pushed:
+        folders -= set(git_listing(root, "ls-tree", "-z", "--name-only", pushed))
+
+    # A teammate's personal folder on the remote is no consent to publish one's own.
+    own_commits = _rev_list(root, head, pushed, "--no-merges")
+    if PERSONAL in _added_paths(root, own_commits):
+        folders.add(PERSONAL)
+    return folders
+
+
+def refuse_secrets(root: Path, head: str, pushed: str | None) -> None:
+    """Raise if an unpushed commit holds a secret, in a file, a file's name or its message.
+
+    Call it only once `head` has merged `pushed`. Before that, the commands that the error
+    suggests would undo the remote's work.
+    """
+    found = [*_secrets_in_names(root, head, pushed), *_secrets_in_objects(root, head, pushed)]
+    if not found:
+        return
+    places = mask_secrets(some(dict.fromkeys(found), _MAX_SECRETS_NAMED))
+    commands = [*_commands_to_drop_history(root, pushed), "repo-notes sync"]
+    raise NotesError(
+        f"Nothing was pushed, because unpushed commits hold a secret: {places}.",
+        f"If it is still in the file: {SECRET_FIX}\n"
+        "Then drop the unpushed history, which keeps every file as it is now, and sync again:\n"
+        + "\n".join(f"  {command}" for command in commands),
+    )
+
+
+def _commands_to_drop_history(root: Path, pushed: str | None) -> list[str]:
+    git = f"git -C {shlex.quote(str(root))}"
+    if pushed:
+        return [f"{git} reset -q {pushed[:12]}"]
+    return [f"{git} update-ref -d HEAD", f"{git} read-tree --empty"]
+
+
+def _secrets_in_names(root: Path, head: str, pushed: str | None) -> Iterator[str]:
+    """The kind and place of each secret in the name of a file that an unpushed commit adds."""
+    commits = unpushed_commits(root, head, pushed)
+    # -c: of a merge, only the files that neither parent has
+    for path in set(_added_paths(root, commits, "-r", "-c")):
+        for secret in find_secrets(path):
+            yield f"{secret.kind} in the name {path}"
+
+
+def _secrets_in_objects(root: Path, head: str, pushed: str | None) -> Iterator[str]:
+    """The kind and place of each secret in an unpushed file or commit message."""
+    paths = {}  # by object id; a commit has an empty one
+    for row in _rev_list(root, head, pushed, "--objects"):
+        object_id, _, path = row.partition(" ")
+        paths[object_id] = path
+
+    objects = stream_objects(root, list(paths))
+    for (object_id, path), found in zip(paths.items(), objects):
+        if found.kind == "tree":
+            continue
+        # Without its NULs, a UTF-16 file can be searched too.
+        text = found.content.replace(b"\0", b"").decode(errors="replace")
+        for secret in find_secrets(text):
+            if path:
+                yield f"{secret.kind} in {path} line {secret.line}"
+            else:
+                yield f"{secret.kind} in the message of commit {object_id[:7]}"
+
+
+def _rev_list(root: Path, head: str, pushed: str | None, *options: str) -> list[str]:
+    """The lines that `git rev-list` prints for the unpushed commits."""
     span = f"{pushed}..{head}" if pushed else head
     listing = as_text(root_git(root, "--no-replace-objects", "rev-list", *options, span, "--"))
     return listing.split("\n") if listing else []
 
 
-def new_folders(root: Path, head: str, pushed: str | None) -> list[str]:
-    """The folders that this push would be the first to publish, also those since deleted."""
-    there = set(fields(root, "ls-tree", "-z", "--name-only", pushed)) if pushed else set()
-    new = set(_added(root, unpushed(root, head, pushed), "-m")) - there
-    # A teammate's personal folder on the remote is no consent to publish one's own.
-    started = _added(root, unpushed(root, head, pushed, "--no-merges"))
-    return sorted(new | ({PERSONAL} & set(started)))
-
-
-def refuse_secrets(root: Path, head: str, pushed: str | None) -> None:
-    """Call it once `head` has merged `pushed`, or the advice would undo the remote's work."""
-    found = list(dict.fromkeys(_secrets(root, head, pushed)))
-    if not found:
-        return
-    git = f"git -C {shlex.quote(str(root))}"
-    drop = f"{git} reset -q {pushed[:12]}" if pushed else f"{git} update-ref -d HEAD"
-    unstage = "" if pushed else f"\n  {git} read-tree --empty"
-    raise NotesError(
-        f"Nothing was pushed, because unpushed commits hold a secret: "
-        f"{mask_secrets(some(found, 10))}.\n"
-        f"If it is still in the file: {SECRET_FIX}\n"
-        "Then drop the unpushed history, which keeps every file as it is now, and sync again:\n"
-        f"  {drop}{unstage}\n  repo-notes sync"
-    )
-
-
-def _added(root: Path, commits: list[str], *options: str) -> list[str]:
-    """The paths that these commits add: only top-level ones, unless `-r` is an option."""
-    shape = ("--stdin", "--root", "--no-commit-id", "-z", "--name-only", "--diff-filter=A")
-    listed = "".join(f"{commit}\n" for commit in commits).encode()
-    return fields(root, "diff-tree", *shape, *options, stdin=listed)
-
-
-def _secrets(root: Path, head: str, pushed: str | None) -> Iterator[str]:
-    for path in set(_added(root, unpushed(root, head, pushed), "-r", "-c")):
-        yield from (f"{secret.kind} in the name {path}" for secret in find_secrets(path))
-    listed = [row.partition(" ")[::2] for row in unpushed(root, head, pushed, "--objects")]
-    for (name, path), (kind, data) in zip(listed, stream_objects(root, (row[0] for row in listed))):
-        text = data.replace(b"\0", b"").decode(errors="replace")  # without NULs, UTF-16 reads too
-        for secret in find_secrets(text) if kind != "tree" else ():
-            place = f"{path} line {secret.line}" if path else f"the message of commit {name[:7]}"
-            yield f"{secret.kind} in {place}"
+def _added_paths(root: Path, commits: list[str], *options: str) -> list[str]:
+    """The paths that these commits add: only top-level ones, unless `-r` is among the options."""
+    only_added = ("--root", "--no-commit-id", "-z", "--name-only", "--diff-filter=A")
+    request = "".join(f"{commit}\n" for commit in commits).encode()
+    return git_listing(root, "diff-tree", "--stdin", *only_added, *options, stdin=request)

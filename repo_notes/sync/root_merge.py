@@ -1,12 +1,12 @@
-"""Three-way merge of two versions of a whole root. Nothing here touches a file."""
+"""Three-way merge of two versions of a whole root. It writes git objects, but no file."""
 
 from __future__ import annotations
 
 import posixpath
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.caps import cap_note, is_over_cap
@@ -17,121 +17,195 @@ from repo_notes.notes.paths import archive_path
 from repo_notes.store.commits import renames
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, decode_note
-from repo_notes.sync.matching import identity_of, respellings
+from repo_notes.sync.matching import decode_identity, respellings
 from repo_notes.sync.objects import RootTree, TreeEntry, read_entries, read_tree, write_blob
 
 
+class _BaseFile(NamedTuple):
+    """A file of the merge base, and what each side made of it. None means deleted."""
+
+    base: TreeEntry
+    ours: TreeEntry | None
+    theirs: TreeEntry | None
+
+
 def merge_roots(
-    root: Path, base: str | None, ours: str, theirs: str, moves: Mapping[str, str]
+    root: Path, base: str | None, ours: str, theirs: str, folder_moves: Mapping[str, str]
 ) -> tuple[RootTree, list[str]]:
-    """The merged tree, and what the user should hear. `moves` renames our top-level folders."""
-    old, own, other = (read_tree(root, commit) for commit in (base, ours, theirs))
-    own_moved, other_moved = (renames(root, base, side) if base else {} for side in (ours, theirs))
-    spelled = respellings(own, other, moves)
-    merge = _Merge(root, [*own, *other, *spelled.values()])
-    for path, entry in old.items():
-        here, there = own_moved.get(path, path), other_moved.get(path, path)
-        one, another = own.pop(here, None), other.pop(there, None)
-        target = there if there != path or here == path else spelled[here]
-        if target != path and one and another and entry != (one if here == path else another):
-            merge.remarks += [f"{path} moved to {target}, with the edits of both sides."]
-        merge.place(target, merge.combined(target, entry, one, another))
-    for path, entry in other.items():
-        merge.place(path, entry)
-    for path, entry in own.items():
-        merge.place(spelled[path], entry)
-    _refuse_shared_names(merge.tree)
-    return merge.tree, merge.remarks
+    """Merge two commits, and return the merged tree with remarks for the user.
+
+    `folder_moves` gives new names to our top-level folders.
+    """
+    our_files = read_tree(root, ours)
+    their_files = read_tree(root, theirs)
+    our_renames = renames(root, base, ours) if base else {}
+    their_renames = renames(root, base, theirs) if base else {}
+    respelled = respellings(our_files, their_files, folder_moves)
+    merged = _MergedTree(root, [*our_files, *their_files, *respelled.values()])
+
+    for path, entry in read_tree(root, base).items():
+        our_path = our_renames.get(path, path)
+        their_path = their_renames.get(path, path)
+        file = _BaseFile(entry, our_files.pop(our_path, None), their_files.pop(their_path, None))
+        we_moved = our_path != path
+        # If both sides moved the file, the remote's move wins.
+        new_path = respelled[our_path] if we_moved and their_path == path else their_path
+        if new_path != path and _was_edited_during_move(file, we_moved):
+            merged.remarks.append(f"{path} moved to {new_path}, with the edits of both sides.")
+        merged.add_base_file(new_path, file)
+
+    # The files that are left are new since the base.
+    for path, entry in their_files.items():
+        merged.add(path, entry)
+    for path, entry in our_files.items():
+        merged.add(respelled[path], entry)
+
+    _refuse_file_and_folder_of_one_name(merged.files)
+    return merged.files, merged.remarks
 
 
-class _Merge:
-    def __init__(self, root: Path, paths: list[str]) -> None:
-        self.tree: RootTree = {}
+def _was_edited_during_move(file: _BaseFile, we_moved: bool) -> bool:
+    """Whether a file that one side moved was edited by the other, and deleted by neither."""
+    if not file.ours or not file.theirs:
+        return False
+    other_side = file.theirs if we_moved else file.ours
+    return other_side != file.base
+
+
+class _MergedTree:
+    """The result of a merge, built up file by file.
+
+    A file that the merge itself creates gets a name that is not among `paths_in_use`.
+    """
+
+    def __init__(self, root: Path, paths_in_use: list[str]) -> None:
+        self.files: RootTree = {}
         self.remarks: list[str] = []
         self._root = root
-        self._taken = set(map(fold, paths))
+        self._taken = {fold(path) for path in paths_in_use}
 
-    def place(self, path: str, entry: TreeEntry | None) -> None:
-        if entry and (placed := self.combined(path, None, entry, self.tree.get(path))):
-            self.tree[path] = placed
+    def add(self, path: str, entry: TreeEntry) -> None:
+        """Put a file at `path`. If one is there already, the two are merged."""
+        if path in self.files:
+            entry = self._merge_file(path, None, entry, self.files[path])
+        self.files[path] = entry
 
-    def combined(
-        self, path: str, base: TreeEntry | None, ours: TreeEntry | None, theirs: TreeEntry | None
-    ) -> TreeEntry | None:
-        within = path.partition("/")[2]
-        if base in (ours, theirs):
-            return theirs if ours == base else ours
-        if ours == theirs and not (ours and is_kind(within, "domain")):
+    def add_base_file(self, path: str, file: _BaseFile) -> None:
+        """Put a file at `path` with the changes of both sides. An edit wins over a deletion."""
+        if file.ours == file.base:
+            entry = file.theirs
+        elif file.theirs == file.base:
+            entry = file.ours
+        elif file.ours and file.theirs:
+            entry = self._merge_file(path, file.base, file.ours, file.theirs)
+        else:
+            entry = file.ours or file.theirs
+            if entry:
+                remark = f"{path} was deleted on one side and edited on the other: kept."
+                self.remarks.append(remark)
+        if entry:
+            self.add(path, entry)
+
+    def _merge_file(
+        self, path: str, base: TreeEntry | None, ours: TreeEntry, theirs: TreeEntry
+    ) -> TreeEntry:
+        """Merge a file that both sides wrote. If that cannot be done, ours is kept as a copy."""
+        # Two equal domain notes may each hold a new confirmation, and those must add up.
+        if ours == theirs and not is_kind(_within_repo(path), "domain"):
             return ours
-        if not ours or not theirs:
-            self.remarks.append(f"{path} was deleted on one side and edited on the other: kept.")
-            return ours or theirs
-        old, one, other = read_entries(self._root, base, ours, theirs)
-        if one is not None and other is not None:
-            if within == IDENTITY_FILE:
-                return write_blob(self._root, _merged_identity(path, one, other))
-            with suppress(Unreadable):
-                if is_markdown(path):
-                    texts = (decode_note(path, data) for data in (old or b"", one, other))
-                    return write_blob(self._root, self._merged_note(path, *texts))
+        content = self._merge_content(path, base, ours, theirs)
+        if content is not None:
+            return write_blob(self._root, content)
         if ours != theirs:
             stem, suffix = posixpath.splitext(path)
-            copy = self._add(first_free(stem, self._is_taken, suffix), ours)
+            copy = first_free(stem, self._is_taken, suffix)
+            self._create(copy, ours)
             self.remarks.append(f"{path} cannot be merged. This machine's version is now {copy}.")
         return theirs
 
-    def _merged_note(self, path: str, base: str, ours: str, theirs: str) -> bytes:
-        merged = merge_note(path.partition("/")[2], base, ours, theirs)
-        data = self._capped(path, merged.text, base).encode()
-        if len(data) > MAX_NOTE_BYTES:
-            raise Unreadable(path)
+    def _merge_content(
+        self, path: str, base: TreeEntry | None, ours: TreeEntry, theirs: TreeEntry
+    ) -> bytes | None:
+        """The merged bytes of a readable note or a `repo.json`; None for any other file."""
+        base_data, our_data, their_data = read_entries(self._root, [base, ours, theirs])
+        if our_data is None or their_data is None:
+            return None  # a symlink or a submodule
+        if _within_repo(path) == IDENTITY_FILE:
+            return _merge_identities(path, our_data, their_data)
+        if not is_markdown(path):
+            return None
+        try:
+            base_text = decode_note(path, base_data or b"")
+            our_text = decode_note(path, our_data)
+            their_text = decode_note(path, their_data)
+        except Unreadable:
+            return None
+        return self._merge_note(path, base_text, our_text, their_text)
+
+    def _merge_note(self, path: str, base: str, ours: str, theirs: str) -> bytes | None:
+        """The merged note, within its cap; None if it would be too large to be a note."""
+        merged = merge_note(_within_repo(path), base, ours, theirs)
+        content = self._cap(path, merged.text, base).encode()
+        if len(content) > MAX_NOTE_BYTES:
+            return None
         if merged.clashed:
             self.remarks.append(f"Clash in {path}: both texts are kept. Edit it to keep one.")
-        return data
+        return content
 
-    def _capped(self, path: str, text: str, base: str) -> str:
-        """Two notes that each fit their cap may not fit it together."""
+    def _cap(self, path: str, text: str, base: str) -> str:
+        """Move what is over the note's cap to the archive, and return the text that stays.
+
+        Two versions that each fit the cap may not fit it once they are merged.
+        """
         folder, _, within = path.partition("/")
         if not is_over_cap(within, text):
             return text
         today = date.today()
-        overflow_path = archive_path(within, today, lambda p: self._is_taken(f"{folder}/{p}"))
+        overflow_path = archive_path(within, today, lambda name: self._is_taken(f"{folder}/{name}"))
         try:
             capped = cap_note(within, text, base, overflow_path, today)
         except NotesError:
             return text  # one block is over the cap by itself, as the next save will say
         if capped.overflow:
-            blob = write_blob(self._root, capped.overflow.text().encode())
-            self._add(f"{folder}/{overflow_path}", blob)
+            overflow = write_blob(self._root, capped.overflow.text().encode())
+            self._create(f"{folder}/{overflow_path}", overflow)
             self.remarks.append(f"{path} went over its cap: older lines moved to {overflow_path}.")
         return capped.text
 
     def _is_taken(self, path: str) -> bool:
         return fold(path) in self._taken
 
-    def _add(self, path: str, entry: TreeEntry) -> str:
-        self.tree[path] = entry
+    def _create(self, path: str, entry: TreeEntry) -> None:
+        """Add a file that neither side has."""
+        self.files[path] = entry
         self._taken.add(fold(path))
-        return path
 
 
-def _merged_identity(path: str, ours: bytes, theirs: bytes) -> bytes:
-    one, other = identity_of(path, ours), identity_of(path, theirs)
-    merged = other._replace(
-        origins=sorted({*one.origins, *other.origins}),
-        first_commits=sorted({*one.first_commits, *other.first_commits}),
-        seen_commits=sorted({*one.seen_commits, *other.seen_commits}),
-        others={**one.others, **other.others},
+def _within_repo(path: str) -> str:
+    """A path without its top-level folder: `api/summary.md` gives `summary.md`."""
+    return path.partition("/")[2]
+
+
+def _merge_identities(path: str, our_data: bytes, their_data: bytes) -> bytes:
+    """A `repo.json` that lists all that either side lists. For an unknown key, theirs wins."""
+    ours = decode_identity(path, our_data)
+    theirs = decode_identity(path, their_data)
+    merged = theirs._replace(
+        origins=sorted({*ours.origins, *theirs.origins}),
+        first_commits=sorted({*ours.first_commits, *theirs.first_commits}),
+        seen_commits=sorted({*ours.seen_commits, *theirs.seen_commits}),
+        others={**ours.others, **theirs.others},
     )
     return merged.text().encode()
 
 
-def _refuse_shared_names(tree: RootTree) -> None:
-    for folder in {posixpath.dirname(path) for path in tree}:
+def _refuse_file_and_folder_of_one_name(tree: RootTree) -> None:
+    folders = {posixpath.dirname(path) for path in tree}
+    for folder in folders:
         while folder:
             if folder in tree:
                 raise NotesError(
-                    f"{folder} is a file on one side and a folder on the other.\n"
-                    "Rename this machine's, commit that, then sync again."
+                    f"{folder} is a file on one side and a folder on the other.",
+                    "Rename this machine's, commit that, then sync again.",
                 )
             folder = posixpath.dirname(folder)
