@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
-from repo_notes.cli.save_report import save_text
+from repo_notes.cli.save_report import save_lines
 from repo_notes.errors import NotesError
 from repo_notes.importing.import_files import STEPS_PER_FILE, ImportResult, import_files
-from repo_notes.importing.source_files import read_sources
+from repo_notes.importing.source_files import SourceFile, read_sources
 from repo_notes.importing.sources import known_sources
 from repo_notes.notes.wording import plural
-from repo_notes.store.locate import find_repo
+from repo_notes.store.locate import Repo, find_repo
 
 _NOTHING_FOUND = (
     "Nothing to import: found no auto memory, memory-bank/, .serena/memories/ or domain_*.md.\n"
@@ -36,24 +36,37 @@ def command(path: Path | None, dry_run: bool) -> None:
     repo-notes import docs/decisions
     """
     repo = find_repo(Path.cwd())
-    files, skipped = read_sources(
-        repo, [Path.cwd() / os.path.expanduser(path)] if path else known_sources(repo.checkout)
-    )
-    if path and not (files or skipped):
-        raise NotesError(f"{path} holds no Markdown file. Give a folder that does.")
-    report = ["Nothing was imported." if skipped else _NOTHING_FOUND]
+    if path:
+        sources = [Path.cwd() / os.path.expanduser(path)]
+    else:
+        sources = known_sources(repo.checkout)
+    files, skipped = read_sources(repo, sources)
+
     if files:
-        steps, label = len(files) * STEPS_PER_FILE, f"Importing {plural(len(files), 'file')}"
-        with click.progressbar(length=steps, label=label, file=sys.stderr) as bar:
-            result = import_files(repo, files, dry_run=dry_run, advance=bar.update)
-        report = _lines(result)
-    click.echo("\n".join([*report, *(f"Skipped: {reason}" for reason in skipped)]))
+        lines = _result_lines(_import_with_progress_bar(repo, files, dry_run))
+    elif skipped:
+        lines = ["Nothing was imported."]
+    elif path:
+        raise NotesError(f"{path} holds no Markdown file.", "Give a folder that does.")
+    else:
+        lines = [_NOTHING_FOUND]
+    lines += [f"Skipped: {reason}" for reason in skipped]
+    click.echo("\n".join(lines))
 
 
-def _lines(result: ImportResult) -> list[str]:
-    lines = [save_text(result.save) if result.save else "Nothing new to import."]
+def _import_with_progress_bar(repo: Repo, files: list[SourceFile], dry_run: bool) -> ImportResult:
+    steps = len(files) * STEPS_PER_FILE
+    label = f"Importing {plural(len(files), 'file')}"
+    with click.progressbar(length=steps, label=label, file=sys.stderr) as bar:
+        return import_files(repo, files, dry_run=dry_run, advance=bar.update)
+
+
+def _result_lines(result: ImportResult) -> list[str]:
+    details = []
     if result.unchanged:
-        lines.append(f"{plural(result.unchanged, 'file')} unchanged since the last import.")
+        details.append(f"{plural(result.unchanged, 'file')} unchanged since the last import.")
     for path in result.clashes:
-        lines.append(f"{path} and its source changed the same text. Both are kept.")
-    return lines + result.remarks
+        details.append(f"{path} and its source changed the same text. Both are kept.")
+    if not result.save.commits:
+        return ["Nothing new to import.", *details, *result.save.remarks]
+    return save_lines(result.save) + details

@@ -1,90 +1,110 @@
-"""Where each source file goes among the notes, and its links once it is there."""
+"""Choosing the path of the note that each source file goes to."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
+from repo_notes.importing.earlier_imports import ImportRecord
+from repo_notes.importing.front_matter import ORIGIN_KEY, domain_of
 from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.document import Document, parse_document
-from repo_notes.notes.domain import FACTS, HYPOTHESES, RULES
-from repo_notes.notes.links import Link, Targets, joined, relative_link, relink
-from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import slug, stem, without_suffix
+from repo_notes.notes.kinds import is_kind
+from repo_notes.notes.names import first_free, suffix_of, without_suffix
+from repo_notes.notes.paths import folded_path
+from repo_notes.saving.edits import Edits
+from repo_notes.store.reader import Unreadable
 
-IMPORTED = "imported"  # no cap applies here, and a source keeps its own layout
-_MAX_PART_BYTES = 150
+_IMPORTED_FOLDER = "imported"  # no cap applies here, and a source keeps its own layout
+_MAX_NAME_BYTES = 150
 _MAX_PATH_BYTES = 650
+_FORBIDDEN_IN_NAME = (
+    r'[\0-\x1f\x7f\\:*?"<>|]'  # Windows allows none of these
+    r"|(?i:(?<=^git)~)"  # and `git~1` is its short name for `.git`
+)
 
 
-def domain_of(file: SourceFile) -> str:
-    """The domain that a domain file is about; empty for others, such as a `domain_model.md`."""
-    document, name = parse_document(file.text), stem(file.path.name)
-    metadata = document.get("metadata")
-    kind = document.get("type") or (metadata.get("type") if isinstance(metadata, dict) else None)
-    has_prefix = name.lower().startswith("domain_")
-    if not (has_prefix or kind == "domain"):
-        return ""
-    outline = parse_outline(document.body)
-    if kind != "domain" and not any(map(outline.find_headings, (FACTS, HYPOTHESES, RULES))):
-        return ""
-    stated = document.get("domain")
-    named = name[len("domain_") :] if has_prefix else name
-    return (slug(stated) if isinstance(stated, str) else "") or slug(named)
+def choose_destinations(
+    edits: Edits, notes: list[str], files: list[SourceFile], records: Mapping[Path, ImportRecord]
+) -> dict[Path, str]:
+    """The path of each file's note, by the path of the file.
+
+    `notes` lists the notes that exist. A file in `records` was imported before and keeps its note.
+    """
+    paths = _NotePaths(edits, notes)
+    known = {source: paths.current_path(record) for source, record in records.items()}
+    for path in known.values():
+        paths.reserve(path)  # even if the user removed the note, no new file may take its path
+    return {file.path: known.get(file.path) or paths.new_path(file) for file in files}
 
 
-def natural_path(file: SourceFile) -> str:
+class _NotePaths:
+    """The paths that are in use in a notes folder, and those that an import hands out."""
+
+    def __init__(self, edits: Edits, notes: list[str]) -> None:
+        self._edits = edits
+        self._notes = notes
+        self._taken = {folded_path(path): path for path in notes}
+
+    def reserve(self, path: str) -> None:
+        self._taken[folded_path(path)] = path
+
+    def current_path(self, record: ImportRecord) -> str:
+        """Where the note of an earlier import is now, since the user may have moved it."""
+        if path := self._taken.get(folded_path(record.note)):
+            return path
+        return self._notes_by_origin.get(record.label, record.note)
+
+    def new_path(self, file: SourceFile) -> str:
+        """The path for a file that has no record. It gets a note of its own, with two exceptions.
+
+        A domain has only one note, which a domain file joins. And a file whose record was deleted
+        goes back to the note that was made from it.
+        """
+        wanted = _preferred_path(file)
+        existing = self._taken.get(folded_path(wanted))
+        if existing and (is_kind(wanted, "domain") or self._is_copy_of(existing, file)):
+            return existing
+        path = first_free(without_suffix(wanted), self._is_taken, suffix_of(wanted))
+        self.reserve(path)
+        return path
+
+    def _is_taken(self, path: str) -> bool:
+        return folded_path(path) in self._taken
+
+    def _is_copy_of(self, path: str, file: SourceFile) -> bool:
+        """Whether the note at `path` was imported from `file`, and still has the same body."""
+        note = self._read_or_empty(path)
+        return note.get(ORIGIN_KEY) == file.label and note.body == parse_document(file.text).body
+
+    @cached_property
+    def _notes_by_origin(self) -> dict[str, str]:
+        """The path of each note, by its `imported_from`. This reads every note."""
+        return {str(self._read_or_empty(path).get(ORIGIN_KEY)): path for path in self._notes}
+
+    def _read_or_empty(self, path: str) -> Document:
+        try:
+            return self._edits.document(path)
+        except Unreadable:
+            return parse_document("")
+
+
+def _preferred_path(file: SourceFile) -> str:
+    """Where a file goes if the path is free: `.serena/a.md` to `imported/serena/a.md`."""
     if domain := domain_of(file):
         return f"domains/{domain}.md"
-    base = without_suffix(file.label)
-    parts = [_portable(part) for part in base.split("/") if part]
-    while len("/".join(parts).encode()) > _MAX_PATH_BYTES:
-        del parts[1]
-    return "/".join([IMPORTED, *parts]) + file.label[len(base) :]
+    names = [_portable_name(name) for name in without_suffix(file.label).split("/") if name]
+    while len("/".join(names).encode()) > _MAX_PATH_BYTES:
+        del names[1]  # the source's own folder and the end of the path say the most
+    return "/".join([_IMPORTED_FOLDER, *names]) + suffix_of(file.label)
 
 
-def _portable(name: str) -> str:
-    """As it was, unless it is hidden or some system that the root syncs to would refuse it."""
-    name = re.sub(
-        r'[\0-\x1f\x7f\\:*?"<>|]|(?i:(?<=^git)~)', "-", unicodedata.normalize("NFC", name)
-    )
-    return name.encode()[:_MAX_PART_BYTES].decode(errors="ignore").strip(". ") or "unnamed"
-
-
-class Links:
-    """Rewrites a link only where it led to a source file and would no longer lead to its note."""
-
-    def __init__(
-        self, files: Iterable[SourceFile], places: Mapping[Path, str], notes: Iterable[str]
-    ) -> None:
-        names = {file.path: parse_document(file.text).get("name") for file in files}
-        named = {path: name if isinstance(name, str) else "" for path, name in names.items()}
-        self._places = {path.as_posix(): place for path, place in places.items()}
-        self._before = Targets({path.as_posix(): name for path, name in named.items()})
-        arrived = {places[path]: name for path, name in named.items()}
-        self._after = Targets({**dict.fromkeys(notes, ""), **arrived})
-
-    def mended(self, file: SourceFile) -> Document:
-        document, source = parse_document(file.text), file.path.as_posix()
-        if "]" not in document.body:
-            return document
-        return document._replace(body=relink(document.body, lambda at: self._target(source, at)))
-
-    def _target(self, source: str, link: Link) -> str | None:
-        spelled, note = joined(source, link.target), self._places[source]
-        exact = (path for path in (spelled, f"{spelled}.md") if path in self._places)
-        old = next(exact, None) or self._before.find(source, link)
-        if old is None:
-            return None
-        new = self._places[old]
-        if not link.is_wiki:
-            is_loose = old != spelled and self._after.find(note, link) == new
-            return (
-                None if is_loose or joined(note, link.target) == new else relative_link(note, new)
-            )
-        for target in (link.target, stem(new)):
-            if self._after.find(note, link._replace(target=target)) == new:
-                return None if target == link.target else target
-        return without_suffix(new)
+def _portable_name(name: str) -> str:
+    """A file or folder name, changed only if it is hidden or some file system would refuse it."""
+    name = unicodedata.normalize("NFC", name)
+    name = re.sub(_FORBIDDEN_IN_NAME, "-", name)
+    name = name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
+    return name.strip(". ") or "unnamed"

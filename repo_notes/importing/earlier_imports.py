@@ -1,13 +1,9 @@
-"""What earlier imports took, kept beside the notes so that it syncs with them.
-
-A record is one line of JSON and then the text as it arrived, which is the base of a later merge.
-Its name holds a digest of the source, so two machines never write different texts to one name.
-"""
+"""What earlier imports took: one record (see saving/records.py) for each source file."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError
@@ -17,50 +13,70 @@ from repo_notes.notes.paths import clean_path
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.records import read_records, record_content, record_path
 
-RECORDS = ".imported"
+_RECORDS_FOLDER = ".imported"
 
 
 class ImportRecord(NamedTuple):
+    """A source file as it was last imported. The first three fields are as in `SourceFile`."""
+
     key: str
     digest: str
     label: str
-    note: str
-    text: str
-
-    @property
-    def path(self) -> str:
-        return record_path(RECORDS, self.key, self.digest)
+    note: str  # the path of the note that it went to
+    text: str  # as it went into the note, which is the base for merging a later version
 
 
 class EarlierImports:
+    """The import records of one notes folder."""
+
     def __init__(self, edits: Edits) -> None:
         self._edits = edits
-        self._by_key: dict[str, list[ImportRecord]] = {}
-        self._by_content: dict[tuple[str, str], ImportRecord] = {}
-        for record in _read(edits):
+        self._by_key: dict[str, list[ImportRecord]] = {}  # a sync may leave several for one file
+        self._by_name_and_digest: dict[tuple[str, str], ImportRecord] = {}
+        for record in _read_import_records(edits):
+            file_name = record.label.rpartition("/")[2]
             self._by_key.setdefault(record.key, []).append(record)
-            self._by_content[record.label.rpartition("/")[2], record.digest] = record
+            self._by_name_and_digest[file_name, record.digest] = record
 
-    def of(self, file: SourceFile, keys: set[str]) -> ImportRecord | None:
-        """The file's own record, or that of the same file at a place that is not among `keys`."""
-        if own := self._by_key.get(file.key):
-            return next((record for record in own if record.digest == file.digest), own[0])
-        same = self._by_content.get((file.path.name, file.digest))
-        return same if same and same.key not in keys else None
+    def records_of(self, files: list[SourceFile]) -> dict[Path, ImportRecord]:
+        """The record of each file that was imported before, by the path of the file.
+
+        A file that was moved is known by its name and text, unless its old place is in `files` too.
+        """
+        keys = {file.key for file in files}
+        records = {}
+        for file in files:
+            identical = self._by_name_and_digest.get((file.path.name, file.digest))
+            if file.key in self._by_key:
+                records[file.path] = self._own_record(file)
+            elif identical and identical.key not in keys:
+                records[file.path] = identical
+        return records
+
+    def _own_record(self, file: SourceFile) -> ImportRecord:
+        """Of the records under the file's key, the one of its present text, or else the first."""
+        records = self._by_key[file.key]
+        for record in records:
+            if record.digest == file.digest:
+                return record
+        return records[0]
 
     def replace(self, file: SourceFile, note: str, text: str) -> None:
-        for old in self._by_key.get(file.key, ()):
-            self._edits.write(old.path, None)
-        record = ImportRecord(file.key, file.digest, file.label, note, text)
-        header = {"source": record.label, "note": note}
-        self._edits.write(record.path, record_content(header, text))
+        """Record that `file` went into `note` as `text`, and delete its older records."""
+        for old in self._by_key.get(file.key, []):
+            self._edits.write(record_path(_RECORDS_FOLDER, old.key, old.digest), None)
+        path = record_path(_RECORDS_FOLDER, file.key, file.digest)
+        header = {"source": file.label, "note": note}
+        self._edits.write(path, record_content(header, text))
 
 
-def _read(edits: Edits) -> Iterator[ImportRecord]:
-    """A record may come from a teammate, so one that points outside the notes is ignored."""
-    for record in read_records(edits, RECORDS):
-        with suppress(NotesError, ValueError, LookupError):
+def _read_import_records(edits: Edits) -> Iterator[ImportRecord]:
+    """The records that name a note. One from a teammate might point outside the notes instead."""
+    for record in read_records(edits, _RECORDS_FOLDER):
+        try:
             note = clean_path(str(record.header["note"]))
             label = str(record.header["source"])
-            if is_markdown(note):
-                yield ImportRecord(record.key, record.digest, label, note, record.text)
+        except (NotesError, ValueError, LookupError):
+            continue
+        if is_markdown(note):
+            yield ImportRecord(record.key, record.digest, label, note, record.text)

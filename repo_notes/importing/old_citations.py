@@ -1,45 +1,61 @@
-"""Recording what imported notes cite as of their own day, so that what has rotted since shows."""
+"""Recording an imported note's citations against the code as it was when the note was written.
+
+A citation that has broken since then shows as broken, instead of never being recorded.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import groupby
 
 from repo_notes.checkout.repo import Checkout
 from repo_notes.drift.recording import NoteToRecord, record_citations
-from repo_notes.notes.cites import stored_cites
+from repo_notes.notes.cites import Cites, stored_cites
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import recorded_cites
 from repo_notes.notes.outline import split_lines
 from repo_notes.saving.edits import Edits
 
-_BATCH = 250  # notes between two steps of the progress bar
+_NOTES_PER_BATCH = 250  # the most notes between two steps of the progress bar
 
 
-def record_as_of(
+def record_old_citations(
     edits: Edits,
     checkout: Checkout,
     commits: Mapping[str, str | None],
     advance: Callable[[int], None],
 ) -> None:
-    """Code that came after a note is recorded too, since a plan cites what is still to come."""
+    """Write `cites` into each note in `commits`, and `verified` too if the note is new.
+
+    `commits` gives the code commit that each note describes, or None for the work tree. What that
+    commit lacks is looked for in the work tree, since a plan cites code that is still to come.
+    `advance` is called with each number of notes done.
+    """
     paths = sorted(commits, key=lambda path: commits[path] or "")
-    for batch in (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)):
-        notes = {path: _recording(edits, path) for path in batch}
+    for start in range(0, len(paths), _NOTES_PER_BATCH):
+        batch = paths[start : start + _NOTES_PER_BATCH]
+        notes = {path: _note_to_record(edits, path) for path in batch}
         now = record_citations(checkout, notes)
-        for commit in dict.fromkeys(commits[path] for path in batch):
-            same_age = {path: notes[path] for path in batch if commits[path] == commit}
+        for commit, group in groupby(batch, key=commits.get):
+            same_age = {path: notes[path] for path in group}
             then = record_citations(checkout, same_age, at=commit) if commit else now
             for path in same_age:
-                fields: dict[str, object] = {}
-                if edits.previous(path) is None:
-                    fields["verified"] = commit or checkout.head
-                fields["cites"] = stored_cites({**now[path].cites, **then[path].cites})
-                edits.write(path, edits.document(path).with_fields(fields).text())
+                cites = {**now[path].cites, **then[path].cites}
+                _write_cites(edits, path, cites, verified=commit or checkout.head)
             advance(len(same_age))
 
 
-def _recording(edits: Edits, path: str) -> NoteToRecord:
-    document, before = edits.document(path), parse_document(edits.previous(path) or "")
-    kept_lines = frozenset(split_lines(before.body))
+def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
+    document = edits.document(path)
+    previous = parse_document(edits.previous(path) or "")
+    kept_lines = frozenset(split_lines(previous.body))
     return NoteToRecord(parse_outline(document.body), recorded_cites(document), kept_lines)
+
+
+def _write_cites(edits: Edits, path: str, cites: Cites, verified: str | None) -> None:
+    """Set the note's `cites`. Only a new note gets `verified`; an older one keeps its own."""
+    if edits.previous(path) is None:
+        edits.write_fields(path, verified=verified, cites=stored_cites(cites))
+    else:
+        edits.write_fields(path, cites=stored_cites(cites))

@@ -1,4 +1,4 @@
-"""A note after its source has changed."""
+"""Merging the changes in a source file into the note that was imported from it."""
 
 from __future__ import annotations
 
@@ -7,51 +7,84 @@ from difflib import SequenceMatcher
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.merge.alignment import is_similar
-from repo_notes.notes.merge.body import Merged
-from repo_notes.notes.merge.whole_note import merge_note
+from repo_notes.notes.merge.whole_note import Merged, merge_note
 from repo_notes.notes.outline import Outline, join_lines
 
-_MAX_COMPARISONS = 100_000
+_MAX_COMPARISONS = 100_000  # past this, looking for reworded text would take too long
 
 
-def updated_note(path: str, before: str | None, note: str, source: str) -> Merged:
-    """Takes what the source added or reworded since it was `before`, and keeps the user's edits.
+def merge_source(path: str, note: str | None, old_source: str | None, new_source: str) -> Merged:
+    """The note with what its source has added or reworded, and with the user's own edits kept.
 
-    What the source dropped stays: people import a file so that they can trim it.
+    `note` is None when there is no note at `path`, and `old_source` at a file's first import.
+    What the source dropped stays in the note: people import a file so that they can trim it.
     """
-    if before is None:
-        return merge_note(path, None, note, source)
-    old = parse_document(before)
-    base = old._replace(body=_still_held(old.body, parse_document(source).body))
-    return merge_note(path, base.text(), note, source)
+    if old_source is None:
+        if note is None:
+            return Merged(new_source)
+        return merge_note(path, None, note, new_source)
+    # With the dropped text missing from the base, the merge takes it for the note's own addition.
+    old = parse_document(old_source)
+    base_body = _without_dropped_text(old.body, parse_document(new_source).body)
+    base = old._replace(body=base_body).text()
+    return merge_note(path, base, note or "", new_source)
 
 
-def _still_held(old_body: str, new_body: str) -> str:
-    """`old_body` less what was dropped, which a merge then takes for the note's own addition."""
-    old, new = parse_outline(old_body), parse_outline(new_body)
-    old_texts, old_lines = _texts(old), set(old.lines)
-    successors = _successors(old_texts, _texts(new))
-    lines = old.lines[: old.blocks[0].start] if old.blocks else []
-    ends = [*(block.start for block in old.blocks[1:]), len(old.lines)]
-    for block, text, end in zip(old.blocks, old_texts, ends):
-        if text in successors:  # line by line too, for a table that lost a row
-            own = text.split("\n")
-            later = [n for n in successors[text].split("\n") if n in own or n not in old_lines]
-            lines += filter(_successors(own, later).__contains__, own)
+def _without_dropped_text(old_body: str, new_body: str) -> str:
+    """`old_body` with only the blocks and lines that `new_body` still has, perhaps reworded."""
+    old = parse_outline(old_body)
+    if not old.blocks:
+        return ""
+    old_texts = _block_texts(old)
+    old_lines = set(old.lines)
+    new_versions = _new_versions(old_texts, _block_texts(parse_outline(new_body)))
+
+    starts = [block.start for block in old.blocks]
+    next_starts = [*starts[1:], len(old.lines)]
+    lines = old.lines[: starts[0]]
+    for block, text, next_start in zip(old.blocks, old_texts, next_starts):
+        if text in new_versions:
+            lines += _surviving_lines(text, new_versions[text], old_lines)
+        # The blank lines after the block, unless the text so far ends in one.
         if lines and lines[-1].strip():
-            lines += old.lines[block.end : end]
+            lines += old.lines[block.end : next_start]
     return join_lines(lines)
 
 
-def _successors(olds: list[str], news: list[str]) -> dict[str, str]:
-    """What became of each old text that was kept or reworded."""
-    found = {text: text for text in set(olds) & set(news)}
-    gone, added = ([t for t in dict.fromkeys(texts) if t not in found] for texts in (olds, news))
-    for new in added if len(gone) * len(added) <= _MAX_COMPARISONS else ():
-        if similar := [old for old in gone if old not in found and is_similar(old, new)]:
-            found[max(similar, key=lambda old: SequenceMatcher(None, old, new).quick_ratio())] = new
-    return found
+def _surviving_lines(old_block: str, new_block: str, old_body_lines: set[str]) -> list[str]:
+    """The lines of a block that its new version still has, as when a table has lost a row."""
+    block_lines = old_block.split("\n")
+    candidates = []
+    for line in new_block.split("\n"):
+        # A line that came from another block is not a rewording of one in this block.
+        if line in block_lines or line not in old_body_lines:
+            candidates.append(line)
+    new_versions = _new_versions(block_lines, candidates)
+    return [line for line in block_lines if line in new_versions]
 
 
-def _texts(outline: Outline) -> list[str]:
+def _new_versions(old_texts: list[str], new_texts: list[str]) -> dict[str, str]:
+    """The new text for each old one that was kept or reworded. A dropped text is left out."""
+    versions = {text: text for text in set(old_texts) & set(new_texts)}
+    removed = [text for text in dict.fromkeys(old_texts) if text not in versions]
+    added = [text for text in dict.fromkeys(new_texts) if text not in versions]
+    if len(removed) * len(added) > _MAX_COMPARISONS:
+        return versions
+    for new_text in added:
+        old_text = _most_similar(removed, new_text)
+        if old_text is not None:
+            versions[old_text] = new_text
+            removed.remove(old_text)
+    return versions
+
+
+def _most_similar(old_texts: list[str], new_text: str) -> str | None:
+    """The old text that `new_text` most likely rewords; None if none is similar enough."""
+    similar = [text for text in old_texts if is_similar(text, new_text)]
+    if not similar:
+        return None
+    return max(similar, key=lambda text: SequenceMatcher(None, text, new_text).quick_ratio())
+
+
+def _block_texts(outline: Outline) -> list[str]:
     return [outline.text(block.start, block.end) for block in outline.blocks]

@@ -1,4 +1,4 @@
-"""The Markdown files of a source, and a sentence for each one that cannot be taken."""
+"""Finding and reading the Markdown files of a source."""
 
 from __future__ import annotations
 
@@ -16,89 +16,125 @@ from repo_notes.saving.records import text_digest
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, read_text
 
-_NOT_NOTES = LITTER | {".obsidian", ".trash"}
-_HEADER_ROOM = 64 * 1024  # what the engine adds must not push a note over the limit
+_IGNORED_FOLDERS = LITTER | {".obsidian", ".trash"}
+_FRONT_MATTER_BYTES = 64 * 1024  # room for what an import adds, so that the note stays in the limit
+_DIGEST_LENGTH = 20
 
 
 class SourceFile(NamedTuple):
+    """A Markdown file to import."""
+
     path: Path
-    label: str  # where it came from, without a path of this machine
-    key: str  # the same at each import; in the repo, on each machine too
+    label: str  # names it with no path of this machine, such as `auto-memory/MEMORY.md`
+    key: str  # the same at each import; for a file in the code repo, on each machine too
     text: str
 
     @property
     def digest(self) -> str:
-        return digest(self.text)
-
-
-def digest(text: str) -> str:
-    return text_digest(text, 20)
+        """A fingerprint of the text."""
+        return text_digest(self.text, _DIGEST_LENGTH)
 
 
 def read_sources(repo: Repo, sources: list[Path]) -> tuple[list[SourceFile], list[str]]:
-    files: dict[Path, SourceFile] = {}
+    """The Markdown files among these files and folders, and why any others were skipped."""
+    top = repo.checkout.top
+    settings = claude_settings(repo.checkout, top)
+    auto_memory = _real_path(auto_memory_dir(repo.checkout, settings))
+    files: dict[Path, SourceFile] = {}  # by path, since two sources may overlap
     skipped: list[str] = []
-    memory = auto_memory_dir(repo.checkout, claude_settings(repo.checkout, repo.checkout.top))
-    for source in (Path(os.path.realpath(source)) for source in sources):
-        if not source.exists():
-            raise NotesError(f"{source} does not exist. Give a Markdown file or a folder.")
-        if source.is_relative_to(repo.folder.resolve()):
-            raise NotesError(f"{source} is among this repo's notes. To take it in: repo-notes save")
-        for path in _markdown_in(source, repo.root.resolve(), skipped):
-            label, key = _identity(path, source, repo.checkout.top, memory.resolve())
+    for source in map(_real_path, sources):
+        _check_source(repo, source)
+        for path in _markdown_files(source, repo.root.resolve(), skipped):
+            label, key = _label_and_key(path, source, top, auto_memory)
             try:
-                files[path] = SourceFile(path, label, key, _text(path, label))
+                files[path] = SourceFile(path, label, key, _read_safe_text(path, label))
             except Unreadable as error:
                 skipped.append(str(error))
-    return list(files.values()), [mask_secrets(_printable(line)) for line in skipped]
+    reasons = [mask_secrets(_printable(reason)) for reason in skipped]
+    return list(files.values()), reasons
 
 
-def _markdown_in(source: Path, root: Path, skipped: list[str]) -> Iterator[Path]:
-    def unreadable(error: OSError) -> None:
-        skipped.append(f"{error.filename} cannot be read: {error.strerror}.")
+def _check_source(repo: Repo, source: Path) -> None:
+    """Raise unless `source` is a folder or a Markdown file, outside the repo's own notes."""
+    if not source.exists():
+        raise NotesError(f"{source} does not exist.", "Give a Markdown file or a folder.")
+    if source.is_relative_to(repo.folder.resolve()):
+        raise NotesError(f"{source} is among this repo's notes.", "To take it in: repo-notes save")
+    is_markdown_file = is_markdown(source.name) and source.is_file()
+    if not source.is_dir() and not is_markdown_file:
+        raise NotesError(f"{source} is not a Markdown file.", "Give a .md file or a folder.")
 
+
+def _markdown_files(source: Path, notes_root: Path, skipped: list[str]) -> Iterator[Path]:
+    """The Markdown files at or under `source`. No symlink is followed, nor the notes root entered.
+
+    A sentence is added to `skipped` for each unreadable folder and each symlink out of `source`.
+    """
     if not source.is_dir():
-        if not (is_markdown(source.name) and source.is_file()):
-            raise NotesError(f"{source} is not a Markdown file. Give a .md file or a folder.")
         yield source
         return
-    for parent, folders, names in os.walk(source, onerror=unreadable):
-        folders[:] = sorted(f for f in folders if f not in _NOT_NOTES and Path(parent, f) != root)
-        for path in (
-            Path(parent, name) for name in (*sorted(filter(is_markdown, names)), *folders)
-        ):
-            if path.is_symlink():
-                if not Path(os.path.realpath(path)).is_relative_to(source):
-                    skipped.append(f"{path} is a symlink out of the source. Import it by name.")
-            elif path.is_file():
-                yield path
+    for path in _walk(source, notes_root, skipped):
+        if path.is_symlink():
+            if not _real_path(path).is_relative_to(source):
+                skipped.append(f"{path} is a symlink out of the source. Import it by name.")
+        elif path.is_file():
+            yield path
 
 
-def _identity(path: Path, source: Path, top: Path, memory: Path) -> tuple[str, str]:
+def _walk(source: Path, notes_root: Path, skipped: list[str]) -> Iterator[Path]:
+    """The subfolders of `source`, and whatever else in it has a Markdown name, in a fixed order."""
+
+    def report(error: OSError) -> None:
+        skipped.append(f"{error.filename} cannot be read: {error.strerror}.")
+
+    def is_searched(folder: Path) -> bool:
+        return folder.name not in _IGNORED_FOLDERS and folder != notes_root
+
+    for parent, folders, names in os.walk(source, onerror=report):
+        # Assigned in place, so that `os.walk` enters only these.
+        folders[:] = sorted(name for name in folders if is_searched(Path(parent, name)))
+        markdown_names = sorted(name for name in names if is_markdown(name))
+        for name in markdown_names + folders:
+            yield Path(parent, name)
+
+
+def _label_and_key(path: Path, source: Path, top: Path, auto_memory: Path) -> tuple[str, str]:
+    """The `label` and `key` of the file at `path`. `top` is the top of the code repo."""
     if path.is_relative_to(top):
         label = path.relative_to(top).as_posix()
-        return label, digest(label)
-    folder = source.parent if source == path else source
-    name = "home" if folder == Path.home().resolve() else folder.name
-    if path.is_relative_to(memory):
-        folder, name = memory, "auto-memory"
-    return f"{name}/{path.relative_to(folder).as_posix()}", digest(str(path))
+        return label, text_digest(label, _DIGEST_LENGTH)
+
+    if path.is_relative_to(auto_memory):
+        folder = auto_memory
+        folder_label = "auto-memory"
+    else:
+        folder = source.parent if source == path else source
+        folder_label = "home" if folder == Path.home().resolve() else folder.name
+    label = f"{folder_label}/{path.relative_to(folder).as_posix()}"
+    return label, text_digest(str(path), _DIGEST_LENGTH)
 
 
-def _text(path: Path, label: str) -> str:
-    if label.encode(errors="replace").decode() != label:
-        raise Unreadable(f"{label} has a name that is not UTF-8. Rename it.")
+def _read_safe_text(path: Path, label: str) -> str:
+    """The file's text. Raises `Unreadable` if its name or its text may not go into the notes."""
+    is_utf8 = label.encode(errors="replace").decode() == label
+    if not is_utf8:
+        raise Unreadable(f"{label} has a name that is not UTF-8.", "Rename it.")
     if find_secrets(label):
-        raise Unreadable(f"{label} has a secret in its name. Rename it.")
+        raise Unreadable(f"{label} has a secret in its name.", "Rename it.")
     text = read_text(path.parent, path.name, shown_as=label) or ""
-    if len(text.encode()) > MAX_NOTE_BYTES - _HEADER_ROOM:
-        raise Unreadable(f"{label} is too near the limit of 2 MiB a note. Split it.")
-    for secret in find_secrets(text):
-        raise Unreadable(
-            f"{label} has {secret.kind} on line {secret.line}. Remove it, then import again."
-        )
+    if len(text.encode()) > MAX_NOTE_BYTES - _FRONT_MATTER_BYTES:
+        raise Unreadable(f"{label} is too near the limit of 2 MiB a note.", "Split it.")
+    if secrets := find_secrets(text):
+        first = secrets[0]
+        cause = f"{label} has {first.kind} on line {first.line}."
+        raise Unreadable(cause, "Remove it, then import again.")
     return text
 
 
+def _real_path(path: Path) -> Path:
+    """`path` with its symlinks resolved. Unlike `Path.resolve`, this does not raise on a loop."""
+    return Path(os.path.realpath(path))
+
+
 def _printable(line: str) -> str:
-    return "".join(c if c.isprintable() else "?" for c in line)
+    return "".join(character if character.isprintable() else "?" for character in line)

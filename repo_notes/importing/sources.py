@@ -13,79 +13,119 @@ from repo_notes.checkout.repo import Checkout
 from repo_notes.notes.names import is_markdown
 from repo_notes.store.own_files import claude_dir
 
-_FOLDERS = (
-    "memory-bank", "cline_docs", ".roo/memory-bank", ".kilocode/rules/memory-bank",
-    ".serena/memories", ".claude/memory",
-)  # fmt: skip
-_DOMAIN_FOLDERS = (".", ".claude", "memory")
-_MAX_SLUG = 200
+_MEMORY_FOLDERS = (
+    "memory-bank",
+    "cline_docs",
+    ".roo/memory-bank",
+    ".kilocode/rules/memory-bank",
+    ".serena/memories",
+    ".claude/memory",
+)
+_DOMAIN_FOLDERS = (".", ".claude", "memory")  # where to look for `domain_*.md`
+
+_MAX_SLUG_LENGTH = 200
+_BASE_36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def known_sources(checkout: Checkout) -> list[Path]:
     """The folders and files that `import` takes when it is given no path."""
     top = checkout.top
-    memory = auto_memory_dir(checkout, claude_settings(checkout, top))
-    folders = [*(top / name for name in _FOLDERS), memory]
-    files = [path for name in _DOMAIN_FOLDERS for path in sorted((top / name).glob("domain_*.md"))]
-    found = [*filter(_holds_markdown, folders), *filter(os.path.isfile, files)]
-    # The repo is someone else's text too: a link in it must not pull in files from elsewhere.
-    return [path for path in dict.fromkeys(found) if path == memory or _stays_in(top, path)]
+    auto_memory = auto_memory_dir(checkout, claude_settings(checkout, top))
+    folders = [top / name for name in _MEMORY_FOLDERS] + [auto_memory]
+    found = [folder for folder in folders if _holds_markdown(folder)]
+    found += _domain_files(top)
+
+    sources = []
+    for path in dict.fromkeys(found):
+        # Someone else may have written the repo, so a symlink in it must not pull in other files.
+        if path == auto_memory or path.resolve().is_relative_to(top):
+            sources.append(path)
+    return sources
 
 
 def _holds_markdown(folder: Path) -> bool:
-    return any(is_markdown(name) for _, _, names in os.walk(folder) for name in names)
+    for _parent, _folders, names in os.walk(folder):
+        if any(is_markdown(name) for name in names):
+            return True
+    return False
 
 
-def _stays_in(top: Path, path: Path) -> bool:
-    return path.resolve().is_relative_to(top)
+def _domain_files(top: Path) -> list[Path]:
+    paths = []
+    for name in _DOMAIN_FOLDERS:
+        paths += sorted((top / name).glob("domain_*.md"))
+    return [path for path in paths if os.path.isfile(path)]
 
 
 def auto_memory_dir(checkout: Checkout, settings: dict[str, Any]) -> Path:
+    """The folder, existing or not, in which Claude Code keeps its auto memory for this repo."""
     chosen = settings.get("autoMemoryDirectory")
-    if isinstance(chosen, str) and os.path.isabs(os.path.expanduser(chosen)):
-        return Path(os.path.expanduser(chosen))
+    if isinstance(chosen, str):
+        folder = os.path.expanduser(chosen)
+        if os.path.isabs(folder):
+            return Path(folder)
     return claude_dir() / "projects" / _project_slug(checkout.home) / "memory"
 
 
 def _project_slug(path: Path) -> str:
-    """Claude Code's name for a project, which it derives from the path's UTF-16 units."""
+    """Claude Code's folder name for the project at `path`: `/src/my_app` gives `-src-my-app`.
+
+    A long one is cut, and ends in a hash of the whole path.
+    """
+    # Claude Code is JavaScript, in which a string is made of UTF-16 units: an emoji counts as two.
     encoded = str(path).encode("utf-16-le", "surrogatepass")
     units = [unit for (unit,) in struct.iter_unpack("<H", encoded)]
     slug = re.sub("[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
-    if len(slug) <= _MAX_SLUG:
+    if len(slug) <= _MAX_SLUG_LENGTH:
         return slug
-    number, digits = 0, ""
+    return f"{slug[:_MAX_SLUG_LENGTH]}-{_base_36(_string_hash(units))}"
+
+
+def _string_hash(units: list[int]) -> int:
+    """The absolute value of the signed 32-bit hash that Java's `String.hashCode` defines."""
+    unsigned = 0
     for unit in units:
-        number = (number * 31 + unit) % 2**32
-    number = min(number, 2**32 - number)
+        unsigned = (unsigned * 31 + unit) % 2**32
+    return min(unsigned, 2**32 - unsigned)
+
+
+def _base_36(number: int) -> str:
+    digits = ""
     while number:
         number, digit = divmod(number, 36)
-        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return f"{slug[:_MAX_SLUG]}-{digits}"
+        digits = _BASE_36_DIGITS[digit] + digits
+    return digits
 
 
 def claude_settings(checkout: Checkout, folder: Path) -> dict[str, Any]:
-    """The settings of a Claude Code that starts in `folder`."""
+    """The settings of a Claude Code that starts in `folder`, merged from all its settings files."""
     files = (
         claude_dir() / "settings.json",
         folder / ".claude/settings.json",
         folder / ".claude/settings.local.json",
         checkout.home / ".claude/settings.local.json",
     )
-    merged: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
     for file in dict.fromkeys(files):
         for key, value in json_object(file).items():
-            before = merged.get(key)
-            if isinstance(before, dict) and isinstance(value, dict):
-                value = {**before, **value}
-            elif isinstance(before, list) and isinstance(value, list):
-                value = before + value
-            merged[key] = value
-    return merged
+            settings[key] = _merge_setting(settings.get(key), value)
+    return settings
+
+
+def _merge_setting(earlier: Any, later: Any) -> Any:
+    """Two objects or two lists are combined. In any other case the later value wins."""
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return {**earlier, **later}
+    if isinstance(earlier, list) and isinstance(later, list):
+        return earlier + later
+    return later
 
 
 def json_object(file: Path) -> dict[str, Any]:
-    """Empty where the file is missing or broken, since Claude Code then goes on without it."""
+    """The JSON object in a file.
+
+    It is empty if the file is missing or broken, since Claude Code then goes on without the file.
+    """
     try:
         value = json.loads(file.read_bytes()) if file.is_file() else None
     except (OSError, ValueError, RecursionError):

@@ -1,0 +1,98 @@
+"""Turning the front matter of a source file into that of a note."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from repo_notes.importing.source_files import SourceFile
+from repo_notes.notes.dates import read_date
+from repo_notes.notes.document import Document, entry_key, parse_document
+from repo_notes.notes.domain import FACTS, HYPOTHESES, RULES
+from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.names import fold, slug, stem
+
+ORIGIN_KEY = "imported_from"  # its value is the label of the source file
+_RESERVED_KEYS = frozenset(fold(key) for key in ("verified", "cites", ORIGIN_KEY))
+_DOMAIN_PREFIX = "domain_"
+
+
+def domain_of(file: SourceFile) -> str:
+    """The domain that a domain file is about; empty for any other file.
+
+    A domain file says `type: domain`, or is called `domain_*.md` and has a section of facts,
+    hypotheses or rules. So an ordinary `domain_model.md` is not one.
+    """
+    document = parse_document(file.text)
+    name = stem(file.path.name)
+    has_prefix = name.lower().startswith(_DOMAIN_PREFIX)
+    is_domain = _says_it_is_a_domain(document) or (has_prefix and _has_domain_section(document))
+    if not is_domain:
+        return ""
+
+    stated = document.get("domain")
+    if isinstance(stated, str) and slug(stated):
+        return slug(stated)
+    if has_prefix:
+        name = name[len(_DOMAIN_PREFIX) :]
+    return slug(name)
+
+
+def _says_it_is_a_domain(document: Document) -> bool:
+    """Whether the front matter has `type: domain`, at the top or else under `metadata`."""
+    kind = document.get("type")
+    metadata = document.get("metadata")
+    if not kind and isinstance(metadata, dict):
+        kind = metadata.get("type")
+    return bool(kind == "domain")
+
+
+def _has_domain_section(document: Document) -> bool:
+    outline = parse_outline(document.body)
+    return any(outline.find_headings(title) for title in (FACTS, HYPOTHESES, RULES))
+
+
+def without_conflicting_keys(source: Document, joined_note: Document | None) -> Document:
+    """`source` with each key that would conflict turned into a comment, so that it is not lost.
+
+    `joined_note` is the note that the source is merged into, if that has another origin.
+    """
+    entries = []
+    for entry in source.entries:
+        key = entry_key(entry)
+        if key and _conflicts(key, source, joined_note):
+            entry = "".join(f"# {line}" for line in entry.splitlines(keepends=True))
+        entries.append(entry)
+    return source._replace(entries=tuple(entries))
+
+
+def _conflicts(key: str, source: Document, joined_note: Document | None) -> bool:
+    """Whether repo-notes needs the key for itself, or the joined note has another value for it."""
+    if key == "updated":
+        return not read_date(str(source.get(key)))  # a date will do, but not "last week"
+    if key in _RESERVED_KEYS:
+        return True
+    if joined_note is None:
+        return False
+    existing = joined_note.get(key)
+    return existing is not None and existing != source.get(key)
+
+
+def with_domain_fields(source: Document, domain: str) -> Document:
+    """`source` with the keys of a domain note that it lacks. An empty `domain` adds none."""
+    missing = {}
+    if domain:
+        for key, value in {"name": domain, "type": "domain", "domain": domain}.items():
+            if source.get(key) is None:
+                missing[key] = value
+    return source.with_fields(missing)
+
+
+def with_date_and_origin(note: Document, day: date, origin: str | None) -> Document:
+    """`note` dated `day`, unless it states a later one, and marked with `origin` if given."""
+    fields = {}
+    stated = read_date(str(note.get("updated")))
+    if not stated or stated < day:
+        fields["updated"] = day.isoformat()
+    if origin:
+        fields[ORIGIN_KEY] = origin
+    return note.with_fields(fields)
