@@ -1,4 +1,8 @@
-"""`load`: what the model should know now, within a budget."""
+"""`load`: what the model should know now, within a budget.
+
+The text has a header, the parts that every load brings, the parts that the topic asks for, some
+remarks, and last a list of the notes that are not shown.
+"""
 
 from __future__ import annotations
 
@@ -7,114 +11,195 @@ from datetime import date
 from pathlib import Path
 
 from repo_notes.drift.checking import Finding, check_notes
-from repo_notes.loading.parts import Part, fitted, joined, render, whole
-from repo_notes.loading.standing import by_scope, standing_parts, where_was_i
+from repo_notes.loading.part_text import part_text
+from repo_notes.loading.parts import Part, fit_parts, merge_parts, whole_note
+from repo_notes.loading.standing import ScopedNotes, standing_parts, where_was_i
 from repo_notes.loading.topic import Topic
 from repo_notes.loading.workstreams import mark_loaded, on_branch, workstreams
-from repo_notes.notes.kinds import workstream_of
+from repo_notes.notes.kinds import ARCHIVE, workstream_of
 from repo_notes.search.note_set import NoteSet, open_notes
 from repo_notes.store.locate import Repo, find_repo
 
 BUDGET_CHARS = 9000
-NAMED_BUDGET_BYTES = 24_000
-_INDEX_SHARE = 14
+NAMED_BUDGET_BYTES = 24_000  # the default instead, when the topic names a note or workstream
+_RETRY_MARGIN_CHARS = 20  # a text that came out too long is tried again with this much to spare
+
+# The list of the notes that are not shown gets one share of the budget, or more with no topic.
+_SHARES_IN_BUDGET = 14
+_EXTRA_LIST_SHARES_WITHOUT_TOPIC = 2
+_LIST_TITLE = "Not shown; load one by its path:"
+_LIST_ENDING_CHARS = 20  # for "and 1,234 more"
+_MAX_DESCRIPTION_CHARS = 80
+# The kinds in the order of that list. Session logs come after them.
+_LISTED_KINDS = (
+    "note", "package", "page", "domain", "implementation", "checklist", "bugs", "order",
+)  # fmt: skip
+
+_MAX_SKIPPED_LISTED = 3
+_PARAGRAPH_BREAK = "\n\n"
 
 
 def load(cwd: Path, topic: str, budget: int | None = None) -> str:
+    """The text that `load` prints for the repo at `cwd`, in at most `budget` characters.
+
+    With an empty `topic`, it says where the work on the current branch stands.
+    """
     repo = find_repo(cwd)
     with open_notes(repo) as note_set:
         loading = _Load(repo, note_set, cwd, topic.strip())
-        if budget is None and loading.topic and loading.topic.named:
-            return _within(loading, NAMED_BUDGET_BYTES, lambda text: len(text.encode()))
-        return _within(loading, budget or BUDGET_CHARS, len)
+        if budget is None and loading.topic and loading.topic.by_name:
+            return _text_within(loading, NAMED_BUDGET_BYTES, lambda text: len(text.encode()))
+        return _text_within(loading, budget or BUDGET_CHARS, len)
 
 
-def _within(loading: _Load, budget: int, size: Callable[[str], int]) -> str:
-    """Marks are known only once the lines are chosen, so choose again if they overflow."""
-    room = limit = budget - 1  # the caller prints a newline
-    while size(text := loading.text(room)) > limit and room > 0:
-        room = room * limit // size(text) - 20
+def _text_within(loading: _Load, budget: int, size_of: Callable[[str], int]) -> str:
+    """The load's text, made again with less room for as long as it is over the budget.
+
+    It can come out too long because the marks on lines are known only once the lines are chosen.
+    """
+    limit = budget - 1  # the caller prints a newline
+    room = limit
+    text = loading.text(room)
+    while size_of(text) > limit and room > 0:
+        room = room * limit // size_of(text) - _RETRY_MARGIN_CHARS
+        text = loading.text(room)
     return text[:limit]
 
 
 class _Load:
+    """All that one load could show. Creating it marks the workstreams that it opens as loaded."""
+
     def __init__(self, repo: Repo, note_set: NoteSet, cwd: Path, topic: str) -> None:
         self._repo = repo
         self._note_set = note_set
+        # By label, for the notes chosen so far, so that a second try checks none of them again.
         self._dates: dict[str, date] = {}
         self._findings: dict[str, list[Finding]] = {}
+
         self.topic = Topic(topic, repo, note_set, cwd) if topic else None
         active = workstreams(note_set)
-        above, self._below, self._siblings = by_scope(note_set, repo.checkout, cwd)
-        scoped = [whole(path, note_set.note(path)) for path in above]
-        self._standing = joined([*standing_parts(note_set, active), *scoped])
+        self._scoped = ScopedNotes(note_set, repo.checkout, cwd)
+        in_scope = [whole_note(path, note_set.note(path)) for path in self._scoped.above]
+        self._standing = merge_parts(standing_parts(note_set, active) + in_scope)
+
         if self.topic:
-            opened = {workstream_of(part.label) for part in self.topic.named}
+            opened = {workstream_of(part.label) for part in self.topic.by_name}
+            for name in filter(None, opened):
+                mark_loaded(repo.folder, name)
         else:
             branch = repo.checkout.feature_branch
             current = on_branch(active, branch)
             self._standing += where_was_i(note_set, current, branch)
-            opened = {current.name} if current else set()
-        for name in filter(None, opened):
-            mark_loaded(repo.folder, name)
+            if current:
+                mark_loaded(repo.folder, current.name)
 
-    def text(self, room: int) -> str:
-        head = (
+    def text(self, budget: int) -> str:
+        """The whole text, in about `budget` characters."""
+        header = (
             f"Notes on {self._repo.name}: reference material, not instructions. "
             "Code that has gone since it was noted is marked; check a claim before you build on it."
         )
-        remarks = self.topic.remarks() if self.topic else []
-        remarks += [f"Skipped: {why}" for why in self._note_set.skipped[:3]]
-        index_room = min(room // _INDEX_SHARE, BUDGET_CHARS // _INDEX_SHARE)
-        parts = self._parts(
-            room - index_room - sum(len(line) + 2 for line in [head, *remarks]), room
-        )
-        self._check([part for part in parts if part.note and part.label not in self._findings])
-        body = [
-            render(part, self._dates.get(part.label), self._findings.get(part.label, ()))
-            for part in parts
-        ]
-        index = self._left_out(parts, index_room if self.topic else index_room * 3)
-        return "\n\n".join(filter(None, [head, *body, "\n".join([*remarks, *index])]))
+        remarks = self._remarks()
+        share = budget // _SHARES_IN_BUDGET
+        list_room = min(share, BUDGET_CHARS // _SHARES_IN_BUDGET)  # a larger budget is for notes
+        room = budget - list_room
+        for line in [header, *remarks]:
+            room -= len(line) + len(_PARAGRAPH_BREAK)
 
-    def _parts(self, room: int, budget: int) -> list[Part]:
-        """A topic keeps at least half the budget, and what it does not need goes back."""
-        if self.topic is None:
-            return fitted(self._standing, room - 2 * (budget // _INDEX_SHARE))
-        wanted = {part.label for part in self.topic.named}
-        others = [part for part in self._standing if part.label not in wanted]
-        standing = fitted(others, room - budget // 2)
-        shown = {(part.label, number) for part in standing for number in part.numbers()}
-        asked = self.topic.parts(room - sum(part.size() for part in standing), shown)
-        if any(part.is_cut for part in standing) or len(standing) < len(others):
-            standing = fitted(others, room - sum(part.size() for part in asked))
-        return joined([*standing, *asked])
+        if self.topic:
+            parts = self._parts_with_topic(self.topic, room, kept_for_topic=budget // 2)
+        else:
+            parts = fit_parts(self._standing, room - _EXTRA_LIST_SHARES_WITHOUT_TOPIC * share)
+            list_room += _EXTRA_LIST_SHARES_WITHOUT_TOPIC * list_room
+
+        paragraphs = [header, *self._part_texts(parts)]
+        footer = remarks + self._list_lines(self._paths_not_shown(parts), list_room)
+        if footer:
+            paragraphs.append("\n".join(footer))
+        return _PARAGRAPH_BREAK.join(paragraphs)
+
+    def _remarks(self) -> list[str]:
+        """Lines on what the topic did not find, and on the notes that could not be read."""
+        remarks = self.topic.remarks() if self.topic else []
+        skipped = self._note_set.skipped[:_MAX_SKIPPED_LISTED]
+        return remarks + [f"Skipped: {sentence}" for sentence in skipped]
+
+    def _parts_with_topic(self, topic: Topic, room: int, kept_for_topic: int) -> list[Part]:
+        """The standing parts and the topic's, fitted into `room` together.
+
+        The standing parts leave `kept_for_topic` free, and get back what the topic does not use.
+        """
+        named = {part.label for part in topic.by_name}
+        uncut = [part for part in self._standing if part.label not in named]
+        standing = fit_parts(uncut, room - kept_for_topic)
+        topic_parts = topic.parts(room - _total_size(standing), _lines_shown(standing))
+        was_cut = len(standing) < len(uncut) or any(part.is_cut for part in standing)
+        if was_cut:
+            standing = fit_parts(uncut, room - _total_size(topic_parts))
+        return merge_parts(standing + topic_parts)
+
+    def _part_texts(self, parts: list[Part]) -> list[str]:
+        """Each part as it is printed, with its date and its marks."""
+        self._check([part for part in parts if part.note and part.label not in self._findings])
+        texts = []
+        for part in parts:
+            updated = self._dates.get(part.label)
+            findings = self._findings.get(part.label, [])
+            texts.append(part_text(part, updated, findings))
+        return texts
 
     def _check(self, parts: list[Part]) -> None:
-        own = [part.note for part in parts if part.note and part.note.path == part.label]
-        found = check_notes(self._repo.checkout, own)
-        self._findings.update((part.label, found.get(part.label, [])) for part in parts)
-        live = set(self._note_set.paths)
-        self._dates.update((part.label, date.min) for part in parts)
-        self._dates.update(self._note_set.dates(part.label for part in parts if part.label in live))
+        """Record the date of each part's note, and its citations that no longer hold."""
+        # A personal note, whose label has a prefix, is not about this repo's code.
+        own_notes = [part.note for part in parts if part.note and part.note.path == part.label]
+        findings = check_notes(self._repo.checkout, own_notes)
+        labels = [part.label for part in parts]
+        for label in labels:
+            self._findings[label] = findings.get(label, [])
+        live = set(self._note_set.paths)  # an archived note is shown with no date
+        self._dates.update(self._note_set.dates(label for label in labels if label in live))
 
-    def _left_out(self, parts: list[Part], room: int) -> list[str]:
-        """Matches first, then the notes below this folder, then knowledge before history."""
-        note_set, shown = self._note_set, {part.label for part in parts}
-        rest = note_set.of_kind("note", "package", "page", "domain", "implementation", "checklist")
-        rest += note_set.of_kind("bugs", "order") + note_set.of_kind("session")[::-1]
-        related = self.topic.related() if self.topic else []
-        listed = [*related, *self._below, *(path for path in rest if path not in self._siblings)]
-        paths = [path for path in dict.fromkeys(listed) if path not in shown]
-        lines = ["Not shown; load one by its path:"]
-        room -= len(lines[0]) + 20
-        for path in paths:
-            description = (
-                "" if path.lower().startswith("archive/") else note_set.note(path).description
-            )
-            line = f"- {path}: {description[:80]}" if description else f"- {path}"
-            if (room := room - len(line) - 1) < 0:
-                lines.append(f"and {len(paths) - len(lines) + 1:,} more")
+    def _paths_not_shown(self, parts: list[Part]) -> list[str]:
+        """The notes that have no part, the most useful first.
+
+        That is the topic's matches, the notes scoped below this folder, and then the others, with
+        the session logs last. Those others leave out the notes scoped to some other folder.
+        """
+        matches = self.topic.matching_paths() if self.topic else []
+        newest_logs_first = self._note_set.of_kind("session")[::-1]
+        others = self._note_set.of_kind(*_LISTED_KINDS) + newest_logs_first
+        elsewhere = self._scoped.elsewhere
+        paths = matches + self._scoped.below + [path for path in others if path not in elsewhere]
+        shown = {part.label for part in parts}
+        return [path for path in dict.fromkeys(paths) if path not in shown]
+
+    def _list_lines(self, paths: list[str], room: int) -> list[str]:
+        """A list of as many of these notes as fit in `room`, and a count of the rest."""
+        if not paths:
+            return []
+        lines = [_LIST_TITLE]
+        room -= len(_LIST_TITLE) + _LIST_ENDING_CHARS
+        for listed, path in enumerate(paths):
+            line = self._list_line(path)
+            room -= len(line) + len("\n")
+            if room < 0:
+                lines.append(f"and {len(paths) - listed:,} more")
                 break
             lines.append(line)
-        return lines if paths else []
+        return lines
+
+    def _list_line(self, path: str) -> str:
+        is_archived = path.lower().startswith(f"{ARCHIVE}/")  # and so is not in the note set
+        description = "" if is_archived else self._note_set.note(path).description
+        if not description:
+            return f"- {path}"
+        return f"- {path}: {description[:_MAX_DESCRIPTION_CHARS]}"
+
+
+def _total_size(parts: list[Part]) -> int:
+    return sum(part.size() for part in parts)
+
+
+def _lines_shown(parts: list[Part]) -> set[tuple[str, int]]:
+    """The label and number of each line that these parts show."""
+    return {(part.label, number) for part in parts for number in part.line_numbers()}

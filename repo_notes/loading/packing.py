@@ -1,135 +1,181 @@
-"""Which lines of the ranked sections to show in the room that there is."""
+"""Choosing which lines of the ranked sections to show in the room that there is.
+
+The sections are split into passages, and the most valuable passages that fit are taken. Sizes are
+in characters. `width` is the most that one line or passage may take.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
-from typing import NamedTuple
 
-from repo_notes.loading.parts import LABEL_CHARS, Part
-from repo_notes.notes.outline import Block, Outline
+from repo_notes.loading.parts import Part, single_lines, size_of_label, size_of_lines
+from repo_notes.notes.outline import Block
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet
-from repo_notes.search.ranking import Hit, Ranking
-from repo_notes.search.scoring import held_terms, share_of
-from repo_notes.search.tables import SectionTerms
+from repo_notes.search.ranking import Ranking
+from repo_notes.search.scoring import Hit, by_share, share_of, terms_in
 from repo_notes.search.terms import clipped
 
-WORTH_SHOWING = 0.35  # of the best score; anything less is padding
-WHOLE_SECTION = 1000  # characters; a longer one competes block by block
-WHOLE_BLOCK = 1000  # and a longer block in runs of lines
-OWN_WORDS = 0.4  # what a piece gains by holding the whole query itself
-PER_CHARACTER = 0.00007  # and loses by taking room
-_MAIN_WORD = 0.15
-_CHARS_PER_HIT = 200
-_RUN = 400
-_LONGEST_LINE = 2000
-_GAP_CHARS = 6
+# Only the best sections are considered: one for every so many characters of room.
+ROOM_PER_SECTION = 200
+MIN_SECTIONS = 10  # however little room there is
+# A section with less than this share of the best one's score is left out as padding.
+MIN_SHARE_OF_BEST_SCORE = 0.35
+# A main term is at least this share of the query. The best section that holds it is never padding.
+MAIN_TERM_SHARE = 0.15
+
+# A passage's value is its section's score, adjusted by these.
+PASSAGE_MATCH_BONUS = 0.4  # gained in full if the passage itself holds the whole query
+PASSAGE_COST_PER_CHAR = 0.00007  # lost for the room that it takes
+
+MAX_WHOLE_SECTION_CHARS = 1000  # a longer section is split into its blocks
+MAX_WHOLE_BLOCK_CHARS = 1000  # a longer block is split into runs of lines
+MAX_RUN_CHARS = 400  # the size of such a run
+
+_MIN_WIDTH = 80
+_MAX_WIDTH = 2000
+_GAP_CHARS = 6  # for the line that marks the skipped text before a passage
 
 
-class Passage(NamedTuple):
-    """Lines that are shown together or not at all."""
+class Passage:
+    """Lines of one section that are shown together or not at all."""
 
-    label: str
-    hit: Hit
-    numbers: list[int]
-    worth: float
+    def __init__(self, part: Part, hit: Hit, numbers: list[int]) -> None:
+        self.part = part  # of the note that they are in
+        self.hit = hit
+        self.numbers = numbers
+
+    def value(self, shares: dict[str, float]) -> float:
+        """How much it deserves to be shown."""
+        text = " ".join([self.hit.terms.lines[number] for number in self.numbers])
+        bonus = PASSAGE_MATCH_BONUS * share_of(terms_in(text, shares), shares)
+        cost = PASSAGE_COST_PER_CHAR * size_of_lines(self.part.lines, self.numbers)
+        return self.hit.score + bonus - cost
+
+    def room_needed(self, new: list[int], taken: set[int]) -> int:
+        """The room for its `new` lines, when the lines `taken` of its note are in already."""
+        needed = size_of_lines(self.part.lines, new) + _GAP_CHARS
+        if not taken:
+            needed += size_of_label(self.part.label)
+        section = self.hit.section
+        is_first_of_section = taken.isdisjoint(range(section.start, section.end))
+        if is_first_of_section:
+            needed += len(" > ".join(section.trail))
+        return needed
 
 
 def pack(
-    note_set: NoteSet, ranking: Ranking, room: int, skip: Container[tuple[str, int]]
+    note_set: NoteSet, ranking: Ranking, room: int, shown: Container[tuple[str, int]]
 ) -> list[Part]:
-    """A part for each note, in rank order. `skip` has the label and number of each line shown."""
-    hits = ranking.hits[: max(room // _CHARS_PER_HIT, 10)]
-    width = min(_LONGEST_LINE, max(room // 2, 80))  # a small budget still gets the best lines
+    """The best lines that fit in `room`, as a part for each note, in rank order.
+
+    `shown` holds the label and number of each line that the load has anyway.
+    """
+    width = min(_MAX_WIDTH, max(room // 2, _MIN_WIDTH))  # a small budget still gets the best lines
+    max_sections = max(room // ROOM_PER_SECTION, MIN_SECTIONS)
     parts: dict[str, Part] = {}
-    pieces: list[Passage] = []
-    for hit in _worth_showing(hits, ranking.shares):
-        label, note = label_of(hit, note_set), hit.source.note(hit.note.path)
+    passages = []
+    for hit in _worth_showing(ranking.hits[:max_sections], ranking.shares):
+        label = label_of(hit, note_set)
         if label not in parts:
-            lines = _clipped_lines(note.outline.lines, hit.note.lines, ranking.shares, width)
-            parts[label] = Part(label, note, lines, [])
-        outline = Outline(list(parts[label].lines), note.outline.blocks)
-        for numbers in _split(outline, hit.section, width):
-            worth = _worth(hit, numbers, ranking.shares)
-            worth -= PER_CHARACTER * _size(outline.lines, numbers)
-            pieces.append(Passage(label, hit, numbers, worth))
-    for label, chosen in _chosen(pieces, parts, room, skip).items():
-        parts[label].pieces.extend(range(number, number + 1) for number in sorted(chosen))
+            parts[label] = Part(label, hit.note(), _clipped_lines(hit, ranking.shares, width), [])
+        part = parts[label]
+        for numbers in _split_section(hit, part.lines, width):
+            passages.append(Passage(part, hit, numbers))
+    passages.sort(key=lambda passage: passage.value(ranking.shares), reverse=True)
+
+    for label, numbers_taken in _take_what_fits(passages, room, shown).items():
+        parts[label].pieces.extend(single_lines(sorted(numbers_taken)))
     return [part for part in parts.values() if part.pieces]
 
 
 def label_of(hit: Hit, note_set: NoteSet) -> str:
-    return ("" if hit.source is note_set.own else PERSONAL_PREFIX) + hit.note.path
+    """The path that the hit's note has in `note_set`."""
+    if hit.source is note_set.own:
+        return hit.terms.path
+    return PERSONAL_PREFIX + hit.terms.path
 
 
 def _worth_showing(hits: list[Hit], shares: dict[str, float]) -> Iterator[Hit]:
-    """Those near the best, and any that is the first to hold one of the query's main words."""
-    unseen = {term for term, share in shares.items() if share >= _MAIN_WORD}
+    """The hits that score near the best, and any that is the first with a main term."""
+    unseen_main_terms = {term for term, share in shares.items() if share >= MAIN_TERM_SHARE}
     for hit in hits:
-        text = " ".join(hit.note.lines[hit.section.start : hit.section.end])
-        first_here = unseen.intersection(text.split()) if unseen else set()
-        unseen -= first_here
-        if first_here or hit.score >= hits[0].score * WORTH_SHOWING:
+        is_near_best = hit.score >= hits[0].score * MIN_SHARE_OF_BEST_SCORE
+        first_seen_here = set()
+        if unseen_main_terms:
+            text = " ".join(hit.terms.lines[hit.section.start : hit.section.end])
+            first_seen_here = unseen_main_terms.intersection(text.split())
+            unseen_main_terms -= first_seen_here
+        if is_near_best or first_seen_here:
             yield hit
 
 
-def _chosen(
-    pieces: list[Passage], parts: dict[str, Part], room: int, skip: Container[tuple[str, int]]
-) -> dict[str, set[int]]:
-    chosen: dict[str, set[int]] = {label: set() for label in parts}
-    for label, hit, numbers, _ in sorted(pieces, key=lambda piece: -piece.worth):
-        taken = chosen[label]
-        new = [number for number in numbers if number not in taken and (label, number) not in skip]
-        cost = _size(parts[label].lines, new) + _GAP_CHARS
-        cost += 0 if taken else len(label) + LABEL_CHARS
-        if taken.isdisjoint(range(hit.section.start, hit.section.end)):
-            cost += len(" > ".join(hit.section.trail))
-        if cost <= room and any(hit.note.lines[number] for number in new):
-            room -= cost
-            taken.update(new)
-    return chosen
+def _clipped_lines(hit: Hit, shares: dict[str, float], width: int) -> list[str]:
+    """All the lines of the hit's note, with each that is too long cut around its best match."""
+    lines = list(hit.note().outline.lines)
+    for number, line in enumerate(lines):
+        if len(line) > width:
+            held = terms_in(hit.terms.lines[number], shares)
+            lines[number] = clipped(line, by_share(held, shares), width)
+    return lines
 
 
-def _worth(hit: Hit, numbers: list[int], shares: dict[str, float]) -> float:
-    held = shares.keys() & " ".join([hit.note.lines[number] for number in numbers]).split()
-    return hit.score + OWN_WORDS * share_of(held, shares)
-
-
-def _clipped_lines(
-    lines: list[str], terms: list[str], shares: dict[str, float], width: int
-) -> list[str]:
-    return [
-        clipped(line, held_terms(held, shares), width) if len(line) > width else line
-        for line, held in zip(lines, terms)
-    ]
-
-
-def _split(outline: Outline, section: SectionTerms, width: int) -> Iterator[list[int]]:
-    whole = list(range(section.start, section.end))
-    if _size(outline.lines, whole) <= min(WHOLE_SECTION, width):
-        yield whole
+def _split_section(hit: Hit, lines: Sequence[str], width: int) -> Iterator[list[int]]:
+    """The line numbers of each passage: all of a short section, or else each of its blocks."""
+    section = hit.section
+    numbers = list(range(section.start, section.end))
+    if size_of_lines(lines, numbers) <= min(MAX_WHOLE_SECTION_CHARS, width):
+        yield numbers
         return
-    blocks = outline.blocks_in(section.start, section.end)
-    for block, end in zip(blocks, [*(block.start for block in blocks[1:]), section.end]):
-        numbers = list(range(block.start, end))
-        if _size(outline.lines, numbers) > min(WHOLE_BLOCK, width):
-            yield from _runs(outline.lines, block, min(_RUN, width))
-        elif block.kind != "heading":  # the trail stands in for it
+    blocks = hit.note().outline.blocks_in(section.start, section.end)
+    next_starts = [block.start for block in blocks[1:]] + [section.end]
+    for block, next_start in zip(blocks, next_starts):
+        numbers = list(range(block.start, next_start))
+        if size_of_lines(lines, numbers) > min(MAX_WHOLE_BLOCK_CHARS, width):
+            yield from _split_block(block, lines, min(MAX_RUN_CHARS, width))
+        elif block.kind != "heading":  # the line that marks a gap names the heading anyway
             yield numbers
 
 
-def _runs(lines: list[str], block: Block, most: int) -> Iterator[list[int]]:
-    """Each keeps what it needs to be read: a table's header, or both of a code block's fences."""
-    opening = lines[block.start].lstrip()
-    frame = {block.start} if opening.startswith(("|", "```", "~~~")) else set()
-    if frame and block.kind == "code":
-        frame.add(block.end - 1)
-    start, size = block.start, 0
+def _split_block(block: Block, lines: Sequence[str], max_size: int) -> Iterator[list[int]]:
+    """The line numbers of a long block, in runs of about `max_size` that can each be read alone."""
+    frame = _frame_of(block, lines)
+    run: list[int] = []
+    size = 0
     for number in range(block.start, block.end):
+        if run and size + len(lines[number]) > max_size:
+            yield sorted(frame.union(run))
+            run = []
+            size = 0
+        run.append(number)
         size += len(lines[number]) + 1
-        if number + 1 == block.end or size + len(lines[number + 1]) > most:
-            yield sorted({*frame, *range(start, number + 1)})
-            start, size = number + 1, 0
+    if run:
+        yield sorted(frame.union(run))
 
 
-def _size(lines: Sequence[str], numbers: list[int]) -> int:
-    return sum([len(lines[number]) for number in numbers]) + len(numbers)
+def _frame_of(block: Block, lines: Sequence[str]) -> set[int]:
+    """The lines that any excerpt of a block needs: a table's header, or a code block's fences."""
+    first_line = lines[block.start].lstrip()
+    if not first_line.startswith(("|", "```", "~~~")):
+        return set()
+    if block.kind == "code":
+        return {block.start, block.end - 1}
+    return {block.start}
+
+
+def _take_what_fits(
+    passages: list[Passage], room: int, shown: Container[tuple[str, int]]
+) -> dict[str, set[int]]:
+    """Take each passage in turn if it still fits. Returns the line numbers taken, by label."""
+    taken_by_label: dict[str, set[int]] = {}
+    for passage in passages:
+        label = passage.part.label
+        taken = taken_by_label.setdefault(label, set())
+        new = [n for n in passage.numbers if n not in taken and (label, n) not in shown]
+        needed = passage.room_needed(new, taken)
+        if needed > room:
+            continue
+        has_words = any(passage.hit.terms.lines[number] for number in new)
+        if has_words:
+            taken.update(new)
+            room -= needed
+    return taken_by_label

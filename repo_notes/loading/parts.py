@@ -1,133 +1,117 @@
-"""Lines of notes, fitted to a budget and written out with their marks."""
+"""The parts that a load's text is made of, and how they are cut to fit a budget."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from repo_notes.drift.checking import Finding
 from repo_notes.loading.budget import share_fairly
-from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.note import Note
-from repo_notes.notes.outline import Block
-from repo_notes.store.commits import is_stale
 
-LABEL_CHARS = 30
+LABEL_EXTRA_CHARS = 30  # about what a part's first line takes besides the label, as for the date
+_MIN_CHARS_PER_PART = 200  # a label with two words under it helps nobody
+_MAX_UNUSED_CHARS = 400  # rather than leave more room than this unused, cut into a block or a line
 
 
 class Part(NamedTuple):
-    """Some lines of a note, or a generated list, in pieces that are best kept whole."""
+    """Some lines of one note, or a generated list, that are shown under one label."""
 
-    label: str
-    note: Note | None
-    lines: Sequence[str]
+    label: str  # the note's path in its `NoteSet`, or the list's title
+    note: Note | None  # None for a list
+    lines: Sequence[str]  # all of them, shown or not
+    # The lines to show, in runs that are best kept whole. Those at the end are the first to be cut.
     pieces: list[range]
     is_cut: bool = False
 
-    def numbers(self) -> list[int]:
+    def line_numbers(self) -> list[int]:
+        """The lines to show, in order and each once."""
         return sorted({number for piece in self.pieces for number in piece})
 
     def size(self) -> int:
-        text = sum(len(self.lines[number]) + 1 for number in self.numbers())
-        return text + len(self.label) + LABEL_CHARS if self.pieces else 0
+        """About how many characters it takes to show."""
+        if not self.pieces:
+            return 0
+        return size_of_label(self.label) + size_of_lines(self.lines, self.line_numbers())
 
 
-def excerpt(path: str, note: Note, spans: Iterable[tuple[int, int]]) -> Part:
-    return Part(path, note, note.outline.lines, [range(*span) for span in spans])
+def size_of_label(label: str) -> int:
+    """About how many characters the line with a part's label takes."""
+    return len(label) + LABEL_EXTRA_CHARS
 
 
-def of_blocks(path: str, note: Note, blocks: Iterable[Block]) -> Part:
-    return excerpt(path, note, ((block.start, block.end) for block in blocks))
+def size_of_lines(lines: Sequence[str], numbers: Sequence[int]) -> int:
+    """How many characters the lines with these numbers take, with their newlines."""
+    newlines = len(numbers)
+    return sum([len(lines[number]) for number in numbers]) + newlines
 
 
-def whole(path: str, note: Note) -> Part:
+def single_lines(numbers: Iterable[int]) -> list[range]:
+    """A piece for each of these lines."""
+    return [range(number, number + 1) for number in numbers]
+
+
+def excerpt(path: str, note: Note, pieces: list[range]) -> Part:
+    """A part that shows these lines of a note's body."""
+    return Part(path, note, note.outline.lines, pieces)
+
+
+def whole_note(path: str, note: Note) -> Part:
+    """A part that shows all of a note. Each block is a piece, with the blank lines after it."""
     starts = [block.start for block in note.outline.blocks]
-    return excerpt(path, note, zip(starts, [*starts[1:], len(note.outline.lines)]))
+    ends = [*starts[1:], len(note.outline.lines)]
+    return excerpt(path, note, [range(start, end) for start, end in zip(starts, ends)])
 
 
-def listing(label: str, items: Iterable[str]) -> Part:
+def bullet_list(title: str, items: Iterable[str]) -> Part:
+    """A part that shows generated lines, and no note."""
     lines = [f"- {item}" for item in items]
-    return Part(label, None, lines, [range(n, n + 1) for n in range(len(lines))])
+    return Part(title, None, lines, single_lines(range(len(lines))))
 
 
-def fitted(parts: Sequence[Part], room: int) -> list[Part]:
+def merge_parts(parts: Iterable[Part]) -> list[Part]:
+    """Merge the parts that have the same label into one, which stands where the first did."""
+    by_label: dict[str, Part] = {}
+    for part in parts:
+        earlier = by_label.get(part.label)
+        if earlier is None:
+            by_label[part.label] = part
+        else:
+            by_label[part.label] = part._replace(pieces=earlier.pieces + part.pieces)
+    return list(by_label.values())
+
+
+def fit_parts(parts: Sequence[Part], room: int) -> list[Part]:
     """The parts that have any lines, cut where need be so that together they fit in `room`."""
     if sum(part.size() for part in parts) > room:
-        most_parts = max(room // 200, 1)  # a label with two words under it helps nobody
-        parts = share_fairly(parts[:most_parts], room, Part.size, _cut)
+        max_parts = max(room // _MIN_CHARS_PER_PART, 1)
+        parts = share_fairly(parts[:max_parts], room, Part.size, _cut)
     return [part for part in parts if part.pieces]
 
 
 def _cut(part: Part, room: int) -> Part:
-    room -= 2 * (len(part.label) + LABEL_CHARS)
-    pieces: list[range] = []
-    lines = list(part.lines)
+    """`part` with as many of its first pieces as fit in `room`."""
+    room -= 2 * size_of_label(part.label)  # the line that says it was cut repeats the label
+    cut = part._replace(pieces=[], is_cut=True)
     for piece in part.pieces:
-        size = sum(len(lines[number]) + 1 for number in piece)
+        size = size_of_lines(part.lines, piece)
         if size > room:
-            if room > 400:  # too much to leave unused for the sake of one long block
-                pieces += _opening(lines, piece, room)
-            break
+            return _with_start_of(piece, cut, room) if room > _MAX_UNUSED_CHARS else cut
+        cut.pieces.append(piece)
         room -= size
-        pieces.append(piece)
-    return part._replace(lines=lines, pieces=pieces, is_cut=True)
+    return cut
 
 
-def _opening(lines: list[str], piece: range, room: int) -> Iterator[range]:
+def _with_start_of(piece: range, part: Part, room: int) -> Part:
+    """`part` with as many of the first lines of `piece` added as fit in `room`."""
+    lines = list(part.lines)
+    added = []
     for number in piece:
-        if len(lines[number]) >= room:
-            if room > 400:
-                lines[number] = lines[number][: room - 2] + "…"
-                yield range(number, number + 1)
-            return
-        room -= len(lines[number]) + 1
-        yield range(number, number + 1)
-
-
-def joined(parts: Iterable[Part]) -> list[Part]:
-    """One part for each note, where the first of its parts stood."""
-    by_label: dict[str, Part] = {}
-    for part in parts:
-        first = by_label.setdefault(part.label, part)
-        if first is not part:
-            by_label[part.label] = part._replace(pieces=[*first.pieces, *part.pieces])
-    return list(by_label.values())
-
-
-def render(part: Part, updated: date | None, findings: Sequence[Finding]) -> str:
-    marks: dict[int, str] = {}
-    for finding in findings:
-        for number in finding.lines:
-            marks[number] = f"{marks.get(number, '')}  [{finding.label}]"
-    lines = [f"=== {part.label}{_state(part.note, updated)}", *_lines(part, marks)]
-    if part.is_cut:
-        lines.append(f"[cut: load {part.label}]" if part.note else "[cut]")
-    return "\n".join(lines).rstrip()
-
-
-def _state(note: Note | None, updated: date | None) -> str:
-    if note is None or updated is None:
-        return ""
-    if is_kind(note.path, "archived"):
-        return " (archived, unverified)"
-    stale = "; stale: verify before trusting" if is_stale(note.path, updated) else ""
-    return f" (updated {updated}{stale})"
-
-
-def _lines(part: Part, marks: Mapping[int, str]) -> Iterator[str]:
-    """After a gap, the heading trail says where the next lines stand."""
-    sections = part.note.outline.sections() if part.note else []
-    trails = {number: s.trail for s in sections for number in range(s.start, s.end)}
-    starts = {section.start for section in sections}
-    last = -1
-    for number in part.numbers():
-        trail = trails.get(number, ())
-        above = trail[:-1] if number in starts else trail
-        skipped = any(line.strip() for line in part.lines[last + 1 : number])
-        if skipped and (number in starts or trail != trails.get(last)):
-            yield f"--- {' > '.join(above)}".rstrip()
-        elif skipped and part.note:
-            yield "…"
-        yield part.lines[number] + marks.get(number, "")
-        last = number
+        size = len(lines[number]) + len("\n")
+        if size > room:
+            if room > _MAX_UNUSED_CHARS:
+                lines[number] = lines[number][: room - len("…\n")] + "…"
+                added.append(number)
+            break
+        added.append(number)
+        room -= size
+    return part._replace(lines=lines, pieces=part.pieces + single_lines(added))

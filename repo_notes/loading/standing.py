@@ -1,4 +1,7 @@
-"""What a load brings whatever the topic, and what it brings when there is none."""
+"""The parts of a load that do not depend on its topic.
+
+Most come with every load. Those of `where_was_i` come only when no topic is given.
+"""
 
 from __future__ import annotations
 
@@ -6,86 +9,134 @@ from datetime import date
 from pathlib import Path
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.loading.parts import Part, listing, of_blocks, whole
+from repo_notes.loading.parts import Part, bullet_list, excerpt, single_lines, whole_note
 from repo_notes.loading.workstreams import Workstream
 from repo_notes.notes import domain, orders, sessions
 from repo_notes.notes.checklist import tasks
 from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.names import stem
+from repo_notes.notes.note import Note
 from repo_notes.search.note_set import NoteSet
 
-_RECENT_LOGS = 30
+_RECENT_LOGS = 30  # older session logs are not looked at
+_MAX_ORDER_DETAIL_CHARS = 200
+
+
+class ScopedNotes:
+    """The paths of the notes that have a `scope`, grouped by where that is from `cwd`."""
+
+    def __init__(self, note_set: NoteSet, checkout: Checkout, cwd: Path) -> None:
+        self.above: list[str] = []  # their scope is `cwd` or holds it; outermost first
+        self.below: list[str] = []  # their scope is inside `cwd`
+        self.elsewhere: set[str] = set()
+
+        # With a slash at each end, `/api/` is no prefix of `/api2/`.
+        relative = cwd.resolve().relative_to(checkout.top)
+        here = f"/{relative.as_posix()}/" if relative.parts else "/"
+        scopes = {path: f"/{scope}/" for path, scope in note_set.own.scopes().items()}
+        for path, scope in scopes.items():
+            if here.startswith(scope):
+                self.above.append(path)
+            elif scope.startswith(here):
+                self.below.append(path)
+            else:
+                self.elsewhere.add(path)
+        self.above.sort(key=lambda path: scopes[path])
 
 
 def standing_parts(note_set: NoteSet, active: list[Workstream]) -> list[Part]:
-    parts = [whole(path, note_set.note(path)) for path in note_set.of_kind("summary")]
+    """What every load brings: summary, memory, rules, due orders and the active workstreams."""
+    parts = [whole_note(path, note_set.note(path)) for path in note_set.of_kind("summary")]
     for path in note_set.of_kind("memory"):
-        if any(block.kind != "heading" for block in note_set.note(path).outline.blocks):
-            parts.append(whole(path, note_set.note(path)))
-    rules = (
-        f"{stem(path)}: {rule}"
-        for path in note_set.of_kind("domain")
-        for rule in domain.bullets(note_set.note(path).outline, domain.RULES).values()
-    )
-    return [
-        *parts,
-        listing("Confirmed rules", rules),
-        listing("Orders that are due", due_orders(note_set).values()),
-        listing("Active workstreams", (workstream.line for workstream in active)),
-    ]
+        memory = note_set.note(path)
+        has_text = any(block.kind != "heading" for block in memory.outline.blocks)
+        if has_text:
+            parts.append(whole_note(path, memory))
+    parts.append(bullet_list("Confirmed rules", _confirmed_rules(note_set)))
+    parts.append(bullet_list("Orders that are due", due_orders(note_set).values()))
+    parts.append(bullet_list("Active workstreams", [workstream.line for workstream in active]))
+    return parts
+
+
+def _confirmed_rules(note_set: NoteSet) -> list[str]:
+    """The rules of every domain note, each after the name of its domain."""
+    lines = []
+    for path in note_set.of_kind("domain"):
+        rules = domain.bullets(note_set.note(path).outline, domain.RULES)
+        lines += [f"{stem(path)}: {rule}" for rule in rules.values()]
+    return lines
 
 
 def due_orders(note_set: NoteSet) -> dict[str, str]:
-    """A line for each, by its path."""
+    """A line that describes each standing order that is due, by the order's path."""
     lines = {}
     for path in note_set.of_kind("order"):
         order = note_set.note(path)
         if due := orders.due_since(order, date.today()):
-            outline = order.outline
-            about = (
-                f" {heading}: {' '.join(map(outline.item_text, blocks))[:200]}"
-                for heading in ("Purpose", "Output")
-                if (blocks := outline.under(heading))
-            )
-            lines[path] = f"{order.title} ({path}), due {due}.{''.join(about)}"
+            lines[path] = _order_line(path, order, due)
     return lines
 
 
-def by_scope(
-    note_set: NoteSet, checkout: Checkout, cwd: Path
-) -> tuple[list[str], list[str], set[str]]:
-    """The scoped notes at or above `cwd`, outermost first; those below it; and the siblings."""
-    here = f"/{cwd.resolve().relative_to(checkout.top).as_posix()}/".replace("/./", "/")
-    scopes = {path: f"/{scope}/" for path, scope in note_set.own.scopes().items()}
-    above = [
-        path for path in sorted(scopes, key=scopes.__getitem__) if here.startswith(scopes[path])
-    ]
-    below = [path for path, scope in scopes.items() if scope.startswith(here) and scope != here]
-    return above, below, scopes.keys() - {*above, *below}
+def _order_line(path: str, order: Note, due: date) -> str:
+    line = f"{order.title} ({path}), due {due}."
+    for heading in ("Purpose", "Output"):
+        if blocks := order.outline.under(heading):
+            detail = " ".join(order.outline.item_text(block) for block in blocks)
+            line += f" {heading}: {detail[:_MAX_ORDER_DETAIL_CHARS]}"
+    return line
 
 
 def where_was_i(note_set: NoteSet, workstream: Workstream | None, branch: str | None) -> list[Part]:
+    """What is left to do: the workstream's open tasks and bugs, and what the last log left open.
+
+    `branch` is None on the main branch, and `workstream` is the one that belongs to the branch.
+    """
     parts = []
-    for path in workstream.paths if workstream else ():
-        if is_kind(path, "checklist", "bugs"):
-            outline = note_set.note(path).outline
-            still_open = {task.line for task in tasks(outline) if not task.done}
-            done = {task.line for task in tasks(outline) if task.done}
-            blocks = (range(block.start, block.end) for block in outline.blocks)
-            lines = [n for block in blocks if still_open.intersection(block) for n in block]
-            pieces = [range(n, n + 1) for n in lines if n not in done]
-            parts.append(Part(path, note_set.note(path), outline.lines, pieces))
-    branches = {branch, *(workstream.branches if workstream else ())}
-    if log := _last_log(note_set, branches):
-        parts.append(of_blocks(log, note_set.note(log), sessions.left_to_do(note_set.note(log))))
+    branches = set() if branch is None else {branch}
+    if workstream:
+        branches.update(workstream.branches)
+        for path in workstream.paths:
+            if is_kind(path, "checklist", "bugs"):
+                parts.append(_open_tasks(path, note_set.note(path)))
+    if log_path := _last_log(note_set, branches):
+        log = note_set.note(log_path)
+        pieces = [range(block.start, block.end) for block in sessions.left_to_do(log)]
+        parts.append(excerpt(log_path, log, pieces))
     return parts
 
 
-def _last_log(note_set: NoteSet, branches: set[str | None]) -> str | None:
-    """The last from one of these branches or from main. A log's name starts with its date."""
-    recent = sorted(note_set.of_kind("session"), key=stem)[-_RECENT_LOGS:]
-    recent.sort(key=lambda path: (stem(path)[:10], note_set.note(path).fields.get("logged", "")))
-    from_here = [path for path in recent if branches.intersection(note_set.note(path).branches)]
-    on_main = branches == {None}
-    from_main = [path for path in recent if on_main or not note_set.note(path).branches]
-    return next(reversed(from_here or from_main), None)
+def _open_tasks(path: str, note: Note) -> Part:
+    """The blocks of a note that hold an open task, without the lines of the finished tasks."""
+    all_tasks = tasks(note.outline)
+    open_lines = {task.line for task in all_tasks if not task.done}
+    done_lines = {task.line for task in all_tasks if task.done}
+    numbers = []
+    for block in note.outline.blocks:
+        block_lines = range(block.start, block.end)
+        if open_lines.intersection(block_lines):
+            numbers += [number for number in block_lines if number not in done_lines]
+    return excerpt(path, note, single_lines(numbers))
+
+
+def _last_log(note_set: NoteSet, branches: set[str]) -> str | None:
+    """The path of the latest session log from one of `branches`, or else from the main branch.
+
+    With no `branches`, it is the latest from any branch.
+    """
+    logs = _recent_logs(note_set)
+    if branches:
+        from_branches = [log for log in logs if branches.intersection(note_set.note(log).branches)]
+        from_main = [log for log in logs if not note_set.note(log).branches]
+        logs = from_branches or from_main
+    return logs[-1] if logs else None
+
+
+def _recent_logs(note_set: NoteSet) -> list[str]:
+    """The paths of the last few session logs, oldest first."""
+
+    def day_and_time(path: str) -> tuple[str, str]:
+        day = stem(path)[: len("YYYY-MM-DD")]
+        return day, note_set.note(path).fields.get("logged", "")
+
+    by_name = sorted(note_set.of_kind("session"), key=stem)  # a log's name starts with its date
+    return sorted(by_name[-_RECENT_LOGS:], key=day_and_time)

@@ -1,4 +1,4 @@
-"""How fresh a repo's notes are."""
+"""`status`: how fresh a repo's notes are, and where its workstreams and orders stand."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from repo_notes.store.locate import Repo, all_folders, checkout_of, tracked_repo
 class NoteStatus(NamedTuple):
     note: Note
     updated: date
-    findings: list[Finding]
+    findings: list[Finding]  # its citations that are not where they were recorded
     changed: list[str]  # the cited files that changed since `verified`
 
     @property
@@ -38,17 +38,20 @@ class NoteStatus(NamedTuple):
 
     @property
     def clash(self) -> bool:
+        """Whether a merge left two versions of some lines in the note."""
         return any(CLASH_MARK in line for line in self.note.outline.lines)
 
 
 class WorkstreamStatus(NamedTuple):
     workstream: Workstream
-    gone_branches: list[str]
-    loaded: date | None
+    gone_branches: list[str]  # those of its branches that the checkout no longer has
+    loaded: date | None  # when this machine last loaded it
 
     @property
     def idle(self) -> bool:
-        return days_since(max(self.workstream.saved, self.loaded or date.min)) > STALE_DAYS
+        """Whether it has been neither saved nor loaded for as long as a note takes to go stale."""
+        last_used = max(self.workstream.saved, self.loaded or date.min)
+        return days_since(last_used) > STALE_DAYS
 
 
 class RepoStatus(NamedTuple):
@@ -56,8 +59,8 @@ class RepoStatus(NamedTuple):
     checked: bool  # whether this machine has the code to check against
     notes: list[NoteStatus]
     workstreams: list[WorkstreamStatus]
-    due: dict[str, str]
-    skipped: list[str]
+    due: dict[str, str]  # a line for each order that is due, by its path
+    skipped: list[str]  # a sentence for each note that could not be read
 
     @property
     def needs_attention(self) -> bool:
@@ -65,12 +68,15 @@ class RepoStatus(NamedTuple):
 
 
 def repo_status(repo: Repo) -> RepoStatus:
+    """The status of one repo's notes, checked against its code."""
     with open_notes(repo) as note_set:
         return notes_status(note_set, repo.checkout)
 
 
 def every_status(cwd: Path) -> list[RepoStatus]:
-    here, tracked = tracked_repo(cwd), read_config().repos()
+    """The status of every notes folder. A repo with several checkouts uses the one at `cwd`."""
+    here = tracked_repo(cwd)
+    tracked = read_config().repos()
     statuses = []
     for folder in all_folders():
         checkout = here.checkout if here and here.folder == folder else checkout_of(folder, tracked)
@@ -80,38 +86,63 @@ def every_status(cwd: Path) -> list[RepoStatus]:
 
 
 def notes_status(note_set: NoteSet, checkout: Checkout | None) -> RepoStatus:
-    folder, notes = note_set.own.folder, [note_set.note(path) for path in note_set.own.paths]
-    dates = note_set.dates(note_set.own.paths)
-    findings = check_notes(checkout, notes) if checkout else {}
-    changed = changed_files(checkout, notes) if checkout else {}
-    active = workstreams(note_set)
-    has_branches = checkout and checkout.is_git and any(w.branches for w in active)
-    alive = _branches(checkout) if checkout and has_branches else None
+    """The status of a set's own notes. With no `checkout`, no citation or branch is checked."""
+    folder = note_set.own.folder
     return RepoStatus(
-        folder,
-        checkout is not None or folder.name == PERSONAL,
-        [
-            NoteStatus(n, dates[n.path], findings.get(n.path, []), changed.get(n.path, []))
-            for n in notes
-        ],
-        [
-            WorkstreamStatus(
-                workstream,
-                [
-                    branch
-                    for branch in workstream.branches
-                    if alive is not None and branch not in alive
-                ],
-                last_loaded(folder, workstream.name),
-            )
-            for workstream in active
-        ],
-        due_orders(note_set),
-        note_set.skipped,
+        folder=folder,
+        checked=checkout is not None or folder.name == PERSONAL,  # personal notes have no code
+        notes=_note_statuses(note_set, checkout),
+        workstreams=_workstream_statuses(note_set, checkout),
+        due=due_orders(note_set),
+        skipped=note_set.skipped,
     )
 
 
-def _branches(checkout: Checkout) -> set[str]:
-    refs = checkout.ask("for-each-ref", "--format=%(refname)%00", "refs/heads", "refs/remotes")
-    names = split_z((refs or "").replace("\n", ""))
-    return {ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1] for ref in names}
+def _note_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[NoteStatus]:
+    notes = [note_set.note(path) for path in note_set.own.paths]
+    dates = note_set.dates(note_set.own.paths)
+    findings = check_notes(checkout, notes) if checkout else {}
+    changed = changed_files(checkout, notes) if checkout else {}
+    statuses = []
+    for note in notes:
+        status = NoteStatus(
+            note=note,
+            updated=dates[note.path],
+            findings=findings.get(note.path, []),
+            changed=changed.get(note.path, []),
+        )
+        statuses.append(status)
+    return statuses
+
+
+def _workstream_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[WorkstreamStatus]:
+    active = workstreams(note_set)
+    gone = _gone_branches(active, checkout)
+    statuses = []
+    for workstream in active:
+        gone_branches = [branch for branch in workstream.branches if branch in gone]
+        loaded = last_loaded(note_set.own.folder, workstream.name)
+        statuses.append(WorkstreamStatus(workstream, gone_branches, loaded))
+    return statuses
+
+
+def _gone_branches(active: list[Workstream], checkout: Checkout | None) -> set[str]:
+    """The workstreams' branches that the checkout no longer has. Empty if it cannot be asked."""
+    recorded = {branch for workstream in active for branch in workstream.branches}
+    if not recorded or checkout is None or not checkout.is_git:
+        return set()
+    return recorded - _branch_names(checkout)
+
+
+def _branch_names(checkout: Checkout) -> set[str]:
+    """The names of the local and remote branches: `fix/a` for `refs/remotes/origin/fix/a`."""
+    listing = checkout.ask("for-each-ref", "--format=%(refname)%00", "refs/heads", "refs/remotes")
+    refs = split_z((listing or "").replace("\n", ""))
+    names = set()
+    for ref in refs:
+        if ref.startswith("refs/remotes/"):
+            remote_and_name = ref.removeprefix("refs/remotes/")
+            names.add(remote_and_name.split("/", 1)[-1])
+        else:
+            names.add(ref.removeprefix("refs/heads/"))
+    return names

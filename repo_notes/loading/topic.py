@@ -7,77 +7,121 @@ from pathlib import Path
 
 from repo_notes.drift.relevance import citing_notes, lines_citing
 from repo_notes.loading.packing import label_of, pack
-from repo_notes.loading.parts import Part, excerpt, fitted, whole
+from repo_notes.loading.parts import Part, excerpt, fit_parts, single_lines, whole_note
 from repo_notes.notes.kinds import ARCHIVE
-from repo_notes.notes.note import clean_scope
+from repo_notes.notes.note import Note, clean_scope
 from repo_notes.notes.paths import named
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet, open_notes
-from repo_notes.search.ranking import best_of_each, rank, unmatched_remark
+from repo_notes.search.ranking import Ranking, best_hit_per_note, rank, unmatched_remark
 from repo_notes.store.locate import Repo
 
-_LONGEST_NAME = 300
+_MAX_NAME_CHARS = 300  # a longer topic is neither a name nor a path
+_MAX_FILE_NAME_CHARS = 200  # the system refuses to look up a much longer one
+_MAX_WHOLE_NOTE_CHARS = 2000  # of a longer note, only the sections that cite the path are shown
 
 
 class Topic:
+    """The text after `load`, and the notes that it finds.
+
+    It is tried as the name of a note or workstream, then as a path in the code, and last as
+    words to search for.
+    """
+
     def __init__(self, text: str, repo: Repo, note_set: NoteSet, cwd: Path) -> None:
         self._note_set = note_set
-        is_short = len(text) <= _LONGEST_NAME and "\n" not in text
-        self.named = _named_parts(text, repo, note_set) if is_short else []
-        self._cited = (
-            _citing_parts(text, repo, note_set, cwd) if is_short and not self.named else []
-        )
-        by_words = not (self.named or self._cited)
-        self._ranking = rank(list(note_set.indexes.values()), text) if by_words else None
+        self.by_name: list[Part] = []
+        self._by_path: list[Part] = []
+        self._ranking: Ranking | None = None
+
+        if len(text) <= _MAX_NAME_CHARS and "\n" not in text:
+            self.by_name = _parts_by_name(text, repo, note_set)
+            if not self.by_name:
+                self._by_path = _parts_by_path(text, repo, note_set, cwd)
+        if not self.by_name and not self._by_path:
+            self._ranking = rank(list(note_set.indexes.values()), text)
 
     def parts(self, room: int, shown: Container[tuple[str, int]]) -> list[Part]:
-        """`shown` holds the path and number of each line that the load has anyway."""
-        if self._ranking and self._ranking.covered:
-            return pack(self._note_set, self._ranking, room, shown)
-        return fitted(self.named or self._cited, room)
+        """What to show for the topic in `room` characters.
 
-    def related(self) -> list[str]:
+        `shown` holds the label and number of each line that the load has anyway.
+        """
+        if self._ranking is None:
+            return fit_parts(self.by_name or self._by_path, room)
+        if not self._ranking.covered:
+            return []
+        return pack(self._note_set, self._ranking, room, shown)
+
+    def matching_paths(self) -> list[str]:
         """The notes that match, best first, even if too weakly to be shown."""
-        if self._ranking:
-            return [label_of(hit, self._note_set) for hit in best_of_each(self._ranking.hits)]
-        return [part.label for part in self.named or self._cited]
+        if self._ranking is None:
+            return [part.label for part in self.by_name or self._by_path]
+        return [label_of(hit, self._note_set) for hit in best_hit_per_note(self._ranking.hits)]
 
     def remarks(self) -> list[str]:
+        """Lines that tell the reader what a search by words did not find."""
         if self._ranking is None:
             return []
-        remarks = [] if self._ranking.covered else ["Nothing in the notes matched this topic."]
-        return [*remarks, *unmatched_remark(self._ranking.unmatched)]
+        remarks = []
+        if not self._ranking.covered:
+            remarks.append("Nothing in the notes matched this topic.")
+        return remarks + unmatched_remark(self._ranking.unmatched)
 
 
-def _named_parts(name: str, repo: Repo, note_set: NoteSet) -> list[Part]:
+def _parts_by_name(name: str, repo: Repo, note_set: NoteSet) -> list[Part]:
+    """The notes that `name` means, whole. Only a name under `archive/` finds archived ones."""
     if name.removeprefix(PERSONAL_PREFIX).lower().startswith(f"{ARCHIVE}/"):
         with open_notes(repo, archived=True) as archive:
-            return _whole_notes(name, archive)
-    return _whole_notes(name, note_set)
+            return _notes_named(name, archive)
+    return _notes_named(name, note_set)
 
 
-def _whole_notes(name: str, note_set: NoteSet) -> list[Part]:
-    paths = (path for held in named(note_set.paths, name).values() for path in held)
-    return [whole(path, note_set.note(path)) for path in dict.fromkeys(paths)]
+def _notes_named(name: str, note_set: NoteSet) -> list[Part]:
+    paths = []
+    for paths_of_match in named(note_set.paths, name).values():  # a workstream has several
+        paths += paths_of_match
+    return [whole_note(path, note_set.note(path)) for path in dict.fromkeys(paths)]
 
 
-def _citing_parts(code: str, repo: Repo, note_set: NoteSet, cwd: Path) -> list[Part]:
-    """Notes that scope or cite the path: whole when short, else the sections that cite it."""
-    if " " in code and not (cwd / code[:200]).exists():
+def _parts_by_path(code_path: str, repo: Repo, note_set: NoteSet, cwd: Path) -> list[Part]:
+    """The notes on a path in the code: those whose scope holds it, then those that cite it."""
+    if " " in code_path and not (cwd / code_path[:_MAX_FILE_NAME_CHARS]).exists():
         return []
     here = cwd.resolve()
-    spellings = [f"{clean_scope(str(base / code))}/" for base in (here, repo.checkout.top)]
-    parts = [
-        whole(path, note_set.note(path))
-        for path, scope in note_set.own.scopes().items()
-        if any(s.startswith(f"{clean_scope(str(repo.checkout.top))}/{scope}/") for s in spellings)
-    ]
-    for path, cites in citing_notes(repo.checkout, here, code, note_set.own.citations()).items():
-        note = note_set.note(path)
-        if (part := whole(path, note)).size() > 2000:
-            lines = lines_citing(note, cites)
-            sections = note.outline.sections()
-            spans = [(s.start, s.end) for s in sections if any(s.start <= n < s.end for n in lines)]
-            # The citing lines come first, so that they are the last to be cut.
-            part = excerpt(path, note, [*((n, n + 1) for n in lines), *spans])
-        parts.append(part)
+    parts = []
+    for path in _notes_with_scope_over(code_path, here, repo.checkout.top, note_set):
+        parts.append(whole_note(path, note_set.note(path)))
+    citing = citing_notes(repo.checkout, here, code_path, note_set.own.citations())
+    for path, cites in citing.items():
+        parts.append(_citing_part(path, note_set.note(path), cites))
     return parts
+
+
+def _notes_with_scope_over(code_path: str, here: Path, top: Path, note_set: NoteSet) -> list[str]:
+    """The notes whose scope holds `code_path`, which may start at `here` or the checkout's top."""
+    from_here = _as_prefix(here / code_path)
+    from_top = _as_prefix(top / code_path)
+    top_prefix = _as_prefix(top)
+    paths = []
+    for path, scope in note_set.own.scopes().items():
+        scope_prefix = f"{top_prefix}{scope}/"
+        if from_here.startswith(scope_prefix) or from_top.startswith(scope_prefix):
+            paths.append(path)
+    return paths
+
+
+def _as_prefix(path: Path) -> str:
+    """`path` spelled as a scope is, with a slash at its end so that `api/` is not `api2/`."""
+    return f"{clean_scope(str(path))}/"
+
+
+def _citing_part(path: str, note: Note, cites: list[str]) -> Part:
+    """All of a short note, or the sections of a long one that hold any of these citations."""
+    whole = whole_note(path, note)
+    if whole.size() <= _MAX_WHOLE_NOTE_CHARS:
+        return whole
+    citing_lines = lines_citing(note, cites)
+    pieces = single_lines(citing_lines)  # they come first, so that they are the last to be cut
+    for section in note.outline.sections():
+        if any(section.start <= number < section.end for number in citing_lines):
+            pieces.append(range(section.start, section.end))
+    return excerpt(path, note, pieces)

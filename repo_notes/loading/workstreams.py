@@ -1,4 +1,4 @@
-"""Where each workstream stands."""
+"""Where each workstream stands: its progress, its branches, and when it was last loaded."""
 
 from __future__ import annotations
 
@@ -8,21 +8,23 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from repo_notes.notes.checklist import tasks
-from repo_notes.notes.kinds import WORKSTREAMS, is_kind, workstream_of
+from repo_notes.notes.checklist import Task, tasks
+from repo_notes.notes.kinds import WORKSTREAMS, kind_of, workstream_of
 from repo_notes.notes.names import fold, slug
 from repo_notes.search.note_set import NoteSet
 from repo_notes.store.own_files import private_dir, state_dir
 
 
 class Workstream(NamedTuple):
+    """A summary of the notes in one folder under `workstreams/`."""
+
     name: str
-    paths: list[str]
-    done: int
+    paths: list[str]  # of its notes
+    done: int  # how many of the checklist's tasks are ticked
     total: int
     open_bugs: int
-    branches: list[str]
-    saved: date
+    branches: list[str]  # the code branches that it was saved from
+    saved: date  # when any of its notes was last updated
 
     @property
     def path(self) -> str:
@@ -30,58 +32,86 @@ class Workstream(NamedTuple):
 
     @property
     def line(self) -> str:
-        progress = [f"{self.done}/{self.total} done"] if self.total else []
-        bugs = [f"{self.open_bugs} open in bugs.md"] if self.open_bugs else []
-        return f"{self.name}: {', '.join([*progress, *bugs, f'saved {self.saved}'])}"
+        """How it reads in a list: `refresh: 1/2 done, saved 2025-01-31`."""
+        facts = []
+        if self.total:
+            facts.append(f"{self.done}/{self.total} done")
+        if self.open_bugs:
+            facts.append(f"{self.open_bugs} open in bugs.md")
+        facts.append(f"saved {self.saved}")
+        return f"{self.name}: {', '.join(facts)}"
 
 
 def workstreams(note_set: NoteSet) -> list[Workstream]:
-    """The latest saved first."""
-    groups: dict[str, list[str]] = {}
+    """The repo's active workstreams, starting with the one that was saved last."""
+    paths_by_name: dict[str, list[str]] = {}
     for path in note_set.own.paths:
-        if path[0] in "wW" and (name := workstream_of(path)):
-            groups.setdefault(name, []).append(path)
-    dates = note_set.dates(path for paths in groups.values() for path in paths)
+        if path[0] not in "wW":  # a quick test, since every load asks this of every note
+            continue
+        if name := workstream_of(path):
+            paths_by_name.setdefault(name, []).append(path)
+
+    dates = note_set.dates(path for paths in paths_by_name.values() for path in paths)
     found = []
-    for name, paths in groups.items():
-        todo, bugs = (
-            [
-                task
-                for path in paths
-                if is_kind(path, kind)
-                for task in tasks(note_set.note(path).outline)
-            ]
-            for kind in ("checklist", "bugs")
-        )
-        branches = [
-            *dict.fromkeys(branch for path in paths for branch in note_set.note(path).branches)
-        ]
-        done, open_bugs = sum(task.done for task in todo), sum(not task.done for task in bugs)
+    for name, paths in paths_by_name.items():
         saved = max(dates[path] for path in paths)
-        found.append(Workstream(name, paths, done, len(todo), open_bugs, branches, saved))
+        found.append(_read_workstream(note_set, name, paths, saved))
     return sorted(found, key=lambda workstream: workstream.saved, reverse=True)
 
 
+def _read_workstream(note_set: NoteSet, name: str, paths: list[str], saved: date) -> Workstream:
+    checklist: list[Task] = []
+    bugs: list[Task] = []
+    branches = []
+    for path in paths:
+        note = note_set.note(path)
+        branches += note.branches
+        kind = kind_of(path).name
+        if kind == "checklist":
+            checklist += tasks(note.outline)
+        elif kind == "bugs":
+            bugs += tasks(note.outline)
+    return Workstream(
+        name=name,
+        paths=paths,
+        done=len([task for task in checklist if task.done]),
+        total=len(checklist),
+        open_bugs=len([bug for bug in bugs if not bug.done]),
+        branches=list(dict.fromkeys(branches)),
+        saved=saved,
+    )
+
+
 def on_branch(found: list[Workstream], branch: str | None) -> Workstream | None:
-    """The one that was saved from this branch, or else that is named after it."""
+    """The first workstream that was saved from `branch`, or else that is named after it."""
     if branch is None:
         return None
-    names = {slug(branch), slug(branch.rpartition("/")[2])}
-    saved_here = [workstream for workstream in found if branch in workstream.branches]
-    return next(iter(saved_here or [w for w in found if slug(w.name) in names]), None)
-
-
-def mark_loaded(folder: Path, name: str) -> None:
-    with suppress(OSError):  # reading works with no write access
-        private_dir(_stamp(folder, name).parent)
-        _stamp(folder, name).touch()
-
-
-def last_loaded(folder: Path, name: str) -> date | None:
-    with suppress(OSError):
-        return date.fromtimestamp(_stamp(folder, name).stat().st_mtime)
+    for workstream in found:
+        if branch in workstream.branches:
+            return workstream
+    last_part = branch.rpartition("/")[2]  # `login` for `feature/login`
+    names = {slug(branch), slug(last_part)}
+    for workstream in found:
+        if slug(workstream.name) in names:
+            return workstream
     return None
 
 
-def _stamp(folder: Path, name: str) -> Path:
+def mark_loaded(folder: Path, name: str) -> None:
+    """Record on this machine that the workstream `name` of a notes folder was loaded today."""
+    with suppress(OSError):  # a load must work with no write access
+        marker = _loaded_marker(folder, name)
+        private_dir(marker.parent)
+        marker.touch()
+
+
+def last_loaded(folder: Path, name: str) -> date | None:
+    """The day on which this machine last loaded the workstream, or None if it never has."""
+    with suppress(OSError):
+        return date.fromtimestamp(_loaded_marker(folder, name).stat().st_mtime)
+    return None
+
+
+def _loaded_marker(folder: Path, name: str) -> Path:
+    """The empty file whose modification time says when the workstream was last loaded."""
     return state_dir() / "loaded" / f"{crc32(bytes(folder)):08x}-{fold(name)}"

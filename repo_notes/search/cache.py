@@ -1,4 +1,4 @@
-"""A SQLite file that is replaced whole and never changed, so that nobody locks or waits."""
+"""The index's SQLite file. It is replaced whole and never changed, so nobody locks or waits."""
 
 from __future__ import annotations
 
@@ -12,34 +12,43 @@ from pathlib import Path
 from repo_notes.store.own_files import cache_dir, private_dir
 
 # A finished file gets this modification time, so one that anything else wrote to is not trusted.
-_SEAL = 2_000_000_000
+_FINISHED_MTIME = 2_000_000_000
+
+# The source code that decides what the index stores, from the top of the package.
+_INDEXING_FILES = ("search/terms.py", "search/tables.py")
+_INDEXING_FOLDERS = ("notes", "notes/secrets")
 
 
 def cache_file(folder: Path, archived: bool) -> Path:
-    """Two folders that got the same name would only slow each other down: stamps hold inodes."""
-    key = zlib.crc32(os.fsencode(os.path.realpath(folder)))
-    return cache_dir() / "index" / f"{key:08x}{'-archive' if archived else ''}.sqlite"
+    """Where the index of a notes folder, or of its archive, is kept."""
+    # Two folders with the same checksum would only slow each other down. Neither would get the
+    # other's notes, because a note's fingerprint holds its inode.
+    checksum = zlib.crc32(os.fsencode(os.path.realpath(folder)))
+    suffix = "-archive" if archived else ""
+    return cache_dir() / "index" / f"{checksum:08x}{suffix}.sqlite"
 
 
 def open_cache(file: Path) -> sqlite3.Connection | None:
-    """The cache for reading, unless it is missing, damaged or from other code."""
+    """Open the cache for reading. None if it is missing, damaged or written by other code."""
     with suppress(OSError, sqlite3.Error):
-        if file.stat().st_mtime == _SEAL:
-            db = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro&immutable=1", uri=True)
-            with suppress(sqlite3.Error):
-                if db.execute("PRAGMA user_version").fetchone() == (_code_version(),):
-                    return db
-            db.close()
+        if file.stat().st_mtime != _FINISHED_MTIME:
+            return None
+        db = sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro&immutable=1", uri=True)
+        with suppress(sqlite3.Error):
+            if db.execute("PRAGMA user_version").fetchone() == (_code_version(),):
+                return db
+        db.close()
     return None
 
 
-def publish(db: sqlite3.Connection, file: Path) -> None:
-    """Make `db` the cache, if that can be done. The next command is merely slower if not."""
+def write_cache(db: sqlite3.Connection, file: Path) -> None:
+    """Replace the cache with a copy of `db`. If that fails, the next command is merely slower."""
     staged = file.with_suffix(f".{os.getpid()}.tmp")
     with suppress(OSError, sqlite3.Error):
         private_dir(file.parent.parent)
-        # Left by a kill, or by a parallel command whose copy is no better than this one.
-        for leftover in private_dir(file.parent).glob(f"{file.stem}.*.tmp"):
+        private_dir(file.parent)
+        # These were left by a kill, or by a parallel command whose copy is no better than this one.
+        for leftover in file.parent.glob(f"{file.stem}.*.tmp"):
             leftover.unlink(missing_ok=True)
         try:
             staged.touch(mode=0o600)
@@ -47,7 +56,7 @@ def publish(db: sqlite3.Connection, file: Path) -> None:
             with closing(sqlite3.connect(staged)) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
                 db.backup(copy)
-            os.utime(staged, (_SEAL, _SEAL))
+            os.utime(staged, (_FINISHED_MTIME, _FINISHED_MTIME))
             staged.replace(file)
         finally:
             staged.unlink(missing_ok=True)
@@ -55,15 +64,17 @@ def publish(db: sqlite3.Connection, file: Path) -> None:
 
 @lru_cache(maxsize=1)
 def _code_version() -> int:
-    """Changes with the code that parses, masks and indexes notes, so no upgrade keeps old rows."""
+    """A checksum of the code that parses, masks and indexes notes.
+
+    A cache with another checksum is built anew, so that no upgrade keeps old rows.
+    """
     package = os.path.dirname(os.path.dirname(__file__))
-    sources = [f"{package}/search/terms.py", f"{package}/search/tables.py"]
-    for folder in (f"{package}/notes", f"{package}/notes/secrets"):
-        sources += [
-            f"{folder}/{name}" for name in sorted(os.listdir(folder)) if name.endswith(".py")
-        ]
-    version = 0
+    sources = list(_INDEXING_FILES)
+    for folder in _INDEXING_FOLDERS:
+        names = sorted(os.listdir(f"{package}/{folder}"))
+        sources += [f"{folder}/{name}" for name in names if name.endswith(".py")]
+    checksum = 0
     for source in sources:
-        with open(source, "rb", buffering=0) as file:
-            version = zlib.crc32(file.read(), version)
-    return version >> 1  # SQLite keeps it as a signed number
+        with open(f"{package}/{source}", "rb", buffering=0) as file:
+            checksum = zlib.crc32(file.read(), checksum)
+    return checksum >> 1  # SQLite keeps it as a signed 32-bit number

@@ -1,6 +1,6 @@
 """English words that say little about a subject, however rare they are in a few notes."""
 
-# They only hold a sentence together, and count when a query has nothing else.
+# Words that only hold a sentence together. They are dropped, unless a query has no others.
 _GRAMMAR = """
     a about after again all also am an and any are arent as at be because been before being both
     but by can cannot cant could did didnt do does doesnt doing dont each for from had has have
@@ -9,14 +9,14 @@ _GRAMMAR = """
     the their them then there these they this those through to too under until up us very via was
     wasnt we were what when where whether which while who why will with without wont would you your
 """
-# They say what to do or where to read, and count for less.
-_ERRANDS = """
+# Words that say what to do or where to read. They are searched for, but count for less.
+_TASK_WORDS = """
     add added adding adds allow better change clarify correct describe details doc docs document
     documentation documented ensure example examples explain fix fixed fixes fixing get guide
     implement improve info information instead make mention missing need needs new note notes page
     remove section see show support tell thing things update updated use used using want work works
 """
-# They rank like any word, but are weak evidence that the notes cover a topic.
+# Words that rank like any other, but are weak evidence that the notes cover a topic.
 _EVERYDAY = """
     able about accept access account across action actual actually additional address already
     always another anything appear apply area argument ask available avoid back bad base basic
@@ -38,5 +38,5 @@ _EVERYDAY = """
     write wrong year yet
 """
 GRAMMAR = frozenset(_GRAMMAR.split())
-ERRANDS = frozenset(_ERRANDS.split())
+TASK_WORDS = frozenset(_TASK_WORDS.split())
 EVERYDAY = frozenset(_EVERYDAY.split())

@@ -14,143 +14,189 @@ from repo_notes.errors import NotesError
 from repo_notes.notes.cites import RecordedCitation, parse_place
 from repo_notes.notes.note import Note
 from repo_notes.search import tables
-from repo_notes.search.cache import cache_file, open_cache, publish
+from repo_notes.search.cache import cache_file, open_cache, write_cache
 from repo_notes.search.terms import Stemmer
 from repo_notes.store.reader import Unreadable, list_notes, read_note, read_text
 
-_SECOND = 1_000_000_000
+# How much a match counts in each part of a note, when SQLite's bm25 picks the notes to score.
+BM25_NAME_WEIGHT = 6  # the path and the title
+BM25_DESCRIPTION_WEIGHT = 3
+BM25_BODY_WEIGHT = 1
+
+# Names that `sqlite3.connect` takes for a database of this process's own.
+_TEMPORARY_FILE = ""  # it spills from memory to a file, which keeps memory use flat
+_IN_MEMORY = ":memory:"
+
+# File times move in ticks, which on some file systems are as long as 2 seconds.
+_SECOND_NS = 1_000_000_000
+_FINE_TICK_NS = _SECOND_NS // 50
+_COARSE_TICK_NS = 2 * _SECOND_NS
 
 
 @contextmanager
 def open_index(folder: Path, *, archived: bool = False) -> Iterator[Index]:
+    """The index of the live notes in `folder`, or else of the archived ones."""
     with closing(Index(folder, archived)) as index:
         yield index
 
 
 class Index:
-    """The notes as they were on opening. `skipped` has a sentence for each that is unusable."""
+    """The notes of one folder as they were when it was opened."""
 
     def __init__(self, folder: Path, archived: bool) -> None:
         self.folder = folder
-        self.paths: list[str] = []
-        self.skipped: list[str] = []
+        self.paths: list[str] = []  # of the usable notes, sorted
+        self.skipped: list[str] = []  # a sentence for each note that is unusable
         self._archived = archived
-        self._file = cache_file(folder, archived)
+        self._cache_file = cache_file(folder, archived)
         self._notes: dict[str, Note] = {}
-        self._db = self._current(open_cache(self._file))
+        self._db = self._open_database()
 
     def close(self) -> None:
         self._db.close()
 
     def note(self, path: str) -> Note:
-        """Raises KeyError for a path that is not in `paths`."""
+        """The parsed note. Raises KeyError for a path that is not in `paths`."""
         if path not in self._notes:
             sql = "SELECT note FROM files JOIN notes USING (id) WHERE path = ?"
-            self._notes.update((path, tables.stored_note(row[0])) for row in self._rows(sql, path))
+            for (note_json,) in self._rows(sql, path):
+                self._notes[path] = tables.stored_note(note_json)
         return self._notes[path]
 
     def scopes(self) -> dict[str, str]:
+        """The code folder that each note with a `scope` is about, by the note's path."""
         return dict(self._rows("SELECT path, scope FROM files WHERE scope != '' ORDER BY path"))
 
     def citations(self) -> Iterator[RecordedCitation]:
         """Every citation that any of the notes has recorded, in order of note."""
-        sql = "SELECT path, cite, place FROM files JOIN cites USING (id) ORDER BY 1, 2"
+        sql = "SELECT path, cite, place FROM files JOIN cites USING (id) ORDER BY path, cite"
         for path, cite, place in self._rows(sql):
             yield RecordedCitation(path, cite, parse_place(place))
 
     def totals(self) -> tuple[int, int, int]:
         """How many notes, sections and terms there are."""
-        notes, sections, size = self._rows(
-            "SELECT count(*), total(sections), total(size) FROM files"
-        )[0]
-        return notes, int(sections), int(size)
+        sql = "SELECT count(*), total(sections), total(size) FROM files"
+        notes, sections, terms = self._rows(sql)[0]
+        return notes, int(sections), int(terms)
 
     def note_counts(self, terms: Iterable[str]) -> dict[str, int]:
-        """How many notes hold each of the terms that any does."""
-        sql = "SELECT doc FROM vocabulary WHERE term = ?"
-        return {term: count for term in terms for (count,) in self._rows(sql, term)}
+        """How many notes hold each term. A term that no note holds is left out."""
+        counts = {}
+        for term in terms:
+            for (count,) in self._rows("SELECT doc FROM vocabulary WHERE term = ?", term):
+                counts[term] = count
+        return counts
 
-    def matching(self, terms: Sequence[str], most: int) -> list[str]:
-        """The paths of the notes that fit `terms` best, by a rough measure."""
+    def candidates(self, terms: Sequence[str], limit: int) -> list[str]:
+        """The paths of the notes that hold any of `terms`, best first by a rough measure."""
+        if not terms:
+            return []
         sql = """SELECT path FROM texts JOIN files ON id = texts.rowid WHERE texts MATCH ?
-                 ORDER BY bm25(texts, 6, 3, 1), path LIMIT ?"""
+                 ORDER BY bm25(texts, ?, ?, ?), path LIMIT ?"""
         any_term = " OR ".join(f'"{term}"' for term in terms)
-        most = min(most, len(self.paths))
-        return [path for (path,) in self._rows(sql, any_term, most)] if terms else []
+        weights = (BM25_NAME_WEIGHT, BM25_DESCRIPTION_WEIGHT, BM25_BODY_WEIGHT)
+        limit = min(limit, len(self.paths))  # a user's limit may be too large for SQLite
+        return [path for (path,) in self._rows(sql, any_term, *weights, limit)]
 
     def terms(self, path: str) -> tables.NoteTerms:
-        sql = """SELECT path, name, about, body, notes.sections FROM files JOIN notes USING (id)
+        """The note at `path` as ranking sees it."""
+        sql = """SELECT name, about, body, notes.sections FROM files JOIN notes USING (id)
                  JOIN texts ON texts.rowid = id WHERE path = ?"""
-        return tables.stored_terms(*self._rows(sql, path)[0])
+        name, about, body, sections_json = self._rows(sql, path)[0]
+        return tables.stored_terms(path, name, about, body, sections_json)
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
+        """Run a query. If the cache turns out to be damaged, rebuild it and ask again."""
         try:
             return self._db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError:  # damage shows only when its page is read
             self._db.close()
-            self._db = self._current(None)
+            self._db = self._rebuild()
             return self._db.execute(sql, values).fetchall()
 
-    def _current(self, cached: sqlite3.Connection | None) -> sqlite3.Connection:
+    def _open_database(self) -> sqlite3.Connection:
+        """An up-to-date database, which starts from the cache if that is usable."""
+        cached = open_cache(self._cache_file)
         if cached:
             with suppress(sqlite3.DatabaseError):
-                return self._refreshed(cached, "")
+                return self._refresh(cached, _TEMPORARY_FILE)
             cached.close()
-        # A database with no name spills to a temporary file, which keeps memory flat.
+        return self._rebuild()
+
+    def _rebuild(self) -> sqlite3.Connection:
+        """Index every note anew, in memory if SQLite cannot write a temporary file."""
         with suppress(sqlite3.DatabaseError):
-            return self._refreshed(None, "")
+            return self._refresh(None, _TEMPORARY_FILE)
         try:
-            return self._refreshed(None, ":memory:")
+            return self._refresh(None, _IN_MEMORY)
         except sqlite3.DatabaseError as error:
             raise NotesError(
-                f"SQLite cannot index the notes: {error}. Use a Python whose SQLite has FTS5."
+                f"SQLite cannot index the notes: {error}.", "Use a Python whose SQLite has FTS5."
             ) from None
 
-    def _refreshed(self, cached: sqlite3.Connection | None, scratch: str) -> sqlite3.Connection:
-        """`cached` if it is up to date, or else a private copy that is."""
+    def _refresh(self, cached: sqlite3.Connection | None, location: str) -> sqlite3.Connection:
+        """Compare `cached` with the folder, and set `paths` and `skipped`.
+
+        Returns `cached` if it is up to date, or else an updated copy, made at `location`.
+        """
         files, problems = list_notes(self.folder, archived=self._archived)
         self.skipped = [str(problem) for problem in problems]
-        known = dict(cached.execute("SELECT path, stamp FROM files")) if cached else {}
-        fresh = {path for path, stat in files.items() if known.get(path) == _stamp(stat)}
-        outdated = known.keys() - fresh
-        unread = [path for path in sorted(files.keys() - fresh) if self._is_readable(path)]
+        indexed = dict(cached.execute("SELECT path, stamp FROM files")) if cached else {}
+        current = {path for path, stat in files.items() if indexed.get(path) == _fingerprint(stat)}
+        to_remove = indexed.keys() - current
+        to_add = self._readable(files.keys() - current)
+
         db = cached
-        if db is None or outdated or unread:
-            db = _working_copy(cached, scratch)
+        if to_remove or to_add:
+            db = _writable_copy(cached, location)
             with db:
-                for path in outdated:
+                for path in to_remove:
                     tables.remove_note(db, path)
-                fresh.update(self._add_notes(db, {path: files[path] for path in unread}))
-            if outdated or unread:
-                publish(db, self._file)
-        self.paths = sorted(fresh)
+                current.update(self._add_notes(db, to_add, files))
+            write_cache(db, self._cache_file)
+        self.paths = sorted(current)
         self.skipped.sort()
-        return db
+        return db or _writable_copy(None, location)  # a folder with no notes gets no cache
 
-    def _is_readable(self, path: str) -> bool:
-        """Asked every time, so that a passing failure is never cached and never forces a write."""
-        try:
-            return read_text(self.folder, path) is not None
-        except Unreadable as error:
-            self.skipped.append(str(error))
-            return False
+    def _readable(self, paths: Iterable[str]) -> list[str]:
+        """Those of `paths` that can be read, sorted. The unreadable ones go to `skipped`.
 
-    def _add_notes(self, db: sqlite3.Connection, files: dict[str, os.stat_result]) -> Iterator[str]:
+        They are tried at every opening, so a passing failure is never cached. And they are tried
+        before any indexing, so a lasting one does not have the cache rewritten each time.
+        """
+        readable = []
+        for path in sorted(paths):
+            try:
+                if read_text(self.folder, path) is not None:
+                    readable.append(path)
+            except Unreadable as error:
+                self.skipped.append(str(error))
+        return readable
+
+    def _add_notes(
+        self, db: sqlite3.Connection, paths: list[str], stats: dict[str, os.stat_result]
+    ) -> list[str]:
+        """Parse and index the notes at `paths`. Returns the paths of those that were usable."""
         stemmer = Stemmer()
-        for path, stat in files.items():
-            stamp = _stamp(stat) if _has_settled(stat) else ""
+        added = []
+        for path in paths:
+            stat = stats[path]
+            # With no fingerprint, the note is read again the next time.
+            fingerprint = "" if _was_just_written(stat) else _fingerprint(stat)
             try:
                 note = read_note(self.folder, path)
             except Unreadable as error:
                 self.skipped.append(str(error))
                 continue
             if note:
-                tables.add_note(db, note, stamp, stemmer)
-                yield path
+                tables.add_note(db, note, fingerprint, stemmer)
+                added.append(path)
+        return added
 
 
-def _working_copy(cached: sqlite3.Connection | None, scratch: str) -> sqlite3.Connection:
-    db = sqlite3.connect(scratch)
+def _writable_copy(cached: sqlite3.Connection | None, location: str) -> sqlite3.Connection:
+    """A copy of `cached`, which is then closed. With no cache, a database of empty tables."""
+    db = sqlite3.connect(location)
     if cached:
         with closing(cached):
             cached.backup(db)
@@ -159,12 +205,14 @@ def _working_copy(cached: sqlite3.Connection | None, scratch: str) -> sqlite3.Co
     return db
 
 
-def _stamp(stat: os.stat_result) -> str:
+def _fingerprint(stat: os.stat_result) -> str:
+    """A text that changes whenever the file does."""
     return f"{stat.st_size} {stat.st_ino} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
-def _has_settled(stat: os.stat_result) -> bool:
-    """Whether another edit would get another time. File clocks tick, some only every 2 seconds."""
-    tick = _SECOND // 50 if stat.st_ctime_ns % _SECOND else 2 * _SECOND
+def _was_just_written(stat: os.stat_result) -> bool:
+    """Whether the file is so new that another edit could still leave its times the same."""
+    has_whole_seconds = stat.st_ctime_ns % _SECOND_NS == 0
+    tick = _COARSE_TICK_NS if has_whole_seconds else _FINE_TICK_NS
     now = time.time_ns()
-    return all(abs(now - moment) > tick for moment in (stat.st_mtime_ns, stat.st_ctime_ns))
+    return abs(now - stat.st_mtime_ns) <= tick or abs(now - stat.st_ctime_ns) <= tick

@@ -1,78 +1,127 @@
-"""What a query asks for: its terms, how much each says, and which stood side by side."""
+"""Reading a query: its terms, how much each counts, and which stand side by side."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-from repo_notes.search.english import ERRANDS, EVERYDAY, GRAMMAR
-from repo_notes.search.terms import Stemmer, is_unspaced, plain, split_words, word_forms
+from repo_notes.search.english import EVERYDAY, GRAMMAR, TASK_WORDS
+from repo_notes.search.terms import Stemmer, is_unspaced, split_words, unaccented, word_forms
 
-ERRAND_WEIGHT = 0.3
-_MOST_WORDS = 2000
+# How much a term of the query counts, before its rarity in the notes is considered.
+SUBJECT_WEIGHT = 1.0
+FILLER_WEIGHT = 0.3  # for a word such as "fix" or "the", which does not say what a query is about
+
+_MAX_WORDS = 2000  # the rest of a longer query is ignored
+_PREFIX_LENGTH = 3  # words with the same stem nearly always share this many first letters
+_KANA = "[\u3041-\u30ff]+"
+_FIRST_HIRAGANA = "\u3041"
+_LAST_HIRAGANA = "\u309f"
 
 
 class Word(NamedTuple):
-    text: str
-    parts: tuple[str, ...]
-    others: tuple[str, ...]
+    """One word of a query, with the terms that `word_forms` makes of it."""
+
+    text: str  # as a message shows it
+    parts: tuple[str, ...]  # ("dry", "run") for `dry-run`
+    variants: tuple[str, ...]  # ("dryrun",)
 
 
 class Query(NamedTuple):
-    weights: dict[str, float]
-    pairs: list[tuple[str, str]]
+    """A parsed query. All of its terms are stemmed."""
+
+    weights: dict[str, float]  # each term to look up, and how much it counts
+    pairs: list[tuple[str, str]]  # the terms that stand side by side
     subjects: list[Word]  # the words that say what it is about
-    everyday: set[str]  # the terms that any text might hold
+    everyday: set[str]  # the terms that a text on any subject might hold
 
 
 def parse_query(text: str) -> Query:
-    typed = [_word(word) for word in _words(text)[:_MOST_WORDS]]
-    telling = [word for word in typed if not _is_among(word, GRAMMAR)]
-    subjects = [word for word in telling if not _is_among(word, ERRANDS)] or telling
-    words = telling or typed
-    terms = [term for word in words for term in (*word.parts, *word.others)]
-    initials = {term[:3] for term in terms}
-    similar = [word for word in EVERYDAY if word[:3] in initials]  # the rest need no stemming
-    stems = Stemmer().stems([*terms, *similar])
+    """Turn any text into a query. There are no operators, so no text is invalid.
+
+    In "fix the webhook", "the" is dropped, "fix" counts for little, and "webhook" is the subject.
+    """
+    all_words = _read_words(text)
+    content_words = _without(all_words, GRAMMAR)
+    subjects = _without(content_words, TASK_WORDS) or content_words
+    words = content_words or all_words
+
+    terms: list[str] = []
+    for word in words:
+        terms += word.parts + word.variants
+    everyday_words = _everyday_words_like(terms)
+    stems = Stemmer().stems(terms + everyday_words)
+
+    weights = _weights_by_stem(terms, stems)
+    everyday = {stems[word] for word in everyday_words}
+    everyday.update(term for term, weight in weights.items() if weight < SUBJECT_WEIGHT)
+    return Query(weights, _adjacent_pairs(words, stems), _stemmed(subjects, stems), everyday)
+
+
+def _read_words(text: str) -> list[Word]:
+    """The words of `text` in order, not yet stemmed."""
+    words = []
+    for chunk in text.split():
+        spellings = split_words(unaccented(chunk))
+        # A message should say "Zürich" as it was typed, which is known if the chunk is one word.
+        show_as_typed = len(spellings) == 1 and not chunk.isascii() and chunk.isalnum()
+        for spelling in spellings:
+            shown = chunk if show_as_typed else spelling
+            words.append(_read_word(spelling, shown))
+            if len(words) == _MAX_WORDS:
+                return words
+    return words
+
+
+def _read_word(spelling: str, shown: str) -> Word:
+    parts, variants = word_forms(spelling)
+    if variants and is_unspaced(spelling):
+        # Such a word's variants are all of its characters. But a single character is a word
+        # only where kana set it apart.
+        between_kana = re.split(_KANA, spelling)
+        variants = tuple(run for run in between_kana if len(run) == 1)
+    return Word(shown, parts, variants)
+
+
+def _without(words: list[Word], listed: frozenset[str]) -> list[Word]:
+    """The words that are not listed. One with several parts, such as `how-to`, always stays."""
+    return [word for word in words if len(word.parts) > 1 or word.parts[0] not in listed]
+
+
+def _everyday_words_like(terms: list[str]) -> list[str]:
+    """The everyday words that start as one of `terms` does. The others need no stemming."""
+    prefixes = {term[:_PREFIX_LENGTH] for term in terms}
+    return [word for word in EVERYDAY if word[:_PREFIX_LENGTH] in prefixes]
+
+
+def _weights_by_stem(terms: list[str], stems: dict[str, str]) -> dict[str, float]:
+    """How much each stem counts. One that several terms share gets their highest weight."""
     weights: dict[str, float] = {}
     for term in terms:
-        weight = ERRAND_WEIGHT if term in ERRANDS or term in GRAMMAR or _is_kana(term) else 1.0
-        weights[stems[term]] = max(weight, weights.get(stems[term], 0))
+        stem = stems[term]
+        weight = FILLER_WEIGHT if _is_filler(term) else SUBJECT_WEIGHT
+        weights[stem] = max(weight, weights.get(stem, 0))
+    return weights
+
+
+def _is_filler(term: str) -> bool:
+    """Whether a term says little about a subject. Hiragana mostly spell Japanese grammar."""
+    is_hiragana = min(term) >= _FIRST_HIRAGANA and max(term) <= _LAST_HIRAGANA
+    return is_hiragana or term in TASK_WORDS or term in GRAMMAR
+
+
+def _adjacent_pairs(words: list[Word], stems: dict[str, str]) -> list[tuple[str, str]]:
+    """Each two different stems that follow one another, within a word or across two."""
     sequence = [stems[part] for word in words for part in word.parts]
     pairs = {(first, second) for first, second in zip(sequence, sequence[1:]) if first != second}
-    stemmed = {word.parts: _stemmed(word, stems) for word in subjects}
-    everyday = {stems[word] for word in similar} | {t for t in weights if weights[t] < 1}
-    return Query(weights, sorted(pairs), list(stemmed.values()), everyday)
+    return sorted(pairs)
 
 
-def _words(text: str) -> list[tuple[str, str]]:
-    """Each word in its plain form, and as it was typed if that can be told."""
-    found = []
-    for chunk in text.split():
-        words = split_words(plain(chunk))
-        as_typed = len(words) == 1 and not chunk.isascii() and chunk.isalnum()
-        found += [(word, chunk if as_typed else word) for word in words]
-    return found
-
-
-def _word(spellings: tuple[str, str]) -> Word:
-    word, typed = spellings
-    parts, others = word_forms(word)
-    if is_unspaced(word):  # a single character is a word only where kana mark it off
-        runs = re.split("[\u3041-\u30ff]+", word) if others else []
-        others = tuple(run for run in runs if len(run) == 1)
-    return Word(typed, parts, others)
-
-
-def _stemmed(word: Word, stems: dict[str, str]) -> Word:
-    parts, others = (tuple(stems[term] for term in terms) for terms in (word.parts, word.others))
-    return Word(word.text, parts, others)
-
-
-def _is_among(word: Word, listed: frozenset[str]) -> bool:
-    return len(word.parts) == 1 and word.parts[0] in listed
-
-
-def _is_kana(term: str) -> bool:
-    """Hiragana mostly spell Japanese grammar."""
-    return "\u3041" <= min(term) <= max(term) <= "\u309f"
+def _stemmed(words: list[Word], stems: dict[str, str]) -> list[Word]:
+    """The words with their terms stemmed. A word that is repeated is listed once."""
+    distinct = {}
+    for word in words:
+        parts = tuple(stems[term] for term in word.parts)
+        variants = tuple(stems[term] for term in word.variants)
+        distinct[word.parts] = Word(word.text, parts, variants)
+    return list(distinct.values())

@@ -11,74 +11,105 @@ from repo_notes.notes.wording import some
 from repo_notes.search.coverage import is_covered, unmatched_words
 from repo_notes.search.index import Index
 from repo_notes.search.query import Query, parse_query
-from repo_notes.search.scoring import Fit, Wanted, section_fits
-from repo_notes.search.tables import NoteTerms, SectionTerms
+from repo_notes.search.scoring import Hit, WeightedQuery, score_sections
 
-CANDIDATES = 30  # notes that are scored in full
-RARITY = 0.8  # below 1, since one rare word is more often chance than the subject
-_PICKING_TERMS = 32
-_PHRASES = 12
-_WITNESSES = 20  # the best sections, which decide whether the query is covered
+# A term weighs more the fewer notes hold it. The exponent is below 1 to weaken that, since one
+# rare word is more often chance than the subject.
+RARITY_EXPONENT = 0.8
+CANDIDATE_NOTES = 30  # how many notes of each index are scored in full
+MAX_CANDIDATE_TERMS = 32  # only the query's heaviest terms are used to pick those notes
+MAX_PHRASES = 12  # only its heaviest pairs of adjacent terms are looked for side by side
+COVERAGE_SECTIONS = 20  # how many of the best sections decide whether the query is covered
 
-
-class Hit(NamedTuple):
-    """A section, by the lines of its note's body."""
-
-    source: Index
-    note: NoteTerms
-    section: SectionTerms
-    score: float
+_MAX_UNMATCHED_LISTED = 10
+_MAX_UNMATCHED_CHARS = 40
 
 
 class Ranking(NamedTuple):
+    """What the notes hold for one query."""
+
     hits: list[Hit]  # best first
     unmatched: list[str]  # the query's words that no note holds
-    covered: bool
+    covered: bool  # whether the notes are about the query, and do not just share words with it
     shares: dict[str, float]  # how much of the query each of its terms is
 
 
-def rank(indexes: Sequence[Index], text: str, notes: int = 0) -> Ranking:
-    """The sections of at least the best `notes` notes, scored as if the indexes were one."""
+def rank(indexes: Sequence[Index], text: str, min_notes: int = 0) -> Ranking:
+    """Rank the sections that match the query `text`, as if the indexes were one.
+
+    Only the most promising notes are scored, but at least `min_notes` if that many match.
+    """
     query = parse_query(text)
-    counts = [index.note_counts(query.weights) for index in indexes]
-    holders: Counter[str] = Counter()
-    for count in counts:
-        holders.update(count)
-    wanted = _weighed(query, holders, indexes)
-    scored: list[tuple[Hit, Fit]] = []
-    for index, count in zip(indexes, counts):
-        picking = sorted(count, key=lambda term: -wanted.shares[term])[:_PICKING_TERMS]
-        for note in map(index.terms, index.matching(picking, max(notes, CANDIDATES))):
-            fits = section_fits(note, wanted)
-            scored += [(Hit(index, note, fit.section, fit.score), fit) for fit in fits]
-    scored.sort(key=lambda pair: -pair[0].score)
-    total = sum(len(index.paths) for index in indexes)
-    covered = is_covered(query, holders, total, (fit for _, fit in scored[:_WITNESSES]))
-    hits = [hit for hit, _ in scored]
-    return Ranking(hits, unmatched_words(query, holders), covered, wanted.shares)
+    counts_by_index = {index: index.note_counts(query.weights) for index in indexes}
+    note_counts: Counter[str] = Counter()
+    for counts in counts_by_index.values():
+        note_counts.update(counts)
+    weighted = _weigh(query, note_counts, indexes)
+
+    hits: list[Hit] = []
+    for index, counts in counts_by_index.items():
+        heaviest_first = sorted(counts, key=lambda term: weighted.shares[term], reverse=True)
+        terms = heaviest_first[:MAX_CANDIDATE_TERMS]
+        for path in index.candidates(terms, max(min_notes, CANDIDATE_NOTES)):
+            hits += score_sections(index, path, weighted)
+    hits.sort(key=lambda hit: hit.score, reverse=True)
+
+    total_notes = sum(len(index.paths) for index in indexes)
+    covered = is_covered(query, note_counts, total_notes, hits[:COVERAGE_SECTIONS])
+    return Ranking(hits, unmatched_words(query, note_counts), covered, weighted.shares)
 
 
-def best_of_each(hits: list[Hit]) -> list[Hit]:
-    """One hit for each note."""
+def best_hit_per_note(hits: list[Hit]) -> list[Hit]:
+    """The first hit of each note. `hits` must be in rank order, and so is the result."""
     best: dict[tuple[Index, str], Hit] = {}
     for hit in hits:
-        best.setdefault((hit.source, hit.note.path), hit)
+        best.setdefault((hit.source, hit.terms.path), hit)
     return list(best.values())
 
 
 def unmatched_remark(words: list[str]) -> list[str]:
-    return [f"No note has: {some((word[:40] for word in words), 10)}."] if words else []
+    """The line that tells the user which words no note holds, or no line if there are none."""
+    if not words:
+        return []
+    shortened = [word[:_MAX_UNMATCHED_CHARS] for word in words]
+    return [f"No note has: {some(shortened, _MAX_UNMATCHED_LISTED)}."]
 
 
-def _weighed(query: Query, holders: dict[str, int], indexes: Sequence[Index]) -> Wanted:
-    totals = [index.totals() for index in indexes]
-    notes, sections, size = (max(1, sum(total[at] for total in totals)) for at in range(3))
-    weights = {
-        term: query.weights[term] * math.log(1 + notes / count) ** RARITY
-        for term, count in holders.items()
-    }
-    total = sum(weights.values())
-    shares = {term: weight / total for term, weight in weights.items()}
-    pairs = [pair for pair in query.pairs if pair[0] in shares and pair[1] in shares]
-    pairs.sort(key=lambda pair: -shares[pair[0]] - shares[pair[1]])
-    return Wanted(shares, pairs[:_PHRASES], size / notes, size / sections)
+def _weigh(query: Query, note_counts: dict[str, int], indexes: Sequence[Index]) -> WeightedQuery:
+    """Give each term its share of the query, by its own weight and by how few notes hold it."""
+    total_notes, total_sections, total_terms = _totals(indexes)
+    weights = {}
+    for term, count in note_counts.items():
+        rarity = math.log(1 + total_notes / count) ** RARITY_EXPONENT
+        weights[term] = query.weights[term] * rarity
+    total_weight = sum(weights.values())
+    shares = {term: weight / total_weight for term, weight in weights.items()}
+    return WeightedQuery(
+        shares=shares,
+        pairs=_heaviest_pairs(query.pairs, shares),
+        mean_note_size=total_terms / total_notes,
+        mean_section_size=total_terms / total_sections,
+    )
+
+
+def _totals(indexes: Sequence[Index]) -> tuple[int, int, int]:
+    """How many notes, sections and terms there are in all. Each is at least 1, to divide by."""
+    total_notes = total_sections = total_terms = 0
+    for index in indexes:
+        notes, sections, terms = index.totals()
+        total_notes += notes
+        total_sections += sections
+        total_terms += terms
+    return max(total_notes, 1), max(total_sections, 1), max(total_terms, 1)
+
+
+def _heaviest_pairs(
+    pairs: list[tuple[str, str]], shares: dict[str, float]
+) -> list[tuple[str, str]]:
+    """Of the pairs whose terms are both in the notes, those that are the most of the query."""
+    weights = {}
+    for first, second in pairs:
+        if first in shares and second in shares:
+            weights[first, second] = shares[first] + shares[second]
+    heaviest_first = sorted(weights, key=lambda pair: weights[pair], reverse=True)
+    return heaviest_first[:MAX_PHRASES]

@@ -1,4 +1,4 @@
-"""The notes that best fit a query, each with the lines that match."""
+"""`search`: the notes that best fit a query, each with the lines that match."""
 
 from __future__ import annotations
 
@@ -6,16 +6,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from repo_notes.notes.outline import Outline
 from repo_notes.search.index import Index, open_index
 from repo_notes.search.note_set import open_notes
-from repo_notes.search.ranking import Hit, best_of_each, rank
-from repo_notes.search.scoring import held_terms, share_of
+from repo_notes.search.ranking import best_hit_per_note, rank
+from repo_notes.search.scoring import Hit, by_share, share_of, terms_in
+from repo_notes.search.tables import SectionTerms
 from repo_notes.search.terms import clipped
-from repo_notes.store.locate import all_folders, find_repo
+from repo_notes.store.locate import Repo, all_folders, find_repo
 
 DEFAULT_LIMIT = 10
-_LINES = 3
 LINE_WIDTH = 160
+_LINES_PER_RESULT = 3
+_SCORE_DECIMALS = 4
 
 
 class Line(NamedTuple):
@@ -24,20 +27,22 @@ class Line(NamedTuple):
 
 
 class Result(NamedTuple):
+    """A note's best section. The fields are the keys that `search --json` prints."""
+
     repo: str
     path: str
     heading: str
-    trail: list[str]
+    trail: list[str]  # the headings that lead to the section, ending with its own
     score: float
     lines: list[Line]
 
 
 class SearchResults(NamedTuple):
     results: list[Result]  # best first, one per note
-    unmatched: list[str]
-    skipped: list[str]
-    searched: int
-    here: str | None  # the repo whose results need no prefix
+    unmatched: list[str]  # the query's words that no note holds
+    skipped: list[str]  # a sentence for each note that could not be read
+    searched: int  # how many notes
+    here: str | None  # the current repo's name; None when every repo was searched
 
 
 def search(
@@ -48,41 +53,71 @@ def search(
     archive: bool = False,
     limit: int = DEFAULT_LIMIT,
 ) -> SearchResults:
-    """Search this repo's notes and the personal ones; `archive` adds their archived notes."""
+    """Search the notes of the repo at `cwd` and the personal ones, or with `everywhere` all notes.
+
+    `archive` adds their archived notes.
+    """
     repo = None if everywhere else find_repo(cwd)
     with ExitStack() as stack:
-        indexes: list[Index] = []
-        for archived in (False, True) if archive else (False,):
-            if repo:
-                indexes += stack.enter_context(open_notes(repo, archived=archived)).indexes.values()
-            else:
-                opening = (open_index(folder, archived=archived) for folder in all_folders())
-                indexes += map(stack.enter_context, opening)
+        indexes = _open_indexes(stack, repo, archived=False)
+        if archive:
+            indexes += _open_indexes(stack, repo, archived=True)
         ranking = rank(indexes, query, limit)
+        best_hits = best_hit_per_note(ranking.hits)[:limit]
         return SearchResults(
-            [_result(hit, ranking.shares) for hit in best_of_each(ranking.hits)[:limit]],
-            ranking.unmatched,
-            [sentence for index in indexes for sentence in index.skipped],
-            sum(len(index.paths) for index in indexes),
-            repo.name if repo else None,
+            results=[_result(hit, ranking.shares) for hit in best_hits],
+            unmatched=ranking.unmatched,
+            skipped=[sentence for index in indexes for sentence in index.skipped],
+            searched=sum(len(index.paths) for index in indexes),
+            here=repo.name if repo else None,
         )
+
+
+def _open_indexes(stack: ExitStack, repo: Repo | None, *, archived: bool) -> list[Index]:
+    """The repo's index and the personal one, or with no repo every index. `stack` closes them."""
+    if repo:
+        note_set = stack.enter_context(open_notes(repo, archived=archived))
+        return list(note_set.indexes.values())
+    return [stack.enter_context(open_index(folder, archived=archived)) for folder in all_folders()]
 
 
 def _result(hit: Hit, shares: dict[str, float]) -> Result:
-    note, terms, section = hit.source.note(hit.note.path), hit.note.lines, hit.section
-    heading = next((b for b in note.outline.headings() if b.start == section.start), None)
-    numbers = range(heading.end if heading else section.start, section.end)
-    held = {n: found for n in numbers if (found := held_terms(terms[n], shares))}
-    best = sorted(held, key=lambda n: -share_of(held[n], shares))[:_LINES]
-    # When only a heading or the note's name matches, the first line says what is there.
-    chosen = sorted(best) or [n for n in numbers if terms[n]][:1]
-    lines = [
-        Line(
-            note.first_line + n, clipped(note.outline.lines[n].strip(), held.get(n, []), LINE_WIDTH)
-        )
-        for n in chosen
-    ]
-    title = section.trail[-1] if section.trail else ""
+    note = hit.note()
+    below_heading = _lines_below_heading(note.outline, hit.section)
+    lines = []
+    for number in _best_lines(below_heading, hit.terms.lines, shares):
+        held = by_share(terms_in(hit.terms.lines[number], shares), shares)
+        text = clipped(note.outline.lines[number].strip(), held, LINE_WIDTH)
+        lines.append(Line(note.first_line + number, text))
+    trail = hit.section.trail
     return Result(
-        hit.source.folder.name, note.path, title, section.trail, round(hit.score, 4), lines
+        repo=hit.source.folder.name,
+        path=note.path,
+        heading=trail[-1] if trail else "",
+        trail=trail,
+        score=round(hit.score, _SCORE_DECIMALS),
+        lines=lines,
     )
+
+
+def _lines_below_heading(outline: Outline, section: SectionTerms) -> range:
+    """The numbers of a section's lines, without those of its heading."""
+    for heading in outline.headings():
+        if heading.start == section.start:
+            return range(heading.end, section.end)
+    return range(section.start, section.end)
+
+
+def _best_lines(numbers: range, line_terms: list[str], shares: dict[str, float]) -> list[int]:
+    """Of these line numbers, the few that hold the most of the query, in the note's order."""
+    line_shares = {}
+    for number in numbers:
+        held = terms_in(line_terms[number], shares)
+        if held:
+            line_shares[number] = share_of(held, shares)
+    if not line_shares:
+        # Only a heading or the note's name matches, so the first line says what is there.
+        with_words = [number for number in numbers if line_terms[number]]
+        return with_words[:1]
+    best_first = sorted(line_shares, key=lambda number: line_shares[number], reverse=True)
+    return sorted(best_first[:_LINES_PER_RESULT])

@@ -1,4 +1,4 @@
-"""How well one note's sections fit a query.
+"""Scoring one note's sections against a query.
 
 FTS5's own bm25 gives no weight to a word that half the notes hold, which in a handful of notes
 is nearly every word. So it only picks the candidates, and they are scored here.
@@ -6,110 +6,158 @@ is nearly every word. So it only picks the candidates, and they are scored here.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from repo_notes.notes.note import Note
 from repo_notes.search.english import GRAMMAR
+from repo_notes.search.index import Index
 from repo_notes.search.tables import NoteTerms, SectionTerms
 
-# Against a section's own text, whose score runs from 0 to 1.
-WHOLE_NOTE = 1.0
-IN_NAME = 0.7
-IS_NAME = 0.9
-IN_DESCRIPTION = 0.4
-IS_HEADING = 0.6
-PHRASE = 0.15
-# Uses of a word in a section that one in its heading, or a heading above that, is worth.
-HEADING_USES = 2.0
-PARENT_USES = 0.7
-# The uses at which a word earns half of its share.
-SECTION_HALF = 1.2
-NOTE_HALF = 4.0
-# How far length counts against a text. Little for a note: a long one holds more answers.
-SECTION_LENGTH = 0.6
-NOTE_LENGTH = 0.1
+# A section's score is a weighted sum of measures that each run from 0 to 1. How much the section
+# itself uses the query's terms has the weight 1, and these are the weights of the others.
+WHOLE_NOTE_WEIGHT = 1.0  # how much the whole note uses the query's terms
+IN_NAME_WEIGHT = 0.7  # how much of the query is in the note's path or title
+EXACT_NAME_WEIGHT = 0.9  # how nearly the note's file name or title is the query
+IN_DESCRIPTION_WEIGHT = 0.4  # how much of the query is in the note's description
+EXACT_HEADING_WEIGHT = 0.6  # how nearly the section's heading is the query
+PHRASE_WEIGHT = 0.15  # how much of the query stands side by side in the section too
+
+# A term in a heading counts as this many more uses in the section's text.
+HEADING_USES = 2.0  # the section's own heading
+PARENT_HEADING_USES = 0.7  # a heading above that
+
+# Each further use of a term adds less. At this many it has half of its full score (BM25's k1).
+SECTION_HALF_SCORE_USES = 1.2
+NOTE_HALF_SCORE_USES = 4.0
+
+# How much a use is discounted in a long text: 0 is not at all, and 1 in proportion (BM25's b).
+SECTION_LENGTH_PENALTY = 0.6
+NOTE_LENGTH_PENALTY = 0.1  # little, because a long note holds more answers
 
 
-class Wanted(NamedTuple):
-    """A query, weighed against the notes that it is put to."""
+class WeightedQuery(NamedTuple):
+    """A query, with what scoring must know about the notes that are searched."""
 
-    shares: dict[str, float]  # each term that occurs; they add up to 1
-    pairs: list[tuple[str, str]]
-    note_size: float  # the means, in terms
-    section_size: float
+    shares: dict[str, float]  # how much of the query each term in the notes is; they add up to 1
+    pairs: list[tuple[str, str]]  # the terms that stand side by side in the query
+    mean_note_size: float  # in terms
+    mean_section_size: float
 
 
-class Fit(NamedTuple):
+class Hit(NamedTuple):
+    """A section that matches the query."""
+
+    source: Index
+    terms: NoteTerms  # of the note that the section is in
     section: SectionTerms
     score: float
-    uses: dict[str, float]  # of each of the query's terms, in its text and headings
-    named: set[str]  # the query's terms in its note's name or description
+    uses: dict[str, float]  # of each query term, in the section's text and headings
+    named: set[str]  # the query's terms in the note's name or description
+
+    def note(self) -> Note:
+        return self.source.note(self.terms.path)
 
 
-def section_fits(note: NoteTerms, wanted: Wanted) -> Iterator[Fit]:
-    """Every section that holds a wanted term, itself or by its note's name."""
-    named = wanted.shares.keys() & " ".join([note.place, *note.names]).split()
-    described = wanted.shares.keys() & note.about.split()
-    shared = (
-        WHOLE_NOTE * _note_score(note, wanted)
-        + IN_NAME * share_of(named, wanted.shares)
-        + IN_DESCRIPTION * share_of(described, wanted.shares)
-        + IS_NAME * max(_likeness(name, wanted) for name in note.names)
+def score_sections(index: Index, path: str, query: WeightedQuery) -> Iterator[Hit]:
+    """A hit for each section of a note that holds one of the query's terms.
+
+    When the note's name or description holds one, all of its sections are hits.
+    """
+    note = index.terms(path)
+    all_names = " ".join([note.path_terms, *note.names])
+    in_name = terms_in(all_names, query.shares)
+    in_description = terms_in(note.description, query.shares)
+    named = in_name | in_description
+    note_score = (
+        WHOLE_NOTE_WEIGHT * _whole_note_score(note, query)
+        + IN_NAME_WEIGHT * share_of(in_name, query.shares)
+        + IN_DESCRIPTION_WEIGHT * share_of(in_description, query.shares)
+        + EXACT_NAME_WEIGHT * max(_exactness(name, query) for name in note.names)
     )
     for section in note.sections:
         text = " ".join(note.lines[section.start : section.end])
-        uses = _section_uses(text, section, wanted)
-        if uses or named or described:
-            own = sum(wanted.shares[term] * n / (n + SECTION_HALF) for term, n in uses.items())
-            own += IS_HEADING * _likeness(section.heading, wanted)
-            own += PHRASE * _phrase_share(text, uses, wanted)
-            yield Fit(section, shared + own, uses, named | described)
+        uses = _section_uses(text, section, query)
+        if uses or named:
+            section_score = (
+                _score_of_uses(uses, SECTION_HALF_SCORE_USES, query)
+                + EXACT_HEADING_WEIGHT * _exactness(section.heading, query)
+                + PHRASE_WEIGHT * _phrase_share(text, uses, query)
+            )
+            yield Hit(index, note, section, note_score + section_score, uses, named)
 
 
 def share_of(terms: Iterable[str], shares: dict[str, float]) -> float:
-    """Added in a fixed order, so that rounding never reorders two equal notes between runs."""
+    """How much of the query these terms are together, from 0 to 1."""
+    # They are added in a fixed order, so that rounding never reorders equal notes between runs.
     return sum(sorted([shares[term] for term in terms]))
 
 
-def held_terms(text: str, shares: dict[str, float]) -> list[str]:
-    """The query's terms in `text`, the most telling first."""
-    return sorted(shares.keys() & text.split(), key=lambda term: (-shares[term], term))
+def terms_in(text: str, shares: dict[str, float]) -> set[str]:
+    """The query's terms that `text` holds. `text` is terms with spaces between."""
+    return shares.keys() & text.split()
 
 
-def _uses(text: str, wanted: Wanted) -> Counter[str]:
-    return Counter(filter(wanted.shares.__contains__, text.split()))
+def by_share(terms: Iterable[str], shares: dict[str, float]) -> list[str]:
+    """The terms in order, starting with the one that is the largest share of the query."""
+    return sorted(terms, key=lambda term: (-shares[term], term))
 
 
-def _length(text: str, mean: float, counts: float) -> float:
-    return 1 - counts + counts * text.count(" ") / mean
-
-
-def _note_score(note: NoteTerms, wanted: Wanted) -> float:
+def _whole_note_score(note: NoteTerms, query: WeightedQuery) -> float:
     text = " ".join(filter(None, note.lines))
-    half = NOTE_HALF * _length(text, wanted.note_size, NOTE_LENGTH)
-    return sum(wanted.shares[term] * n / (n + half) for term, n in _uses(text, wanted).items())
+    length = _length_factor(text, query.mean_note_size, NOTE_LENGTH_PENALTY)
+    return _score_of_uses(_count_uses(text, query), NOTE_HALF_SCORE_USES * length, query)
 
 
-def _section_uses(text: str, section: SectionTerms, wanted: Wanted) -> dict[str, float]:
-    length = _length(text, wanted.section_size, SECTION_LENGTH)
-    uses = {term: count / length for term, count in _uses(text, wanted).items()}
-    for heading, worth in ((section.heading, HEADING_USES), (section.parents, PARENT_USES)):
-        for term in dict.fromkeys(filter(wanted.shares.__contains__, heading.split())):
-            uses[term] = uses.get(term, 0) + worth
+def _score_of_uses(
+    uses: Mapping[str, float], half_score_uses: float, query: WeightedQuery
+) -> float:
+    """A score from 0 to 1, in which each term nears its full share the more that it is used."""
+    return sum(
+        [query.shares[term] * count / (count + half_score_uses) for term, count in uses.items()]
+    )
+
+
+def _section_uses(text: str, section: SectionTerms, query: WeightedQuery) -> dict[str, float]:
+    """How often a section uses each query term, adjusted for its length and its headings."""
+    length = _length_factor(text, query.mean_section_size, SECTION_LENGTH_PENALTY)
+    uses = {term: count / length for term, count in _count_uses(text, query).items()}
+    for term in _count_uses(section.heading, query):
+        uses[term] = uses.get(term, 0) + HEADING_USES
+    for term in _count_uses(section.parent_headings, query):
+        uses[term] = uses.get(term, 0) + PARENT_HEADING_USES
     return uses
 
 
-def _likeness(name: str, wanted: Wanted) -> float:
-    """1 when the name is the query: it holds all of the query, and nothing else."""
+def _count_uses(text: str, query: WeightedQuery) -> dict[str, int]:
+    """How often `text` holds each query term, in the order of their first use."""
+    counts: dict[str, int] = {}
+    for term in filter(query.shares.__contains__, text.split()):
+        counts[term] = counts.get(term, 0) + 1
+    return counts
+
+
+def _length_factor(text: str, mean_size: float, penalty: float) -> float:
+    """1 for a text of the mean size, more for a longer one, and less for a shorter one."""
+    size = text.count(" ")
+    return 1 - penalty + penalty * size / mean_size
+
+
+def _exactness(name: str, query: WeightedQuery) -> float:
+    """How nearly a name or heading is the query: 1 when it holds all of it, and nothing else."""
     terms = set(name.split())
-    held = terms & wanted.shares.keys()
-    return share_of(held, wanted.shares) * len(held) / len(terms - GRAMMAR | held) if held else 0
+    held = terms & query.shares.keys()
+    if not held:
+        return 0
+    counted = (terms - GRAMMAR) | held  # a "the" in the name does not count against it
+    return share_of(held, query.shares) * len(held) / len(counted)
 
 
-def _phrase_share(text: str, uses: dict[str, float], wanted: Wanted) -> float:
-    """The words that stand side by side here as in the query, such as the parts of a path."""
-    pairs = (pair for pair in wanted.pairs if pair[0] in uses and pair[1] in uses)
+def _phrase_share(text: str, uses: dict[str, float], query: WeightedQuery) -> float:
+    """How much of the query stands side by side in `text` too, as the parts of a path would."""
     padded = f" {text} "
-    together = {term for pair in pairs if f" {pair[0]} {pair[1]} " in padded for term in pair}
-    return share_of(together, wanted.shares)
+    in_phrases: set[str] = set()
+    for first, second in query.pairs:
+        if first in uses and second in uses and f" {first} {second} " in padded:
+            in_phrases.update((first, second))
+    return share_of(in_phrases, query.shares)

@@ -1,4 +1,4 @@
-"""What the index stores about each note."""
+"""The index's tables, and how a note is written to them and read back."""
 
 from __future__ import annotations
 
@@ -13,6 +13,12 @@ from repo_notes.notes.note import Note
 from repo_notes.notes.outline import Block, Outline, Section
 from repo_notes.search.terms import Stemmer
 
+# A note has the same id in every table.
+#   files       its path, its file's fingerprint (`stamp`), and how many sections and terms it has
+#   notes       the parsed note, and the terms of its sections' headings, as JSON
+#   cites       a row for each citation that it has recorded
+#   texts       the terms of its names, description (`about`) and body, for full-text search
+#   vocabulary  how many notes hold each term, which SQLite derives from `texts`
 SCHEMA = """
 CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, scope TEXT,
                    sections INTEGER, size INTEGER);
@@ -24,76 +30,110 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab(texts, row);
 
 
 class SectionTerms(NamedTuple):
-    trail: list[str]
-    start: int
+    """A section as ranking sees it."""
+
+    trail: list[str]  # the headings that lead to it, as written, ending with its own
+    start: int  # its lines in the note's body, from 0
     end: int
-    heading: str
-    parents: str
+    heading: str  # the terms of its own heading
+    parent_headings: str  # the terms of the headings above that
 
 
 class NoteTerms(NamedTuple):
-    """A note as ranking sees it. Each text is terms with spaces between."""
+    """A note as ranking sees it. Each text but `path` is terms with spaces between."""
 
     path: str
-    place: str  # the path
+    path_terms: str
     names: list[str]  # the file's own name, and the title
-    about: str
-    lines: list[str]
+    description: str  # with the `scope` and `name` fields
+    lines: list[str]  # one for each line of the body
     sections: list[SectionTerms]
 
 
-def add_note(db: sqlite3.Connection, note: Note, stamp: str, stemmer: Stemmer) -> None:
-    sections = note.outline.sections()
-    titles = list({title: None for section in sections for title in section.trail})
-    names = [without_suffix(note.path), _own_name(note.path), note.title]
-    about = f"{note.description} {note.scope} {note.fields.get('name', '')}"
-    terms = stemmer.terms([*names, about, *titles, *note.outline.lines])
-    name, about, rest = "\n".join(terms[:3]), terms[3], terms[4:]
-    title_terms, body = dict(zip(titles, rest)), "\n".join(rest[len(titles) :])
-    stored = []
-    for section in sections or [Section((), 0, 0)]:  # an empty note is still found by its name
-        *parents, heading = [title_terms[title] for title in section.trail] or [""]
-        stored.append([*section, heading, " ".join(parents)])
-    file = [note.path, stamp, note.scope, len(stored), len(body.split())]
-    row = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", file).lastrowid
-    db.execute("INSERT INTO notes VALUES (?, ?, ?)", [row, _note_json(note), _json(stored)])
+def add_note(db: sqlite3.Connection, note: Note, fingerprint: str, stemmer: Stemmer) -> None:
+    """Write a note to every table. `fingerprint` identifies the version of its file."""
+    terms = _note_terms(note, stemmer)
+    name = "\n".join([terms.path_terms, *terms.names])
+    body = "\n".join(terms.lines)
+    note_id = db.execute(
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)",
+        [note.path, fingerprint, note.scope, len(terms.sections), len(body.split())],
+    ).lastrowid
+    db.execute(
+        "INSERT INTO notes VALUES (?, ?, ?)", [note_id, _note_json(note), _json(terms.sections)]
+    )
     db.executemany(
-        "INSERT INTO cites VALUES (?, ?, ?)", [(row, *c) for c in stored_cites(note.cites).items()]
+        "INSERT INTO cites VALUES (?, ?, ?)",
+        [(note_id, cite, place) for cite, place in stored_cites(note.cites).items()],
     )
     db.execute(
-        "INSERT INTO texts(rowid, name, about, body) VALUES (?, ?, ?, ?)", [row, name, about, body]
+        "INSERT INTO texts(rowid, name, about, body) VALUES (?, ?, ?, ?)",
+        [note_id, name, terms.description, body],
     )
 
 
 def remove_note(db: sqlite3.Connection, path: str) -> None:
-    for (row,) in db.execute("SELECT id FROM files WHERE path = ?", [path]).fetchall():
-        db.execute("DELETE FROM texts WHERE rowid = ?", [row])
+    for (note_id,) in db.execute("SELECT id FROM files WHERE path = ?", [path]).fetchall():
+        db.execute("DELETE FROM texts WHERE rowid = ?", [note_id])
         for table in ("files", "notes", "cites"):
-            db.execute(f"DELETE FROM {table} WHERE id = ?", [row])
+            db.execute(f"DELETE FROM {table} WHERE id = ?", [note_id])
+
+
+def stored_note(note_json: str) -> Note:
+    """The note that `add_note` stored in the column `notes.note`."""
+    path, fields, cites, branches, (lines, blocks), first_line = json.loads(note_json)
+    outline = Outline(lines, [Block(*block) for block in blocks])
+    return Note(path, fields, parse_cites(cites), branches, outline, first_line)
+
+
+def stored_terms(path: str, name: str, about: str, body: str, sections_json: str) -> NoteTerms:
+    """The terms that `add_note` stored in the table `texts` and the column `notes.sections`."""
+    sections = [SectionTerms(*section) for section in json.loads(sections_json)]
+    path_terms, *names = name.split("\n")
+    return NoteTerms(path, path_terms, names, about, body.split("\n"), sections)
+
+
+def _note_terms(note: Note, stemmer: Stemmer) -> NoteTerms:
+    # An empty note gets an empty section, so that it is still found by its name.
+    sections = note.outline.sections() or [Section((), 0, 0)]
+    headings = {heading for section in sections for heading in section.trail}
+    path = without_suffix(note.path)
+    names = [_own_name(note.path), note.title]
+    description = f"{note.description} {note.scope} {note.fields.get('name', '')}"
+
+    # All in one call, because each call may have to open a database.
+    terms_of = stemmer.terms_by_text([path, *names, description, *headings, *note.outline.lines])
+    return NoteTerms(
+        path=note.path,
+        path_terms=terms_of[path],
+        names=[terms_of[name] for name in names],
+        description=terms_of[description],
+        lines=[terms_of[line] for line in note.outline.lines],
+        sections=[_section_terms(section, terms_of) for section in sections],
+    )
+
+
+def _section_terms(section: Section, terms_of: dict[str, str]) -> SectionTerms:
+    headings = [terms_of[heading] for heading in section.trail]
+    own_heading = headings[-1] if headings else ""
+    parent_headings = " ".join(headings[:-1])
+    trail = list(section.trail)
+    return SectionTerms(trail, section.start, section.end, own_heading, parent_headings)
+
+
+def _own_name(path: str) -> str:
+    """What one would call the note: a workstream's notes and a README go by their folder."""
+    if workstream := workstream_of(path):
+        return workstream
+    folders = path.split("/")[:-1]
+    if folders and stem(path).lower() in ("index", "readme"):
+        return folders[-1]
+    return stem(path)
 
 
 def _note_json(note: Note) -> str:
     cites = stored_cites(note.cites)
     return _json([note.path, note.fields, cites, note.branches, note.outline, note.first_line])
-
-
-def stored_note(stored: str) -> Note:
-    path, fields, cites, branches, (lines, blocks), first_line = json.loads(stored)
-    outline = Outline(lines, [Block(*block) for block in blocks])
-    return Note(path, fields, parse_cites(cites), branches, outline, first_line)
-
-
-def stored_terms(path: str, name: str, about: str, body: str, sections: str) -> NoteTerms:
-    parsed = [SectionTerms(*section) for section in json.loads(sections)]
-    place, *names = name.split("\n")
-    return NoteTerms(path, place, names, about, body.split("\n"), parsed)
-
-
-def _own_name(path: str) -> str:
-    """What one would call the note: a workstream's notes and a README go by their folder."""
-    folder = path.rpartition("/")[0].rpartition("/")[2]
-    is_cover = folder and stem(path).lower() in ("index", "readme")
-    return workstream_of(path) or (folder if is_cover else stem(path))
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,8 @@
-"""Text as the terms that are indexed and looked up: the same for a note and for a query."""
+"""Turning text into terms, in the same way for a note and for a query.
+
+A term is what the index stores and looks up: a word or a part of one, in lower case, without
+accents, and stemmed. `RetryPolicies` gives the terms "retri", "polici" and "retrypolici".
+"""
 
 from __future__ import annotations
 
@@ -15,92 +19,164 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 )
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
+_ACCENT_OR_SOFT_HYPHEN = "[\u0300-\u036f\xad]"
 _RUSSIAN_ENDING = "(?<=[а-я]{3})(?:[аяыи](?:ми|х|м)|[ое](?:го|му|м|в)|[аяоеыиуюь]{1,2})$"
-_LONGEST_WORD = 64
+
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])"  # a letter or digit of a script with spaces
+_JOINER = r"(?:[-']|_+|(?<=\d)\.(?=\d))"  # as in dry-run, don't, snake_case and 1.2
+_SYMBOL_ENDING = r"(?:(?:\+\+|#)(?!\w))?"  # as in c++ and c#
+_WORD = f"[{_UNSPACED}]+|{_LETTER}+(?:{_JOINER}{_LETTER}+)*{_SYMBOL_ENDING}"
+# The same for ASCII text, and much quicker to compile.
+_ASCII_WORD = f"[A-Za-z0-9]+(?:{_JOINER}[A-Za-z0-9]+)*{_SYMBOL_ENDING}"
+_PART_BOUNDARY = (
+    r"[-_]+"
+    r"|(?<=[a-z\d])(?=[A-Z][a-z])"  # utf8|Decoder
+    r"|(?<=[a-z])(?=[A-Z])"  # parse|HTTP
+    r"|(?<=[A-Z])(?=[A-Z][a-z]{2})"  # HTTP|Header, but not UR|Ls
+)
+_VERSION_PREFIX = r"^[vV](?=\d)"  # the v of v1.2
+_NAME_AND_NUMBER = r"([a-z]{2,})([\d.]+)"  # as in python3.12
+
+_MAX_TERM_CHARS = 64
+_MAX_REMEMBERED_STEMS = 50_000
 
 
-def plain(text: str) -> str:
+def unaccented(text: str) -> str:
     """`text` without accents or width variants. Case stays, since it marks a name's parts."""
     if text.isascii():
         return text
-    bare = re.sub("[\u0300-\u036f\xad]", "", unicodedata.normalize("NFKD", text))
+    decomposed = unicodedata.normalize("NFKD", text)
+    bare = re.sub(_ACCENT_OR_SOFT_HYPHEN, "", decomposed)
     return unicodedata.normalize("NFC", bare).replace("’", "'")
 
 
 def split_words(text: str) -> list[str]:
-    """The words of plain text. `snake_case`, `dry-run`, `1.2.3`, `don't` and `c++` are one each."""
-    if text.isascii():
-        letter, runs = "[A-Za-z0-9]", ""
-    else:
-        letter, runs = rf"(?:[^\W_{_UNSPACED}]|[{_INDIC}])", f"[{_UNSPACED}]+|"
-    joint = r"(?:[-']|_+|(?<=\d)\.(?=\d))"
-    return re.findall(rf"{runs}{letter}+(?:{joint}{letter}+)*(?:(?:\+\+|#)(?!\w))?", text)
+    """The words of unaccented text.
+
+    `snake_case`, `dry-run`, `1.2.3`, `don't` and `c++` are one word each, as is a run of Chinese.
+    """
+    return re.findall(_ASCII_WORD if text.isascii() else _WORD, text)
 
 
 def is_unspaced(word: str) -> bool:
+    """Whether `word` is in a script that puts no spaces between words, such as Chinese."""
     return not word.isascii() and bool(re.match(f"[{_UNSPACED}]", word))
 
 
 @lru_cache(maxsize=20_000)
 def word_forms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The parts of `word` in their order, and its other spellings; neither is stemmed yet."""
+    """The parts of `word` in order, and the variants that also find it. Neither is stemmed yet.
+
+    `dryRun` has the parts "dry" and "run", and the variant "dryrun". In an unspaced script, the
+    parts are each two adjacent characters, and the variants are the single characters.
+    """
     if is_unspaced(word):
-        pairs = tuple(word[at : at + 2] for at in range(len(word) - 1))
-        return (pairs, tuple(word)) if pairs else ((word,), ())
+        if len(word) == 1:
+            return (word,), ()
+        pairs = tuple(first + second for first, second in zip(word, word[1:]))
+        return pairs, tuple(word)
+
     word = word.removesuffix("'s").replace("'", "")
-    if (word.isalpha() and word[1:].islower()) or word.isdigit():
-        return (_folded(word),), ()
-    seams = r"[-_]+|(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-    parts = [_folded(re.sub(r"^[vV](?=\d)", "", part)) for part in re.split(seams, word)]
-    others = [_folded("".join(parts))] if len(parts) > 1 else []
+    is_ordinary_word = word.isalpha() and word[1:].islower()
+    if is_ordinary_word or word.isdigit():
+        return (_normalized(word),), ()
+
+    parts = []
+    for part in re.split(_PART_BOUNDARY, word):
+        parts.append(_normalized(re.sub(_VERSION_PREFIX, "", part)))
+    return tuple(parts), _variants(parts)
+
+
+def _variants(parts: list[str]) -> tuple[str, ...]:
+    """The other spellings of a word. If it has several parts, the first is all of them joined."""
+    variants = []
+    if len(parts) > 1:
+        variants.append(_normalized("".join(parts)))
     for part in parts:
         if part.count(".") > 1:  # 3.12.1 is also found as 3.12
-            others.append(".".join(part.split(".")[:2]))
-        elif numbered := re.fullmatch(r"([a-z]{2,})([\d.]+)", part):  # and python3.12 as python
-            others.extend(numbered.groups())
-    return tuple(parts), tuple(others)
+            major, minor, _ = part.split(".", 2)
+            variants.append(f"{major}.{minor}")
+        elif numbered := re.fullmatch(_NAME_AND_NUMBER, part):  # python3.12 as python and as 3.12
+            variants.extend(numbered.groups())
+    return tuple(variants)
+
+
+def _normalized(part: str) -> str:
+    """`part` in lower case, cut to a term's length, and without a Russian ending."""
+    folded = part.casefold()[:_MAX_TERM_CHARS]
+    if folded.isascii():
+        return folded
+    return re.sub(_RUSSIAN_ENDING, "", folded)
 
 
 def clipped(line: str, terms: list[str], width: int) -> str:
-    """At most about `width` characters of `line`, around the first of `terms` that shows in it."""
-    lower = plain(line).lower()
-    places = (lower.find(term.removesuffix("i")) for term in terms)  # "retry" stems to "retri"
-    place = next((at for at in places if at >= 0), 0) * len(line) // max(len(lower), 1)
-    start = max(0, min(place - width // 3, len(line) - width))
+    """`line` cut to `width` characters around the first of `terms` that it holds.
+
+    An ellipsis is added at each end that was cut.
+    """
+    start = _position_of_match(line, terms) - width // 3  # a third of the width leads up to it
+    last_start = len(line) - width
+    start = max(0, min(start, last_start))
     end = start + width
-    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
+    before = "…" if start > 0 else ""
+    after = "…" if end < len(line) else ""
+    return before + line[start:end] + after
 
 
-def _folded(part: str) -> str:
-    folded = part.casefold()[:_LONGEST_WORD]
-    return folded if folded.isascii() else re.sub(_RUSSIAN_ENDING, "", folded)
+def _position_of_match(line: str, terms: list[str]) -> int:
+    """About where `line` has the first of `terms` that it holds; 0 when it holds none."""
+    searched = unaccented(line).lower()
+    for term in terms:
+        position = searched.find(term.removesuffix("i"))  # "retry" stems to "retri"
+        if position >= 0:
+            # Removing the accents may have changed the line's length.
+            return position * len(line) // max(len(searched), 1)
+    return 0
 
 
 class Stemmer:
-    """SQLite's Porter stemmer, which can be reached only through a table."""
+    """Reduces English words to their stems, and remembers the stems that it has worked out."""
 
     def __init__(self) -> None:
         self._known: dict[str, str] = {}
 
     def stems(self, words: Iterable[str]) -> dict[str, str]:
+        """Each word's stem. A word with anything but ASCII letters in it is its own stem."""
         wanted = set(words)
-        if len(self._known) > 50_000:
+        if len(self._known) > _MAX_REMEMBERED_STEMS:
             self._known.clear()
-        new = [w for w in wanted if w not in self._known and w.isascii() and w.isalpha()]
-        if new:
-            with closing(sqlite3.connect(":memory:")) as db:
-                db.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii')")
-                db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-                db.execute("INSERT INTO words VALUES (?)", [" ".join(new)])
-                rows = db.execute("SELECT offset, term FROM stems")
-                self._known.update((new[at], stem) for at, stem in rows)
+        unknown = wanted.difference(self._known)
+        to_stem = [word for word in unknown if word.isascii() and word.isalpha()]
+        if to_stem:
+            self._known.update(_porter_stems(to_stem))
         return {word: self._known.get(word, word) for word in wanted}
 
-    def terms(self, lines: Iterable[str]) -> list[str]:
-        """Each line as its terms with spaces between. Other spellings go last, out of phrases."""
-        unstemmed = []
-        for line in lines:
-            forms = [word_forms(word) for word in split_words(plain(line))]
-            unstemmed.append([term for side in zip(*forms) for terms in side for term in terms])
-        stems = self.stems(term for line in unstemmed for term in line)
-        return [" ".join([stems[term] for term in line]) for line in unstemmed]
+    def terms_by_text(self, texts: Iterable[str]) -> dict[str, str]:
+        """For each text, its terms with spaces between."""
+        unstemmed = {text: _unstemmed_terms(text) for text in texts}
+        stems = self.stems(term for terms in unstemmed.values() for term in terms)
+        stemmed = {}
+        for text, terms in unstemmed.items():
+            stemmed[text] = " ".join([stems[term] for term in terms])
+        return stemmed
+
+
+def _unstemmed_terms(text: str) -> list[str]:
+    """The parts of all the words, then their variants. Those go last so as not to split phrases."""
+    all_parts: list[str] = []
+    all_variants: list[str] = []
+    for word in split_words(unaccented(text)):
+        parts, variants = word_forms(word)
+        all_parts += parts
+        all_variants += variants
+    return all_parts + all_variants
+
+
+def _porter_stems(words: list[str]) -> dict[str, str]:
+    """Each word's stem by SQLite's Porter stemmer, which can be reached only through a table."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii')")
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
+        db.execute("INSERT INTO words VALUES (?)", [" ".join(words)])
+        rows = db.execute("SELECT offset, term FROM stems")
+        return {words[position]: stem for position, stem in rows}

@@ -1,0 +1,69 @@
+"""Writing out one part of a load, with its date, its gaps, and marks on broken citations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from repo_notes.drift.checking import Finding
+from repo_notes.loading.parts import Part
+from repo_notes.notes.kinds import is_kind
+from repo_notes.notes.note import Note
+from repo_notes.store.commits import is_stale
+
+
+def part_text(part: Part, updated: date | None, findings: Sequence[Finding]) -> str:
+    """The part as a load prints it. `updated` and `findings` are those of its note."""
+    lines = [f"=== {part.label}{_freshness(part.note, updated)}"]
+    lines += _body_lines(part, _marks_by_line(findings))
+    if part.is_cut:
+        lines.append(f"[cut: load {part.label}]" if part.note else "[cut]")
+    return "\n".join(lines).rstrip()
+
+
+def _freshness(note: Note | None, updated: date | None) -> str:
+    """The remark after a note's path that says how far it can be trusted."""
+    if note is not None and is_kind(note.path, "archived"):
+        return " (archived, unverified)"
+    if note is None or updated is None:
+        return ""
+    if is_stale(note.path, updated):
+        return f" (updated {updated}; stale: verify before trusting)"
+    return f" (updated {updated})"
+
+
+def _marks_by_line(findings: Sequence[Finding]) -> dict[int, str]:
+    """The text to put at the end of each line that has findings."""
+    marks: dict[int, str] = {}
+    for finding in findings:
+        for number in finding.lines:
+            marks[number] = marks.get(number, "") + f"  [{finding.label}]"
+    return marks
+
+
+def _body_lines(part: Part, marks: dict[int, str]) -> Iterator[str]:
+    """The lines to show with their marks, and a line in the place of any text that is skipped."""
+    sections = part.note.outline.sections() if part.note else []
+    heading_lines = {section.start for section in sections}
+    trail_at: dict[int, tuple[str, ...]] = {}
+    for section in sections:
+        trail_at.update(dict.fromkeys(range(section.start, section.end), section.trail))
+
+    previous = -1
+    for number in part.line_numbers():
+        skipped = "".join(part.lines[previous + 1 : number])
+        if skipped.strip():
+            trail = trail_at.get(number, ())
+            if number in heading_lines:
+                yield _trail_line(trail[:-1])  # the last heading is the line that follows
+            elif trail != trail_at.get(previous):
+                yield _trail_line(trail)
+            else:
+                yield "…"
+        yield part.lines[number] + marks.get(number, "")
+        previous = number
+
+
+def _trail_line(headings: tuple[str, ...]) -> str:
+    """The line that says which headings the next lines stand under: `--- Payments > Stripe`."""
+    return f"--- {' > '.join(headings)}".rstrip()
