@@ -54,10 +54,12 @@ find_python() {
 
 # Becomes Python, running main() of the module $1 on the cache folder and the other arguments.
 # -I keeps the working folder and PYTHONPATH out of imports; -S skips `site`.
+# The threshold keeps the garbage collector from searching the imports again and again.
 exec_engine() {
     module=$1
     shift
-    set -- -c "import sys
+    set -- -c "import gc, sys
+gc.set_threshold(100_000)
 sys.path.append(sys.argv[1])
 from repo_notes.$module import main
 main(*sys.argv[2:])" "$plugin" "$cache" "$@"

@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from repo_notes.cli.main import main
+import gc
+
+
+def main() -> None:
+    # Set before any import, or the garbage collector searches the imports again and again.
+    gc.set_threshold(100_000)
+    from repo_notes.cli.main import main as run
+
+    run()
+
 
 if __name__ == "__main__":
     main()

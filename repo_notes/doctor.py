@@ -12,7 +12,7 @@ from typing import NamedTuple
 from repo_notes.errors import NotesError, Problem, problem_of
 from repo_notes.git import git
 from repo_notes.notes.kinds import PERSONAL
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.saving.hand_edits import hand_edits
 from repo_notes.store.config import Config, read_config
 from repo_notes.store.drafts import drafts_dir
@@ -120,7 +120,7 @@ def _repo_problems(cwd: Path) -> Iterator[Problem]:
     tracked_repo(cwd)  # raises if this repo's notes cannot be found
     gone = [str(folder) for folder in read_config().repos().values() if not folder.is_dir()]
     if gone:
-        cause = f"The config names missing notes folders: {some(gone)}."
+        cause = f"The config names missing notes folders: {first_few(gone)}."
         yield Problem(str(config_file()), cause, f"Fix {config_file()}.")
 
 

@@ -13,7 +13,7 @@ class Problem(NamedTuple):
     fix: str
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.fix}".rstrip()
+        return f"{self.cause} {self.fix}"
 
     def at(self, where: str) -> Problem:
         """The same problem, with `where` (such as "line 3") put before its cause."""
@@ -23,7 +23,7 @@ class Problem(NamedTuple):
 class NotesError(Exception):
     """A command cannot go on. `cause` says why, and `fix` says what to do next."""
 
-    def __init__(self, cause: str, fix: str = "", path: str = "") -> None:
+    def __init__(self, cause: str, fix: str, path: str = "") -> None:
         super().__init__(cause, fix, path)
         self.problem = Problem(path, cause, fix)
 
@@ -46,4 +46,4 @@ def problem_of(error: NotesError | OSError) -> Problem:
 def explain(error: NotesError | OSError) -> str:
     """The text to show for a failure: the cause on one line, and the next step below it."""
     problem = problem_of(error)
-    return f"Error: {problem.cause}\n{problem.fix}".rstrip()
+    return f"Error: {problem.cause}\n{problem.fix}"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import os
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from repo_notes.errors import NotesError
 
@@ -51,12 +51,6 @@ class GitTimeout(GitError):
 class GitObject(NamedTuple):
     kind: str  # blob, tree, commit or tag
     content: bytes
-
-
-class GitRunner(Protocol):
-    """Runs git in one repo, and returns what it printed."""
-
-    def __call__(self, *args: str, stdin: bytes) -> bytes: ...
 
 
 def git_bytes(
@@ -124,10 +118,11 @@ def split_z(output: str) -> list[str]:
     return [entry for entry in output.split("\0") if entry]
 
 
-def read_objects(run_git: GitRunner, names: Sequence[str]) -> list[GitObject | None]:
+def read_objects(run_git: Callable[..., bytes], names: Sequence[str]) -> list[GitObject | None]:
     """Read many objects with one git call. A name is an id or `commit:path`.
 
-    The result is in the order of `names`, with None for each one that the repo lacks.
+    `run_git` is `git_bytes` or the like, with the repo already given. The result is in the order
+    of `names`, with None for each one that the repo lacks.
     """
     # Git takes one name a line, so a name that holds a newline cannot be asked for.
     asked = [name for name in names if "\n" not in name]

@@ -8,7 +8,7 @@ from repo_notes.loading.status import RepoStatus
 from repo_notes.notes import domain, orders
 from repo_notes.notes.dates import days_since, read_date
 from repo_notes.notes.kinds import STALE_DAYS
-from repo_notes.notes.links import Targets, joined, links
+from repo_notes.notes.links import LinkTargets, linked_path, links
 from repo_notes.notes.names import stem
 from repo_notes.notes.sessions import is_closed
 from repo_notes.saving.moving import archive_all
@@ -115,16 +115,16 @@ def _dead_links_in_folder(index: Index) -> Iterator[str]:
         note = index.note(path)
         for link in links(note.outline):
             # A Markdown link may also lead to a file outside this folder's notes.
-            if not link.is_wiki and (index.folder / joined(path, link.target)).is_file():
+            if not link.is_wiki and (index.folder / linked_path(path, link.target)).is_file():
                 continue
             if targets.find(path, link) is None:
                 yield f"{path} line {note.first_line + link.line}: {link.target}"
 
 
-def _link_targets(index: Index) -> Targets:
+def _link_targets(index: Index) -> LinkTargets:
     """The folder's notes, live and archived. Only a live one is also known by its `name` field."""
     archived = list_notes(index.folder, archived=True).files
     names = dict.fromkeys(archived, "")
     for path in index.paths:
         names[path] = index.note(path).fields.get("name", "")
-    return Targets(names)
+    return LinkTargets(names)

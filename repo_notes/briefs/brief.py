@@ -10,7 +10,7 @@ from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact, fit_facts
 from repo_notes.briefs.init_facts import init_facts
 from repo_notes.briefs.save_facts import named_workstream, save_facts
-from repo_notes.loading.workstreams import workstreams
+from repo_notes.loading.workstreams import list_workstreams
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet, open_notes
 from repo_notes.store.config import read_config
@@ -53,7 +53,7 @@ def brief(cwd: Path, job: str, words: str = "") -> Brief:
     with open_notes(repo) as note_set:
         briefing = briefing._replace(uncommitted=_uncommitted_bodies(repo, note_set))
         if job == "save":
-            active = workstreams(note_set)
+            active = list_workstreams(note_set)
             named = named_workstream(active, words)
             if named:
                 briefing = briefing._replace(workstream=named.name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from repo_notes.briefs.facts import Fact
 from repo_notes.drift.checking import BROKEN, Finding
 from repo_notes.loading.status import notes_status
-from repo_notes.loading.workstreams import Workstream, workstreams
+from repo_notes.loading.workstreams import Workstream, list_workstreams
 from repo_notes.notes import domain
 from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.names import stem
@@ -25,7 +25,7 @@ def remember_facts(note_set: NoteSet) -> list[Fact]:
         *_quoted_memory(note_set),
         _standing_orders(note_set),
         knowledge(note_set),
-        active_workstreams(workstreams(note_set)),
+        active_workstreams(list_workstreams(note_set)),
         headings(note_set),
     ]
 
@@ -125,7 +125,7 @@ def _hypothesis_lines(note_set: NoteSet) -> list[str]:
     lines = []
     for path in note_set.of_kind("domain"):
         for hypothesis in domain.hypotheses(note_set.note(path).outline):
-            progress = f"{hypothesis.confirmations} of {domain.RULE_AT}"
+            progress = f"{hypothesis.confirmations} of {domain.CONFIRMATIONS_FOR_RULE}"
             lines.append(f"- {_domain_name(path)}, at {progress}: {hypothesis.text}")
     return lines
 

@@ -8,14 +8,14 @@ from repo_notes.checkout.work import Work, recent_work
 from repo_notes.drift.changed_files import changed_files
 from repo_notes.drift.checking import check_notes
 from repo_notes.drift.touched_lines import touched_lines
-from repo_notes.loading.workstreams import Workstream, on_branch
+from repo_notes.loading.workstreams import Workstream, workstream_on_branch
 from repo_notes.notes.kinds import WORKSTREAMS
 from repo_notes.notes.names import fold
 from repo_notes.notes.note import Note
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.search.note_set import NoteSet
+from repo_notes.store.last_save import last_saved
 from repo_notes.store.locate import Repo
-from repo_notes.store.transaction import last_saved
 
 _MAX_LISTED = 60  # lines in a list of files
 _MAX_NOTES_COMPARED = 200
@@ -36,7 +36,7 @@ def save_facts(
 ) -> list[Fact]:
     """The facts of a "save" brief, for the `named` workstream or else that of the branch."""
     checkout = repo.checkout
-    workstream = named or on_branch(active, checkout.feature_branch)
+    workstream = named or workstream_on_branch(active, checkout.feature_branch)
     work = recent_work(checkout, last_saved(repo.root, repo.name))
     citing = _notes_with_citations(note_set)
     findings = check_notes(checkout, citing)
@@ -85,7 +85,7 @@ def _changed_by_others(repo: Repo, notes: list[Note], work: Work) -> list[str]:
     for path, files in changed_files(repo.checkout, notes[:_MAX_NOTES_COMPARED]).items():
         others = [file for file in files if file not in in_this_work]
         if others:
-            lines.append(f"- {path}: {some(others)}")
+            lines.append(f"- {path}: {first_few(others)}")
     return lines[:_MAX_LISTED]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from repo_notes.checkout.repo import Checkout
@@ -12,7 +13,7 @@ from repo_notes.git import GitError, GitTimeout, as_text, git_bytes, read_object
 
 # Names that are not the project's own. They stay behind in a folder that git has emptied, and a
 # plain folder has no ignore rules to hide them.
-LITTER = frozenset(
+IGNORED_NAMES = frozenset(
     (".git", ".DS_Store", "__pycache__", "node_modules", ".venv", "venv", ".tox", ".mypy_cache")
 )
 
@@ -21,7 +22,7 @@ _TRACKED = "H"
 _UNTRACKED = "?"
 _ONLY_IN_GIT = "S"
 
-_LARGE = 30_000  # a checkout that tracks more files than this is large
+_LARGE_FILE_COUNT = 30_000  # a checkout that tracks more files than this is large
 _MAX_DEPTH = 100  # of a path, which is checked by recursion
 _FILES_PER_BATCH = 500
 _FIRST_READ_BYTES = 64 * 1024
@@ -44,7 +45,7 @@ class Tree:
     def __init__(self, checkout: Checkout, at: str | None = None, patience: float = 1) -> None:
         self.checkout = checkout
         self.at = at
-        self.is_large = _count_tracked_files(checkout) > _LARGE
+        self.is_large = _count_tracked_files(checkout) > _LARGE_FILE_COUNT
         self._top = f"{checkout.top}{os.sep}"
         self._texts: dict[str, bytes] = {}
         self._is_folder_inside = {"": True}
@@ -80,18 +81,19 @@ class Tree:
         return {entry[2:].rstrip("/"): entry[0] for entry in split_z(as_text(output))}
 
     def _list_plain_folder(self) -> dict[str, str]:
-        listing = {}
+        paths = []
         for path in self._walk(""):
             self.time_left()  # raises at the deadline
             if path.isprintable():
-                listing[path] = _UNTRACKED
-        return listing
+                paths.append(path)
+        paths.sort(key=lambda path: (path.split("/")[:-1], path))  # by folder, then by name
+        return dict.fromkeys(paths, _UNTRACKED)
 
     def is_only_in_git(self, path: str) -> bool:
         """Whether a file must be read from git: it is a commit's, or a sparse checkout omits it."""
         return self.listing.get(path) == _ONLY_IN_GIT
 
-    def plainly_has(self, path: str) -> bool:
+    def is_known_to_exist(self, path: str) -> bool:
         """A quick test that a file exists, for large checkouts. False means "ask `listing`".
 
         It spares the search for untracked files that makes `listing` slow there.
@@ -106,7 +108,7 @@ class Tree:
         """Whether a file of `listing` is still there, as one that was deleted stays listed."""
         return self.is_only_in_git(path) or self.is_on_disk(path)
 
-    def without_any(self, words: Iterable[bytes]) -> set[str]:
+    def files_without(self, words: Iterable[bytes]) -> set[str]:
         """The tracked files that hold none of the ASCII `words`; empty when git cannot tell.
 
         Git searches with threads, so this is quicker than reading the files.
@@ -134,14 +136,21 @@ class Tree:
         return os.path.islink(self._top + path)
 
     def _walk(self, folder: str) -> Iterator[str]:
-        """The path of each file on disk below `folder`, apart from `LITTER`."""
-        for parent, subfolders, names in os.walk(self._top + folder):
-            subfolders[:] = sorted(set(subfolders) - LITTER)  # `os.walk` enters only these
-            with_slash = os.path.join(parent, "")
-            prefix = with_slash.removeprefix(self._top).replace(os.sep, "/")
-            for name in sorted(names):
-                if name not in LITTER:
-                    yield prefix + name
+        """The path of each file on disk below `folder`, apart from `IGNORED_NAMES`, in any order.
+
+        Unlike `os.walk`, it gives the first file without reading the rest of that folder.
+        """
+        pending = [folder]
+        while pending:
+            prefix = pending.pop()
+            with suppress(OSError), os.scandir(self._top + prefix) as entries:
+                for entry in entries:
+                    if entry.name in IGNORED_NAMES:
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(f"{prefix}{entry.name}/")
+                    elif not (entry.is_symlink() and os.path.isdir(entry.path)):
+                        yield prefix + entry.name
 
     def text_on_disk(self, path: str) -> bytes:
         """A file's bytes, read once; empty when it is not there. Starts no git."""
@@ -206,7 +215,7 @@ class Tree:
         return self._is_folder_inside[folder]
 
 
-def is_only_the_start(text: bytes) -> bool:
+def may_be_truncated(text: bytes) -> bool:
     """Whether `Tree` may have stopped reading this file early, as it does a binary or huge one."""
     if len(text) < _FIRST_READ_BYTES:
         return False

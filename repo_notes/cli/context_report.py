@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from repo_notes.context.audit import Audit
 from repo_notes.context.concerns import Concern
 from repo_notes.context.context_file import LAZY, NEVER, START, ContextFile
-from repo_notes.notes.wording import plural, some
+from repo_notes.notes.wording import first_few, plural
 
 _TITLES = {START: "At start, in every request", LAZY: "Lazily", NEVER: "Never by itself"}
 _MAX_ROWS = {START: 40, LAZY: 15, NEVER: 10}
@@ -28,7 +28,7 @@ def audit_text(audit: Audit) -> str:
     """The report for a reader: the total, a table for each time of loading, and the findings."""
     lines = [_headline(audit), *_tables(audit), *_concern_lines(audit)]
     if audit.importable:
-        sources = some(_short_path(path, audit.top) for path in audit.importable)
+        sources = first_few(_short_path(path, audit.top) for path in audit.importable)
         lines += ["", f"To copy {sources} into notes: repo-notes import"]
     return "\n".join(_printable(line) for line in lines)
 

@@ -10,7 +10,7 @@ from repo_notes.cli.completion import note_names
 from repo_notes.cli.save_report import save_text
 from repo_notes.notes.paths import only_named
 from repo_notes.notes.secrets.finding import mask_secrets
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.saving import undo as undoing
 from repo_notes.store.commits import Commit
 from repo_notes.store.locate import Repo, find_repo
@@ -32,7 +32,7 @@ def history(path: str) -> None:
     if path:
         changes = _changes_to(path, changes)
     for commit in changes[:_MAX_COMMITS_SHOWN]:
-        paths = some(commit.paths, _MAX_PATHS_SHOWN)
+        paths = first_few(commit.paths, _MAX_PATHS_SHOWN)
         line = f"{commit.day}  {commit.id[:7]}  {commit.subject}  {paths}"
         click.echo(mask_secrets(line.rstrip()))
     if len(changes) > _MAX_COMMITS_SHOWN:

@@ -68,5 +68,5 @@ def _result_lines(result: ImportResult) -> list[str]:
     for path in result.clashes:
         details.append(f"{path} and its source changed the same text. Both are kept.")
     if not result.save.commits:
-        return ["Nothing new to import.", *details, *result.save.remarks]
+        return ["Nothing new to import.", *details, *save_lines(result.save)]
     return save_lines(result.save) + details

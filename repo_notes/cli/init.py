@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from repo_notes.importing.sources import known_sources
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.saving.init import init
 from repo_notes.store.config import default_root, read_config, with_tilde
 from repo_notes.store.locate import Repo
@@ -37,7 +37,7 @@ def command(root: str, name: str, url: str) -> None:
     if is_new:
         click.echo("Next: /repo-notes init in Claude Code drafts the first ones.")
     if sources := known_sources(repo.checkout):
-        found = some((with_tilde(source) for source in sources), 3)
+        found = first_few((with_tilde(source) for source in sources), 3)
         click.echo(f"Found other notes: {found}. Copy them in: repo-notes import")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import os
 import sys
@@ -17,7 +16,6 @@ _INTERRUPTED = 130
 
 def main() -> NoReturn:
     """Run the command in `sys.argv`, and exit with its status."""
-    gc.set_threshold(100_000)  # the process is too short-lived to gain from collecting garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

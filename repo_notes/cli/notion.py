@@ -11,7 +11,7 @@ import click
 from repo_notes.cli.save_report import commit_heading
 from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.secrets.finding import mask_secrets
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.notion import pull as pulling
 from repo_notes.notion import push as pushing
 from repo_notes.notion.api_values import parse_page_id
@@ -112,7 +112,7 @@ def _pull_lines(result: PullResult) -> list[str]:
         lines += result.save.remarks
     if result.trashed:
         lines.append(
-            f"In Notion's trash or no longer shared, and kept here: {some(result.trashed)}"
+            f"In Notion's trash or no longer shared, and kept here: {first_few(result.trashed)}"
         )
     return lines
 

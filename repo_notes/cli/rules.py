@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from repo_notes.cli.save_report import save_lines
-from repo_notes.notes.domain import RULE_AT
+from repo_notes.notes.domain import CONFIRMATIONS_FOR_RULE
 from repo_notes.saving.rules import LOCAL, SHARED, list_rules
 from repo_notes.saving.rules_switch import switch_rules_block
 from repo_notes.store.locate import Repo, find_repo
@@ -41,7 +41,9 @@ def _list(repo: Repo) -> None:
         for rule in rules:
             click.echo(f"  - {rule}")
     if not by_domain:
-        click.echo(f"No rules yet. A hypothesis becomes one at {RULE_AT} confirmations.")
+        click.echo(
+            f"No rules yet. A hypothesis becomes one at {CONFIRMATIONS_FOR_RULE} confirmations."
+        )
 
 
 def _switch(repo: Repo, mode: str | None) -> None:

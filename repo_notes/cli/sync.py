@@ -10,7 +10,7 @@ import click
 from repo_notes.cli.save_report import save_lines
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.secrets.finding import mask_secrets
-from repo_notes.notes.wording import plural, some
+from repo_notes.notes.wording import first_few, plural
 from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.locate import find_repo
 from repo_notes.sync.exchange import sync
@@ -62,7 +62,9 @@ def _received_lines(received: Received) -> list[str]:
     lines = []
     if received.paths:
         notes_first = sorted(received.paths, key=lambda path: not is_markdown(path))
-        lines.append(f"Received changes to {plural(len(notes_first), 'file')}: {some(notes_first)}")
+        lines.append(
+            f"Received changes to {plural(len(notes_first), 'file')}: {first_few(notes_first)}"
+        )
     for old, new in received.moved_folders.items():
         lines.append(f"The notes in {old}/ are now in {new}/, to fit the remote.")
     return lines + received.remarks

@@ -10,7 +10,7 @@ from repo_notes.context.context_file import INSTRUCTIONS, START, ContextFile
 from repo_notes.context.deleted_paths import find_deleted_paths
 from repo_notes.context.skill_budget import BUILT_IN_CHARACTERS, OVER_BUDGET, SkillBudget
 from repo_notes.git import GitError
-from repo_notes.notes.wording import plural, some
+from repo_notes.notes.wording import first_few, plural
 
 _ADVISED_LINES = 60
 _MAX_LINES = 150
@@ -77,7 +77,7 @@ def _deleted_path_concerns(checkout: Checkout, files: list[ContextFile]) -> list
     concerns = []
     for path, cited in deleted.by_file.items():
         places = [f"{cite} (line {line})" for cite, line in cited.items()]
-        problem = f"cites what the repo no longer has: {some(places, _MAX_PATHS_SHOWN)}"
+        problem = f"cites what the repo no longer has: {first_few(places, _MAX_PATHS_SHOWN)}"
         concerns.append(Concern(path, problem, "Correct or remove those lines."))
     if deleted.stopped_after:
         problem = (

@@ -13,7 +13,7 @@ from repo_notes.context.launch import Launch
 from repo_notes.context.loose_json import as_strings
 from repo_notes.context.plugins import EnabledPlugin, enabled_plugins
 from repo_notes.context.scanning import markdown_files
-from repo_notes.importing.sources import json_object
+from repo_notes.importing.claude_code import read_json_object
 
 # The folder that holds each kind. A plugin's manifest uses the same words as keys.
 FOLDER_NAMES = {SKILL: "skills", COMMAND: "commands", AGENT: "agents"}
@@ -79,7 +79,7 @@ def plugin_extensions(launch: Launch, kind: str) -> Iterator[Extension]:
 def _places_in_plugin(plugin: EnabledPlugin, kind: str) -> list[Path]:
     """The folders and files where the plugin keeps its extensions of one kind."""
     usual = FOLDER_NAMES[kind]
-    manifest = json_object(plugin.folder / ".claude-plugin/plugin.json")
+    manifest = read_json_object(plugin.folder / ".claude-plugin/plugin.json")
     declared = as_strings(manifest.get(usual))
     if kind == SKILL:
         places = [usual, *declared]

@@ -8,7 +8,7 @@ from pathlib import Path
 from repo_notes.checkout.repo import Checkout
 from repo_notes.context.loose_json import value_at
 from repo_notes.context.scanning import folders_with_claude_files
-from repo_notes.importing.sources import claude_settings, json_object
+from repo_notes.importing.claude_code import claude_settings, read_json_object
 from repo_notes.store.own_files import claude_dir
 
 
@@ -23,7 +23,7 @@ class Launch:
 
         # What Claude Code records for itself, such as approvals and how often each skill is used.
         state_dir = self.user_dir if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
-        self.state = json_object(state_dir / ".claude.json")
+        self.state = read_json_object(state_dir / ".claude.json")
 
         # From the root of the file system down to the starting folder itself.
         self.ancestors = [*reversed(folder.parents), folder]

@@ -20,7 +20,7 @@ from repo_notes.context.descriptions import DescribedExtension
 from repo_notes.context.file_text import FileText, read_file, without_comments
 from repo_notes.context.launch import Launch
 from repo_notes.context.scanning import markdown_files
-from repo_notes.importing.sources import auto_memory_dir
+from repo_notes.importing.claude_code import auto_memory_dir
 from repo_notes.notes.outline import split_lines
 
 _INDEX = "MEMORY.md"

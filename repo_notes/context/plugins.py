@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from repo_notes.context.launch import Launch
 from repo_notes.context.loose_json import as_strings, value_at
-from repo_notes.importing.sources import json_object
+from repo_notes.importing.claude_code import read_json_object
 
 
 class EnabledPlugin(NamedTuple):
@@ -21,8 +21,8 @@ def enabled_plugins(launch: Launch) -> Iterator[EnabledPlugin]:
     enabled = launch.settings.get("enabledPlugins")
     if not isinstance(enabled, dict):
         return
-    installed = json_object(launch.user_dir / "plugins/installed_plugins.json")
-    marketplaces = json_object(launch.user_dir / "plugins/known_marketplaces.json")
+    installed = read_json_object(launch.user_dir / "plugins/installed_plugins.json")
+    marketplaces = read_json_object(launch.user_dir / "plugins/known_marketplaces.json")
     for key, is_on in enabled.items():
         installs = value_at(installed, "plugins", key)
         is_installed = isinstance(installs, list) and len(installs) > 0

@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.checkout.trees import Tree, is_only_the_start, is_relative
+from repo_notes.checkout.trees import Tree, is_relative, may_be_truncated
 from repo_notes.drift.places import is_about_its_file, notes_that_can_drift
 from repo_notes.git import GitError
 from repo_notes.notes.note import Note
@@ -76,7 +76,7 @@ def _differs(tree: Tree, path: str, old: bytes) -> bool:
         return True
     if tree.is_link(path) or old.startswith(b"version https://git-lfs"):
         return False  # git holds a pointer, not what is read here
-    if is_only_the_start(new):
+    if may_be_truncated(new):
         return not old.startswith(new)
     return old.replace(b"\r\n", b"\n") != new.replace(b"\r\n", b"\n")
 

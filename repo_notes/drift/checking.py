@@ -107,11 +107,12 @@ def _is_usable(place: Place) -> bool:
 
 def _names_no_longer_defined(tree: Tree, recorded: Cites) -> list[str]:
     """The names whose file the note also cites, and which that file now imports or uses at most."""
-    cited_files = {place for cite, place in recorded.items() if not recorded_name(cite, place)}
+    names = {cite: recorded_name(cite, place) for cite, place in recorded.items()}
+    cited_files = {place for cite, place in recorded.items() if not names[cite]}
     found = []
     for cite, place in recorded.items():
-        if place in cited_files and (name := recorded_name(cite, place)):
-            grade = grade_in_file(place.path, tree.text_on_disk(place.path), name)
+        if names[cite] and place in cited_files:
+            grade = grade_in_file(place.path, tree.text_on_disk(place.path), names[cite])
             if grade < Grade.DEFINED:
                 found.append(cite)
     return found

@@ -24,7 +24,7 @@ class PathIndex:
 
     def find(self, cited: str) -> Iterator[str]:
         """Each existing path that `cited` may mean, those nearest the top first."""
-        if self.tree.plainly_has(cited):
+        if self.tree.is_known_to_exist(cited):
             return iter([cited])
         cleaned = clean_cited_path(cited)
         candidates = self._ending_in(cleaned.rstrip("/").rpartition("/")[2])
@@ -36,7 +36,7 @@ class PathIndex:
 
     def exists(self, path: str) -> bool:
         """Whether this file is there or, for a folder, any file in it."""
-        if self.tree.plainly_has(path):
+        if self.tree.is_known_to_exist(path):
             return True
         if not path.endswith("/"):
             return path in self.tree.listing and self.tree.has(path)

@@ -134,7 +134,7 @@ def _names_to_find(
 
 def _one_for_each_text(citations: list[Citation]) -> list[Citation]:
     """Of several citations with one text, the last that stands in backticks speaks for all."""
-    quoted_last = sorted(citations, key=lambda citation: citation.is_quoted)
+    quoted_last = sorted(citations, key=lambda citation: citation.is_marked_as_code)
     by_text = {citation.text: citation for citation in quoted_last}
     return list(by_text.values())
 
@@ -214,7 +214,7 @@ def _grade_needed(name: _NameToFind) -> Grade:
     citation = name.citation
     if citation.target.has_extension and not citation.target.is_pair:
         return Grade.DEFINED
-    if citation.is_quoted:
+    if citation.is_marked_as_code:
         is_plain_word = name.name.isalpha() and name.name.islower() and not citation.is_claim
         return Grade.USED if is_plain_word else Grade.MENTIONED
     return Grade.USED if "_" in name.name else Grade.ASSIGNED

@@ -30,27 +30,25 @@ class Sighting(NamedTuple):
     path: str = ""
 
 
-class NamesFound(NamedTuple):
-    sightings: dict[str, Sighting]  # by name
-    is_complete: bool  # false when time ran out, so that an absent name may still exist
-
-
-def find_names(tree: Tree, goals: Mapping[str, Grade], near: Iterable[str]) -> NamesFound:
+def find_names(
+    tree: Tree, goals: Mapping[str, Grade], near: Iterable[str]
+) -> tuple[dict[str, Sighting], bool]:
     """Find the best file for each name in `goals`, stopping at the grade that it asks for.
 
-    The folders of the paths in `near` are searched first.
+    The folders of the paths in `near` are searched first. Also returns whether the search finished:
+    if time ran out, a name that was not found may still exist.
     """
     search = _Search(goals)
     if not goals:
-        return NamesFound(search.best, is_complete=True)
+        return search.best, True
     try:
         for path, text in _texts_to_search(tree, near, search.wanted):
             search.read_file(path, text)
             if not search.wanted:
                 break
     except GitError:
-        return NamesFound(search.best, is_complete=False)
-    return NamesFound(search.best, is_complete=True)
+        return search.best, False
+    return search.best, True
 
 
 class _Search:
@@ -103,7 +101,7 @@ def _texts_to_search(
     yield from tree.texts(paths[:_FIRST_FILES])
     rest = paths[_FIRST_FILES:]
     if len(rest) > _FIRST_FILES and len(wanted) < _MAX_GREP_WORDS and b"" not in wanted:
-        ruled_out = tree.without_any(wanted)
+        ruled_out = tree.files_without(wanted)
         rest = [path for path in rest if path not in ruled_out or module_of(path) in wanted]
     yield from tree.texts(rest)
 

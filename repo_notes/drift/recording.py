@@ -86,7 +86,7 @@ def _keeps_old_place(
     cite = citation.text
     was_found_before = bool(searched.recorded_path(cite))
     if now == UNCHECKED:
-        return was_found_before or not citation.is_quoted
+        return was_found_before or not citation.is_marked_as_code
     if not was_found_before:
         return False
     # A broken line stays broken until it is rewritten, so it must keep its old place.

@@ -18,8 +18,8 @@ from repo_notes.checkout.repo import Checkout
 from repo_notes.errors import NotesError
 from repo_notes.git import split_z
 from repo_notes.hosts.session import PROMPTED, SAVED, Session
+from repo_notes.store.last_save import last_saved
 from repo_notes.store.locate import Repo, tracked_repo
-from repo_notes.store.transaction import last_saved
 
 _HOOK_DELAY = 2  # seconds that may pass between the end of a command and its record
 _MAX_PLAIN_FILES = 20_000  # looked at in a folder that is not a git repo

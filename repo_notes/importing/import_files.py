@@ -22,7 +22,7 @@ from repo_notes.importing.relinking import SourceLinks
 from repo_notes.importing.source_changes import merge_source
 from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.document import Document, parse_document
-from repo_notes.notes.wording import plural, some
+from repo_notes.notes.wording import first_few, plural
 from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
@@ -74,7 +74,7 @@ def import_files(
 def _commit_subject(files: list[SourceFile], note_count: int) -> str:
     """Such as "Import 5 notes from memory-bank, auto-memory"."""
     sources = dict.fromkeys(file.label.partition("/")[0] for file in files)
-    return f"Import {plural(note_count, 'note')} from {some(sources, _SOURCES_IN_SUBJECT)}"
+    return f"Import {plural(note_count, 'note')} from {first_few(sources, _SOURCES_IN_SUBJECT)}"
 
 
 class _Importer:

@@ -13,8 +13,8 @@ from repo_notes.drift.recording import NoteToRecord, record_citations
 from repo_notes.notes.cites import Cites, stored_cites
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.note import recorded_cites
 from repo_notes.notes.outline import split_lines
+from repo_notes.notes.parsing import recorded_cites
 from repo_notes.saving.edits import Edits
 
 _NOTES_PER_BATCH = 250  # the most notes between two steps of the progress bar

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from repo_notes.importing.source_files import SourceFile
 from repo_notes.notes.document import Document, parse_document
-from repo_notes.notes.links import Link, Targets, joined, relative_link, relink
+from repo_notes.notes.links import Link, LinkTargets, linked_path, relative_link, relink
 from repo_notes.notes.names import stem, without_suffix
 
 
@@ -20,15 +20,15 @@ class SourceLinks:
     def __init__(
         self, files: Iterable[SourceFile], destinations: Mapping[Path, str], notes: Iterable[str]
     ) -> None:
-        # A wiki link may use the `name` in a file's front matter, so `Targets` needs those.
+        # A wiki link may use the `name` in a file's front matter, so `LinkTargets` needs those.
         source_names = {}
         note_names = dict.fromkeys(notes, "")
         for file in files:
             name = _front_matter_name(file)
             source_names[file.path.as_posix()] = name
             note_names[destinations[file.path]] = name
-        self._sources = Targets(source_names)
-        self._notes = Targets(note_names)
+        self._sources = LinkTargets(source_names)
+        self._notes = LinkTargets(note_names)
         self._destinations = {path.as_posix(): note for path, note in destinations.items()}
 
     def relinked(self, file: SourceFile) -> Document:
@@ -50,17 +50,17 @@ class SourceLinks:
         if link.is_wiki:
             return self._new_wiki_target(note, link, linked_note)
 
-        if joined(note, link.target) == linked_note:
+        if linked_path(note, link.target) == linked_note:
             return None
         # A link that was inexact already, say in letter case, may stay so while it finds the note.
-        was_inexact = joined(source, link.target) != linked_source
+        was_inexact = linked_path(source, link.target) != linked_source
         if was_inexact and self._notes.find(note, link) == linked_note:
             return None
         return relative_link(note, linked_note)
 
     def _linked_source(self, source: str, link: Link) -> str | None:
         """The source file that a link leads to. An exact match wins over a similar name."""
-        path = joined(source, link.target)
+        path = linked_path(source, link.target)
         for candidate in (path, f"{path}.md"):
             if candidate in self._destinations:
                 return candidate

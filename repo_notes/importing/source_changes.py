@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.merge.alignment import is_similar
-from repo_notes.notes.merge.whole_note import Merged, merge_note
+from repo_notes.notes.merge.body import Merged
+from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.outline import Outline, join_lines
 
 _MAX_COMPARISONS = 100_000  # past this, looking for reworded text would take too long

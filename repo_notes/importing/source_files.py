@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from repo_notes.checkout.trees import LITTER
+from repo_notes.checkout.trees import IGNORED_NAMES
 from repo_notes.errors import NotesError
-from repo_notes.importing.sources import auto_memory_dir, claude_settings
+from repo_notes.importing.claude_code import auto_memory_dir, claude_settings
 from repo_notes.notes.names import is_markdown
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.saving.records import text_digest
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, read_text
 
-_IGNORED_FOLDERS = LITTER | {".obsidian", ".trash"}
+_IGNORED_FOLDERS = IGNORED_NAMES | {".obsidian", ".trash"}
 _FRONT_MATTER_BYTES = 64 * 1024  # room for what an import adds, so that the note stays in the limit
 _DIGEST_LENGTH = 20
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -27,6 +26,5 @@ def main(cache: str, *args: str) -> None:
 
 def start(cache: str) -> Packages:
     """Set up a process that a script started, whether for a command or for a hook."""
-    gc.set_threshold(100_000)  # or it searches the imports for garbage again and again
     os.environ[LAUNCHER_CACHE] = os.path.dirname(cache)
     return Packages(Path(cache))

@@ -15,8 +15,8 @@ from repo_notes.loading.part_text import part_text
 from repo_notes.loading.parts import Part, fit_parts, merge_parts, whole_note
 from repo_notes.loading.standing import ScopedNotes, standing_parts, where_was_i
 from repo_notes.loading.topic import Topic
-from repo_notes.loading.workstreams import mark_loaded, on_branch, workstreams
-from repo_notes.notes.kinds import ARCHIVE, workstream_of
+from repo_notes.loading.workstreams import list_workstreams, mark_loaded, workstream_on_branch
+from repo_notes.notes.kinds import workstream_of
 from repo_notes.search.note_set import NoteSet, open_notes
 from repo_notes.store.locate import Repo, find_repo
 
@@ -77,7 +77,7 @@ class _Load:
         self._findings: dict[str, list[Finding]] = {}
 
         self.topic = Topic(topic, repo, note_set, cwd) if topic else None
-        active = workstreams(note_set)
+        active = list_workstreams(note_set)
         self._scoped = ScopedNotes(note_set, repo.checkout, cwd)
         in_scope = [whole_note(path, note_set.note(path)) for path in self._scoped.above]
         self._standing = merge_parts(standing_parts(note_set, active) + in_scope)
@@ -88,7 +88,7 @@ class _Load:
                 mark_loaded(repo.folder, name)
         else:
             branch = repo.checkout.feature_branch
-            current = on_branch(active, branch)
+            current = workstream_on_branch(active, branch)
             self._standing += where_was_i(note_set, current, branch)
             if current:
                 mark_loaded(repo.folder, current.name)
@@ -189,8 +189,7 @@ class _Load:
         return lines
 
     def _list_line(self, path: str) -> str:
-        is_archived = path.lower().startswith(f"{ARCHIVE}/")  # and so is not in the note set
-        description = "" if is_archived else self._note_set.note(path).description
+        description = self._note_set.description(path)
         if not description:
             return f"- {path}"
         return f"- {path}: {description[:_MAX_DESCRIPTION_CHARS]}"

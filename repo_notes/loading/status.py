@@ -11,7 +11,7 @@ from repo_notes.drift.changed_files import changed_files
 from repo_notes.drift.checking import BROKEN, Finding, check_notes
 from repo_notes.git import split_z
 from repo_notes.loading.standing import due_orders
-from repo_notes.loading.workstreams import Workstream, last_loaded, workstreams
+from repo_notes.loading.workstreams import Workstream, last_loaded, list_workstreams
 from repo_notes.notes.dates import days_since
 from repo_notes.notes.kinds import CLASH_MARK, PERSONAL, STALE_DAYS
 from repo_notes.notes.note import Note
@@ -116,7 +116,7 @@ def _note_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[NoteSta
 
 
 def _workstream_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[WorkstreamStatus]:
-    active = workstreams(note_set)
+    active = list_workstreams(note_set)
     gone = _gone_branches(active, checkout)
     statuses = []
     for workstream in active:

@@ -10,7 +10,7 @@ from repo_notes.loading.packing import label_of, pack
 from repo_notes.loading.parts import Part, excerpt, fit_parts, single_lines, whole_note
 from repo_notes.notes.kinds import ARCHIVE
 from repo_notes.notes.note import Note, clean_scope
-from repo_notes.notes.paths import named
+from repo_notes.notes.paths import find_by_name
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet, open_notes
 from repo_notes.search.ranking import Ranking, best_hit_per_note, rank, unmatched_remark
 from repo_notes.store.locate import Repo
@@ -77,7 +77,7 @@ def _parts_by_name(name: str, repo: Repo, note_set: NoteSet) -> list[Part]:
 
 def _notes_named(name: str, note_set: NoteSet) -> list[Part]:
     paths = []
-    for paths_of_match in named(note_set.paths, name).values():  # a workstream has several
+    for paths_of_match in find_by_name(note_set.paths, name).values():  # a workstream has several
         paths += paths_of_match
     return [whole_note(path, note_set.note(path)) for path in dict.fromkeys(paths)]
 

@@ -42,7 +42,7 @@ class Workstream(NamedTuple):
         return f"{self.name}: {', '.join(facts)}"
 
 
-def workstreams(note_set: NoteSet) -> list[Workstream]:
+def list_workstreams(note_set: NoteSet) -> list[Workstream]:
     """The repo's active workstreams, starting with the one that was saved last."""
     paths_by_name: dict[str, list[str]] = {}
     for path in note_set.own.paths:
@@ -82,7 +82,7 @@ def _read_workstream(note_set: NoteSet, name: str, paths: list[str], saved: date
     )
 
 
-def on_branch(found: list[Workstream], branch: str | None) -> Workstream | None:
+def workstream_on_branch(found: list[Workstream], branch: str | None) -> Workstream | None:
     """The first workstream that was saved from `branch`, or else that is named after it."""
     if branch is None:
         return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.outline import Outline
 
-_BOX = re.compile(rf"\s*{MARKER}\s+\[(?P<tick>[ xX]?)\](?:\s+(?P<text>.*)|$)")
+_BOX = rf"\s*{MARKER}\s+\[(?P<tick>[ xX]?)\](?:\s+(?P<text>.*)|$)"
 
 
 class Task(NamedTuple):
@@ -21,7 +21,7 @@ def tasks(outline: Outline) -> list[Task]:
     """Every list item with a task box, nested ones included, outside code blocks."""
     found = []
     for number, line in outline.prose():
-        if box := _BOX.match(line):
+        if box := re.match(_BOX, line):
             is_done = box["tick"] in ("x", "X")
             found.append(Task(number, is_done, box["text"] or ""))
     return found

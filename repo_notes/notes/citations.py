@@ -72,7 +72,7 @@ class Citation(NamedTuple):
     text: str
     line: int
     target: Target
-    is_quoted: bool  # its writer marked it as code: alone between backticks, `a()` or `$A`
+    is_marked_as_code: bool  # its writer marked it as code: alone between backticks, `a()` or `$A`
     is_claim: bool  # so plainly code that it is worth reporting when it does not exist
 
 
@@ -100,6 +100,8 @@ def read_target(text: str) -> Target:
     if text[0] == "." and text[1:].isidentifier() and looks_like_code(text):
         return Target(text, text)  # an attribute, or a hidden file
 
+    if ":" not in text and "#" not in text:  # so there is no line number, and no name in a file
+        return _as_path_or_name(text)
     text = re.sub(_LINE_NUMBERS, "", text)
     return _as_name_in_file(text) or _as_path_or_name(text)
 
@@ -160,7 +162,7 @@ def _in_prose(line: str, number: int) -> Iterator[Citation]:
         address = link["address"]
         path = read_target(address).path
         if path and not address.startswith("#"):
-            yield Citation(address, number, Target(path), is_quoted=False, is_claim=False)
+            yield Citation(address, number, Target(path), is_marked_as_code=False, is_claim=False)
     line = re.sub(_LINK, " ", line)
 
     yield from _in_words(line, number)
@@ -172,7 +174,9 @@ def _in_code_span(text: str, number: int) -> Iterator[Citation]:
         text = setting["name"]
     target = read_target(text)
     if (target.path or target.name) and text.lower() not in _KEYWORDS:
-        yield Citation(text, number, target, is_quoted=True, is_claim=_is_claim(text, target))
+        yield Citation(
+            text, number, target, is_marked_as_code=True, is_claim=_is_claim(text, target)
+        )
     if not target.name and (" " in text or not target.path):
         yield from _in_words(text, number)
 
@@ -217,7 +221,7 @@ def _path_citation(word: str, number: int, target: Target) -> Citation | None:
     is_claim = "/" in path and target.has_extension and _is_claim(word, target)
     if not target.is_pair:
         target = Target(path)
-    return Citation(word, number, target, is_quoted=False, is_claim=is_claim)
+    return Citation(word, number, target, is_marked_as_code=False, is_claim=is_claim)
 
 
 def _name_citation(word: str, number: int, target: Target) -> Citation | None:
@@ -230,7 +234,9 @@ def _name_citation(word: str, number: int, target: Target) -> Citation | None:
         return None
     if re.fullmatch(r"\w\.\w", name):
         return None  # an abbreviation, like "e.g."
-    return Citation(word, number, Target(name=name), is_quoted=is_marked, is_claim=is_marked)
+    return Citation(
+        word, number, Target(name=name), is_marked_as_code=is_marked, is_claim=is_marked
+    )
 
 
 def _is_claim(text: str, target: Target) -> bool:

@@ -12,7 +12,7 @@ from repo_notes.notes.outline import Block, Outline
 FACTS = "Facts"
 HYPOTHESES = "Hypotheses"
 RULES = "Rules"
-RULE_AT = 5  # the confirmations at which a hypothesis becomes a rule
+CONFIRMATIONS_FOR_RULE = 5  # the confirmations at which a hypothesis becomes a rule
 NONE_YET = "_(none yet)_"
 TABLE_HEAD = "| Hypothesis | Confirmations | Last seen |\n|---|---|---|"
 _CONTRADICTED = " (contradicted: "
@@ -56,7 +56,7 @@ class Hypothesis(NamedTuple):
     def last_seen(self) -> date | None:
         return read_date(self.cells[self.columns.last_seen])
 
-    def row(self, confirmations: int, last_seen: date, text: str | None = None) -> str:
+    def updated_row(self, confirmations: int, last_seen: date, text: str | None = None) -> str:
         """This row with new values. Cells in columns of the user's own stay."""
         cells = list(self.cells)
         cells[self.columns.text] = (text or self.text).replace("|", "\\|")

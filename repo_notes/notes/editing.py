@@ -9,9 +9,9 @@ from typing import TypeVar
 from repo_notes.errors import NotesError
 from repo_notes.notes.list_items import BULLET, MARKER
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import same_text
+from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 
 Item = TypeVar("Item")
 _ITEM = re.compile(rf"\s*{MARKER}\s")
@@ -175,12 +175,12 @@ def _matching_items(items: Mapping[Item, str], start: str) -> list[Item]:
 def _comparable(text: str) -> str:
     """An item's text without what a user may or may not type: bullet, task box, backticks, case."""
     bare = re.sub(rf"^\s*(?:{BULLET} +)?(?:\[[ xX]\] +)?", "", text)
-    return same_text(bare.replace("`", ""))
+    return text_key(bare.replace("`", ""))
 
 
 def _quoted_list(texts: Iterable[str]) -> str:
     quoted = [f'"{text[:_MAX_LISTED_LENGTH]}"' for text in texts]
-    return some(quoted, _MAX_LISTED)
+    return first_few(quoted, _MAX_LISTED)
 
 
 def is_blank(body: str) -> bool:

@@ -9,7 +9,7 @@ from repo_notes.notes import domain
 from repo_notes.notes.domain import FACTS, HYPOTHESES, NONE_YET, RULES, Columns, Hypothesis
 from repo_notes.notes.editing import append, spliced
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import same_text
+from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import Block, Outline
 
 ClaimPosition = Union[Block, int]  # a bullet, or the line of a table row
@@ -35,11 +35,11 @@ def claims(outline: Outline) -> dict[ClaimPosition, str]:
     return found
 
 
-def holds(body: str, claim: str) -> bool:
+def has_claim(body: str, claim: str) -> bool:
     """Whether the note already has this claim, as a fact, a hypothesis or a rule."""
-    wanted = same_text(claim)
+    wanted = text_key(claim)
     known = claims(parse_outline(body)).values()
-    return any(same_text(text) == wanted for text in known)
+    return any(text_key(text) == wanted for text in known)
 
 
 def add_bullet(body: str, heading: str, text: str) -> str:
@@ -68,14 +68,14 @@ def add_hypothesis(body: str, text: str, today: date) -> str:
 
 def _new_row(columns: Columns, text: str, today: date) -> str:
     empty = Hypothesis(line=0, cells=[""] * columns.width, columns=columns)
-    return empty.row(confirmations=1, last_seen=today, text=text)
+    return empty.updated_row(confirmations=1, last_seen=today, text=text)
 
 
 def set_confirmations(body: str, row: Hypothesis, confirmations: int, today: date) -> str:
     """Give a hypothesis this many confirmations. With enough of them, it becomes a rule."""
     lines = parse_outline(body).lines
-    if confirmations < domain.RULE_AT:
-        return spliced(lines, row.line, row.line + 1, [row.row(confirmations, today)])
+    if confirmations < domain.CONFIRMATIONS_FOR_RULE:
+        return spliced(lines, row.line, row.line + 1, [row.updated_row(confirmations, today)])
     without_row = spliced(lines, row.line, row.line + 1, [])
     return add_bullet(without_row, RULES, row.claim)
 
@@ -86,7 +86,7 @@ def contradict(body: str, place: ClaimPosition, why: str, today: date) -> str:
     text = domain.contradicted(claims(outline)[place], why)
     if isinstance(place, int):
         hypothesis = next(row for row in domain.hypotheses(outline) if row.line == place)
-        new_row = hypothesis.row(confirmations=1, last_seen=today, text=text)
+        new_row = hypothesis.updated_row(confirmations=1, last_seen=today, text=text)
         return spliced(outline.lines, place, place + 1, [new_row])
 
     was_only_rule = list(domain.bullets(outline, RULES)) == [place]

@@ -57,7 +57,7 @@ def _local_links(outline: Outline) -> Iterator[Link]:
                 yield Link(number, start, end, target, is_wiki=False)
 
 
-class Targets:
+class LinkTargets:
     """Finds the note that a link leads to. `names` gives each path its front-matter `name`."""
 
     def __init__(self, names: Mapping[str, str]) -> None:
@@ -72,7 +72,7 @@ class Targets:
 
     def find(self, source: str, link: Link) -> str | None:
         """The path of the note that `link`, in the note at `source`, leads to; None for no note."""
-        by_relative_path = self._by_path.get(folded_path(joined(source, link.target)))
+        by_relative_path = self._by_path.get(folded_path(linked_path(source, link.target)))
         if by_relative_path or not link.is_wiki:
             return by_relative_path
         wanted = folded_path(link.target)
@@ -81,7 +81,7 @@ class Targets:
         return self._by_name.get(wanted) or self._by_path.get(without_top_folder)
 
 
-def joined(source: str, target: str) -> str:
+def linked_path(source: str, target: str) -> str:
     """The path that a relative link leads to: `../c.md` in the note `a/b.md` gives `c.md`."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
 
@@ -108,7 +108,7 @@ def links_after_moves(
     body: str,
     source: str,
     moves: Mapping[str, str],
-    targets: Targets,
+    targets: LinkTargets,
     is_file: Callable[[str], bool],
 ) -> str:
     """Update the links in the note that was at `source`. `moves` maps old paths to new ones."""
@@ -116,15 +116,15 @@ def links_after_moves(
 
     def new_target(link: Link) -> str | None:
         old = targets.find(source, link)
-        if old is None and not link.is_wiki and is_file(joined(source, link.target)):
-            old = joined(source, link.target)  # such as a picture, which stays where it is
+        if old is None and not link.is_wiki and is_file(linked_path(source, link.target)):
+            old = linked_path(source, link.target)  # such as a picture, which stays where it is
         if old is None:
             return None
         new = moves.get(old, old)
         if link.is_wiki:
             return _new_wiki_target(link.target, old, new)
         nothing_moved = new_source == source and new == old
-        if nothing_moved or joined(new_source, link.target) == new:
+        if nothing_moved or linked_path(new_source, link.target) == new:
             return None
         return relative_link(new_source, new)
 

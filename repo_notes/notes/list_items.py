@@ -9,9 +9,6 @@ BULLET = "[-*+]"
 # `-`, `*`, `+`, `1.` or `1)`. Every pattern that looks for a list item is built on this one.
 MARKER = rf"(?:{BULLET}|\d{{1,9}}[.)])"
 
-# Matches up to where an item's text starts. After five spaces or more, the text is indented code.
-ITEM_START = re.compile(rf"(?P<indent>[ \t]*)(?P<marker>{MARKER})(?: {{1,4}}(?! )|\s|$)")
-
 
 def without_marker(line: str) -> str:
     """The text of a list item's line, without its indent, marker and task box."""

@@ -9,12 +9,15 @@ from collections.abc import Iterator
 from mistune.block_parser import BlockParser
 from mistune.core import BlockState
 
-from repo_notes.notes.list_items import ITEM_START
+from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.outline import Block, Outline, split_lines
 
 # The kind of block that each of mistune's rules starts. Any other rule starts "text".
 _KINDS = {"atx_heading": "heading", "fenced_code": "code", "block_code": "code", "list": "list"}
 _USUAL_TEXT_INDENT = len("- ")
+
+# A list item up to where its text starts. After five spaces or more, the text is indented code.
+ITEM_START = re.compile(rf"(?P<indent>[ \t]*)(?P<marker>{MARKER})(?: {{1,4}}(?! )|\s|$)")
 
 
 class _State(BlockState):

@@ -61,7 +61,7 @@ def first_free(name: str, is_taken: Callable[[str], bool], suffix: str = "") -> 
     return candidate
 
 
-def same_text(text: str) -> str:
+def text_key(text: str) -> str:
     """A key for comparing list items, whatever their case, spacing, Unicode form or full stop."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(r"\s+", " ", plain).strip().rstrip(".")

@@ -10,7 +10,7 @@ from datetime import date
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import ARCHIVE, WORKSTREAMS, workstream_of
 from repo_notes.notes.names import first_free, fold, is_markdown, suffix_of, without_suffix
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 
 # What archiving adds to a name: the date, and perhaps a counter.
 _ARCHIVED_ON = re.compile(r"-\d{4}-\d\d-\d\d(?:-\d+)?$")
@@ -48,7 +48,7 @@ def folded_path(path: str) -> str:
     return "/".join(fold(part) for part in without_suffix(path).split("/"))
 
 
-def named(paths: Iterable[str], name: str) -> dict[str, list[str]]:
+def find_by_name(paths: Iterable[str], name: str) -> dict[str, list[str]]:
     """The notes and workstreams that `name` could mean, each with the notes that it holds.
 
     `name` is a whole path or, if it matches none, the end of one. What is archived also goes by
@@ -83,14 +83,14 @@ def only_named(paths: Iterable[str], name: str, command: str) -> tuple[str, list
     Raises for none or several, because `command` must not guess.
     """
     listed = list(paths)
-    found = named(listed, name)
+    found = find_by_name(listed, name)
     if not found:
-        choices = f"There are: {some(listed, _MAX_LISTED)}" if listed else "There is none yet."
+        choices = f"There are: {first_few(listed, _MAX_LISTED)}" if listed else "There is none yet."
         raise NotesError(f'No note or workstream to {command} is named "{name}".', choices)
     if len(found) > 1:
         example = max(found, key=without_suffix)
         raise NotesError(
-            f'"{name}" matches {some(found)}.', f"Name one: repo-notes {command} {example}"
+            f'"{name}" matches {first_few(found)}.', f"Name one: repo-notes {command} {example}"
         )
     return found.popitem()
 

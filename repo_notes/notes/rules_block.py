@@ -9,7 +9,7 @@ from typing import NamedTuple
 from repo_notes.errors import NotesError
 from repo_notes.notes.domain import NONE_YET, is_placeholder
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import same_text
+from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import lines_with_ends
 
 START = "<!-- rules-start -->"
@@ -68,7 +68,7 @@ def rules_in(text: str) -> list[tuple[str, str]]:
 
 def rule_key(rule: str) -> str:
     """A key for comparing rules. It ignores backticks, which writing a rule to a block may add."""
-    return same_text(rule.replace("`", ""))
+    return text_key(rule.replace("`", ""))
 
 
 def with_block(text: str, rules: Mapping[str, list[str]]) -> str:

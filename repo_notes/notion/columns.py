@@ -13,7 +13,7 @@ from repo_notes.notes import orders, sessions
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document
 from repo_notes.notes.names import stem
-from repo_notes.notes.note import parse_note
+from repo_notes.notes.parsing import parse_note
 from repo_notes.notion.api import Refused
 from repo_notes.notion.api_values import Json, plain_text, rich_text
 

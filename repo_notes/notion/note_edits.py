@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from repo_notes.notes.list_items import ITEM_START
+from repo_notes.notes.markdown import ITEM_START
 from repo_notes.notion.edit_transfer import Step
 from repo_notes.notion.note_pieces import TAB_WIDTH
 from repo_notes.notion.note_style import margin_of, note_source, reindent

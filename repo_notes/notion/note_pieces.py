@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.list_items import ITEM_START
-from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.note import parse_note
+from repo_notes.notes.markdown import ITEM_START, parse_outline
 from repo_notes.notes.outline import join_lines, split_lines
+from repo_notes.notes.parsing import parse_note
 from repo_notes.notion.inline import to_notion
 from repo_notes.notion.pieces import (
     BULLET,

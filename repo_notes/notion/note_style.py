@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-from repo_notes.notes.list_items import ITEM_START
+from repo_notes.notes.markdown import ITEM_START
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notion.inline import escape_block_marker, from_notion
 from repo_notes.notion.note_pieces import TABLE_RULE, body_pieces, split_cells

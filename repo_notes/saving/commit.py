@@ -15,7 +15,7 @@ from pathlib import Path
 from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.secrets.finding import find_secrets
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.finishing import finish
@@ -66,7 +66,7 @@ class Save:
         for edits in self.by_hand:
             # The text is on disk already, so refusing it would only keep it out of git.
             for problem in finish(edits, repo.checkout, self.remarks):
-                self.remarks.append(f"Your edit was saved, but needs a fix: {problem}")
+                self.remarks.append(f"An edit made by hand needs a fix: {problem}")
         self.notes = Edits(repo.folder, after=self.by_hand[0])
         self.personal = Edits(repo.personal, after=self.by_hand[1])
 
@@ -85,23 +85,26 @@ class Save:
             raise SaveRefused(self.problems)
         if self.notes.changed():
             self._update_identity()
+        commits = self._commit_all(message, trailers or {})
+        if not self.dry_run:
+            self.remarks += self.rules.refresh(self.notes, self.personal)
+            self._remember_checkout()
+        return SaveResult(self.repo.folder, commits, self.remarks)
 
-        has_own_edits = self.notes.changed() or self.personal.changed()
+    def _commit_all(self, message: str, trailers: Mapping[str, str]) -> list[SavedCommit]:
+        """`message` goes to this save's own commit or, if it edits nothing, to the hand edits."""
+        own = [self.notes, self.personal]
+        has_own_edits = bool(self.notes.changed() or self.personal.changed())
         message_by_hand = "" if has_own_edits else message
         commits = []
         for edits in self.by_hand:
             if edits.changed():
                 subject = message_by_hand or _subject_by_hand(self.repo.name, edits)
                 commits.append(self._commit([edits], subject, {}))
-        if has_own_edits or trailers:
-            own = [self.notes, self.personal]
+        if has_own_edits or trailers:  # an undo is recorded even when it changes no file
             subject = message or f"Update {_changed_names(self.repo.name, own)}"
-            commits.append(self._commit(own, subject, trailers or {}))
-
-        if not self.dry_run:
-            self.remarks += self.rules.refresh(self.notes, self.personal)
-            self._remember_checkout()
-        return SaveResult(self.repo.folder, commits, self.remarks)
+            commits.append(self._commit(own, subject, trailers))
+        return commits
 
     def _finish_and_check(self, message: str) -> None:
         for edits in (self.notes, self.personal):
@@ -173,7 +176,7 @@ def _changed_names(repo_name: str, group: list[Edits]) -> str:
     for edits in group:
         prefix = "" if edits.folder.name == repo_name else f"{edits.folder.name}/"
         names += [prefix + path for path in edits.changed()]
-    return some(names, _NAMES_IN_SUBJECT)
+    return first_few(names, _NAMES_IN_SUBJECT)
 
 
 def _described(commit_id: str | None, message: str, group: list[Edits]) -> SavedCommit:

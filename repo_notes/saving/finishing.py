@@ -15,10 +15,10 @@ from repo_notes.notes.editing import one_line
 from repo_notes.notes.kinds import PERSONAL, is_kind, kind_of, workstream_of
 from repo_notes.notes.list_items import without_marker
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.note import recorded_branches, recorded_cites
 from repo_notes.notes.outline import split_lines
+from repo_notes.notes.parsing import recorded_branches, recorded_cites
 from repo_notes.notes.paths import archive_path
-from repo_notes.notes.wording import plural, some
+from repo_notes.notes.wording import first_few, plural
 from repo_notes.saving.checks import kind_problems
 from repo_notes.saving.edits import Edits
 
@@ -63,7 +63,7 @@ def _cap(edits: Edits, path: str) -> list[str]:
 
     moved = parse_outline(capped.overflow.body)
     what = plural(len(moved.lines), "line")
-    if headings := some(heading.title for heading in moved.headings()):
+    if headings := first_few(heading.title for heading in moved.headings()):
         what += f" ({headings})"
     cap = kind_of(path).max_lines
     return [f"{path} was over its cap of {cap} lines: {what} moved to {overflow_path}."]
@@ -115,8 +115,8 @@ def _kept_lines(old_body: str, body: str) -> frozenset[str]:
 def _remarks_on_missing(path: str, recorded: Recorded) -> Iterator[str]:
     # A domain note names an outside system's code, which this repo is not expected to hold.
     if recorded.unknown and not is_kind(path, "domain"):
-        names = some((f"`{cite}`" for cite in recorded.unknown), _MAX_UNKNOWN_NAMED)
+        names = first_few((f"`{cite}`" for cite in recorded.unknown), _MAX_UNKNOWN_NAMED)
         yield f"Not found in the code, cited by {path}: {names}. Check the spelling."
     if recorded.unchecked:
-        names = some(f"`{cite}`" for cite in recorded.unchecked)
+        names = first_few(f"`{cite}`" for cite in recorded.unchecked)
         yield f"Unchecked for lack of time, cited by {path}: {names}."

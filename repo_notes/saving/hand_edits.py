@@ -9,12 +9,12 @@ from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.names import is_markdown
-from repo_notes.notes.note import recorded_cites
+from repo_notes.notes.parsing import recorded_cites
 from repo_notes.saving.checks import safety_problems
 from repo_notes.saving.edits import Edits
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.reader import Unreadable, decode_note
-from repo_notes.store.root import out_of_git, read_blobs
+from repo_notes.store.root import read_blobs, uncommitted_or_ignored
 
 
 def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
@@ -23,7 +23,9 @@ def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
     A file that cannot be committed is held: it stays as it is on disk, and `remarks` says why.
     """
     outside_git = {
-        path: ignored for path, ignored in out_of_git(root, *names).items() if _is_ours(path)
+        path: ignored
+        for path, ignored in uncommitted_or_ignored(root, *names).items()
+        if _is_ours(path)
     }
     ignored = [path for path, is_ignored in outside_git.items() if is_ignored]
     changed = [path for path, is_ignored in outside_git.items() if not is_ignored]

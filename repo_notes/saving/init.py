@@ -27,7 +27,13 @@ from repo_notes.store.config import (
     with_tilde,
 )
 from repo_notes.store.identity import IDENTITY_FILE, parse_identity
-from repo_notes.store.locate import Repo, matching_folder, missing, notes_folder, working_checkout
+from repo_notes.store.locate import (
+    Repo,
+    matching_folder,
+    missing_notes_error,
+    notes_folder,
+    working_checkout,
+)
 from repo_notes.store.root import create_root, read_blobs
 
 _MAX_FOLDER_NAME = 80
@@ -75,7 +81,7 @@ def _known_root(config: Config, current: Path | None, must_exist: bool) -> Path:
     root = current.parent if current else config.root
     was_in_use = current is not None or config.has_root
     if must_exist and was_in_use and not root.is_dir():
-        raise missing(root)  # starting an empty one would hide that the notes are gone
+        raise missing_notes_error(root)  # starting an empty one would hide that the notes are gone
     return root
 
 

@@ -9,9 +9,9 @@ from datetime import date
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.links import Targets, links_after_moves
+from repo_notes.notes.links import LinkTargets, links_after_moves
 from repo_notes.notes.names import is_markdown, stem
-from repo_notes.notes.paths import archive_path, named, only_named, restored_path
+from repo_notes.notes.paths import archive_path, find_by_name, only_named, restored_path
 from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.outcome import SaveResult
@@ -47,7 +47,7 @@ def restore(repo: Repo, name: str) -> SaveResult:
         archived = edits.paths(archived=True)
         # Lines that a cap once cut from a note are meant only when nothing else has the name.
         whole_notes = []
-        for paths in named(archived, name).values():
+        for paths in find_by_name(archived, name).values():
             whole_notes += [
                 path for path in paths if edits.document(path).get("overflow_of") is None
             ]
@@ -97,7 +97,7 @@ def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
 def _update_links(edits: Edits, moves: Mapping[str, str]) -> None:
     """Rewrite the links that these moves would break, before the notes are moved."""
     live = edits.paths()
-    targets = Targets(dict.fromkeys([*live, *edits.paths(archived=True)], ""))
+    targets = LinkTargets(dict.fromkeys([*live, *edits.paths(archived=True)], ""))
     name_words = {_longest_word(stem(path)) for path in moves}
 
     def is_file(path: str) -> bool:

@@ -10,7 +10,8 @@ from repo_notes.git import as_text
 from repo_notes.notes import domain, learning
 from repo_notes.notes.kinds import PERSONAL, is_kind
 from repo_notes.notes.names import stem
-from repo_notes.notes.note import Note, parse_note
+from repo_notes.notes.note import Note
+from repo_notes.notes.parsing import parse_note
 from repo_notes.notes.rules_block import rule_key, rules_in, with_block, without_blocks
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.saving.edits import Edits

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import WORKSTREAMS
-from repo_notes.notes.note import recorded_branches
+from repo_notes.notes.parsing import recorded_branches
 from repo_notes.notes.paths import clean_path
 from repo_notes.saving.changeset import ChangeEntry, ChangeSet, problem_in
 from repo_notes.saving.commit import Save, saving
@@ -15,8 +15,8 @@ from repo_notes.saving.entries.notes import apply_note
 from repo_notes.saving.entries.orders import apply_order
 from repo_notes.saving.entries.session import apply_session
 from repo_notes.saving.outcome import SaveResult
+from repo_notes.store.last_save import mark_saved
 from repo_notes.store.locate import Repo
-from repo_notes.store.transaction import mark_saved
 
 
 def save_changes(

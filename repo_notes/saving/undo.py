@@ -21,13 +21,13 @@ from repo_notes.store.commits import (
     UNDO_TRAILER,
     Commit,
     commits,
-    of_a_namesake,
-    renames,
-    with_trailer,
+    commits_of_other_repo,
+    trailer_values,
 )
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import Unreadable, decode_note
+from repo_notes.store.renames import renames
 from repo_notes.store.root import read_blobs
 
 
@@ -41,7 +41,7 @@ class _ChangedFile(NamedTuple):
 
 def repo_history(repo: Repo) -> list[Commit]:
     """This repo's changes, newest first, with the personal ones that were made from it."""
-    of_another_repo = of_a_namesake(repo.root, repo.name)
+    of_another_repo = commits_of_other_repo(repo.root, repo.name)
     history = []
     for commit in commits(repo.root, [repo.name, PERSONAL]):
         is_made_here = commit.trailers.get(REPO_TRAILER) == repo.name
@@ -87,7 +87,7 @@ def _undo_last(save: Save) -> SaveResult:
 
 def _last_change(repo: Repo) -> Commit:
     """The newest commit that changed a note, is not itself an undo, and has not been undone."""
-    undone = {commit_id for _, commit_id in with_trailer(repo.root, UNDO_TRAILER)}
+    undone = {commit_id for _, commit_id in trailer_values(repo.root, UNDO_TRAILER)}
     for commit in repo_history(repo):
         is_change = UNDO_TRAILER not in commit.trailers and START_TRAILER not in commit.trailers
         if is_change and commit.id not in undone and any(map(is_markdown, commit.paths)):

@@ -63,6 +63,11 @@ class Index:
                 self._notes[path] = tables.stored_note(note_json)
         return self._notes[path]
 
+    def description(self, path: str) -> str:
+        """The note's description; empty when it has none, or is not in `paths`."""
+        rows = self._rows("SELECT description FROM files WHERE path = ?", path)
+        return str(rows[0][0]) if rows else ""
+
     def scopes(self) -> dict[str, str]:
         """The code folder that each note with a `scope` is about, by the note's path."""
         return dict(self._rows("SELECT path, scope FROM files WHERE scope != '' ORDER BY path"))

@@ -49,6 +49,11 @@ class NoteSet:
         prefix = self._prefix_of(path)
         return self.indexes[prefix].note(path.removeprefix(prefix))
 
+    def description(self, path: str) -> str:
+        """The note's description; empty when it has none, or is not in `paths`."""
+        prefix = self._prefix_of(path)
+        return self.indexes[prefix].description(path.removeprefix(prefix))
+
     def of_kind(self, *names: str) -> list[str]:
         """The paths of the notes of these kinds, one kind after another."""
         paths: list[str] = []

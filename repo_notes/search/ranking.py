@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.search.coverage import is_covered, unmatched_words
 from repo_notes.search.index import Index
 from repo_notes.search.query import Query, parse_query
@@ -72,7 +72,7 @@ def unmatched_remark(words: list[str]) -> list[str]:
     if not words:
         return []
     shortened = [word[:_MAX_UNMATCHED_CHARS] for word in words]
-    return [f"No note has: {some(shortened, _MAX_UNMATCHED_LISTED)}."]
+    return [f"No note has: {first_few(shortened, _MAX_UNMATCHED_LISTED)}."]
 
 
 def _weigh(query: Query, note_counts: dict[str, int], indexes: Sequence[Index]) -> WeightedQuery:

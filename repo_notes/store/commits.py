@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.git import as_text, split_z
-from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import STALE_DAYS, kind_of
 from repo_notes.notes.note import Note
-from repo_notes.store.root import is_repo, read_blobs, root_git, root_head, uncommitted
+from repo_notes.store.root import is_repo, root_git, root_head, uncommitted
 
 # The keys of the `Key: value` lines that end the messages of this tool's commits.
 REPO_TRAILER = "Repo"  # the notes folder that the commit was made for
@@ -23,7 +22,6 @@ MOVED_TRAILER = "Moved-From"  # the old name of a notes folder that a sync moved
 _RECORD_START = "\0\x01"
 _RECORD_FORMAT = "%x00%x01%H %at %s%x00%b%x02"  # that start; id, time and subject; NUL; body
 _MAX_PATHS_TO_NAME = 50  # for more, git is asked about their whole folder
-_RENAME_LIMIT = 5000  # files; with more, git finds only the renames that changed nothing
 
 
 class Commit(NamedTuple):
@@ -65,7 +63,7 @@ def _parse_trailers(body: str) -> dict[str, str]:
     return dict(re.findall(r"^([\w-]+): (.*)$", last_paragraph, re.M))
 
 
-def with_trailer(root: Path, key: str) -> list[tuple[str, str]]:
+def trailer_values(root: Path, key: str) -> list[tuple[str, str]]:
     """A commit id and a value for each trailer with this key, also in merges and empty commits."""
     if not _has_commits(root):
         return []
@@ -79,53 +77,18 @@ def with_trailer(root: Path, key: str) -> list[tuple[str, str]]:
     return found
 
 
-def of_a_namesake(root: Path, name: str) -> set[str]:
+def commits_of_other_repo(root: Path, name: str) -> set[str]:
     """The ids of the commits in which the folder `name` held the notes of another repo.
 
     When two machines have given one name to different repos, a sync moves the local folder. The
     local commits from before that merge still use the old name.
     """
     commit_ids: set[str] = set()
-    for merge, old_name in with_trailer(root, MOVED_TRAILER):
+    for merge, old_name in trailer_values(root, MOVED_TRAILER):
         if old_name == name:
             only_local = root_git(root, "rev-list", f"{merge}^2..{merge}^1")
             commit_ids.update(as_text(only_local).split())
     return commit_ids
-
-
-def renames(root: Path, base: str, side: str) -> dict[str, str]:
-    """The new path, by the old, of each file that the commit `side` has moved since `base`.
-
-    Archiving is a move. A file that was also edited counts only if it stayed in its notes folder
-    and its body is still similar.
-    """
-    options = ("-r", "-z", "-M", f"-l{_RENAME_LIMIT}", "--diff-filter=R")
-    diff = root_git(root, "diff-tree", *options, base, side)
-    fields = split_z(diff.decode(errors="surrogateescape"))  # three for each file
-    moved = {}
-    moved_and_edited = {}
-    for status, old, new in zip(fields[::3], fields[1::3], fields[2::3]):
-        if status.endswith("R100"):  # renamed, and 100% the same
-            moved[old] = new
-        else:
-            moved_and_edited[old] = new
-
-    before = read_blobs(root, base, moved_and_edited.keys())
-    after = read_blobs(root, side, moved_and_edited.values())
-    for old, new in moved_and_edited.items():
-        is_in_same_folder = old.partition("/")[0] == new.partition("/")[0]
-        if is_in_same_folder and _have_similar_bodies(before.get(old, b""), after.get(new, b"")):
-            moved[old] = new
-    return moved
-
-
-def _have_similar_bodies(old: bytes, new: bytes) -> bool:
-    # Git compares whole files, and two short notes can be mostly the same front matter.
-    from repo_notes.notes.merge.alignment import is_similar  # a load has no use for difflib
-
-    old_body = parse_document(old.decode(errors="replace")).body
-    new_body = parse_document(new.decode(errors="replace")).body
-    return is_similar(old_body, new_body)
 
 
 def note_dates(folder: Path, notes: Iterable[Note]) -> dict[str, date]:

@@ -61,7 +61,7 @@ def tracked_repo(cwd: Path) -> Repo | None:
     if folder.is_dir():
         return Repo(checkout, folder, config)
     root = folder.parent
-    raise missing(folder if root.is_dir() else root)
+    raise missing_notes_error(folder if root.is_dir() else root)
 
 
 def working_checkout(cwd: Path, config: Config) -> Checkout:
@@ -192,10 +192,10 @@ def _readable_identities(roots: list[Path]) -> dict[Path, Identity]:
 
 def _refuse_missing_root(config: Config) -> None:
     if config.has_root and not config.root.is_dir():
-        raise missing(config.root)
+        raise missing_notes_error(config.root)
 
 
-def missing(path: Path) -> NotesError:
+def missing_notes_error(path: Path) -> NotesError:
     """The error for a root or a notes folder that the config names, but that is not there."""
     return NotesError(
         f"{path} is missing, and the notes should be there.",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.kinds import ARCHIVE
 from repo_notes.notes.names import is_markdown
-from repo_notes.notes.note import Note, parse_note
+from repo_notes.notes.note import Note
 
 MAX_NOTE_BYTES = 2 * 1024 * 1024
 
@@ -115,7 +115,8 @@ def decode_note(path: str, data: bytes) -> str:
 
 def read_note(folder: Path, path: str) -> Note | None:
     """The note as it may be shown or cached, with any secret masked; None when it is not there."""
-    # Imported here, so that a warm load compiles none of its patterns.
+    # Imported here, so that a warm load pays for no parser and no secret pattern.
+    from repo_notes.notes.parsing import parse_note
     from repo_notes.notes.secrets.finding import mask_secrets
 
     masked_path = mask_secrets(path)

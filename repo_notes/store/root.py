@@ -75,10 +75,14 @@ def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str
 
 def uncommitted(root: Path, *folders: str) -> list[str]:
     """The paths in these folders that git reports as changed, new or deleted, unless ignored."""
-    return [path for path, is_ignored in out_of_git(root, *folders).items() if not is_ignored]
+    return [
+        path
+        for path, is_ignored in uncommitted_or_ignored(root, *folders).items()
+        if not is_ignored
+    ]
 
 
-def out_of_git(root: Path, *folders: str) -> dict[str, bool]:
+def uncommitted_or_ignored(root: Path, *folders: str) -> dict[str, bool]:
     """The uncommitted paths, each with whether the root's own ignore rules cover it."""
     options = ("--porcelain", "-z", "-uall", "--ignored", "--no-renames")
     status = as_text(root_git(root, "status", *options, "--", *folders))
@@ -124,3 +128,8 @@ def _quoted_path(path: str) -> bytes:
     """The path in quotes for fast-import, with every byte as an octal escape."""
     escapes = [b"\\%03o" % byte for byte in path.encode()]
     return b'"%b"' % b"".join(escapes)
+
+
+def own_dir(root: Path) -> Path:
+    """The folder inside the root's `.git` for the lock, the journal and the times of saves."""
+    return git_dir(root) / "repo-notes"

@@ -29,6 +29,7 @@ from repo_notes.store.reader import refuse_symlinks
 from repo_notes.store.root import (
     git_dir,
     is_repo,
+    own_dir,
     refuse_unfinished_merge,
     root_git,
     root_head,
@@ -51,8 +52,8 @@ def locked(root: Path) -> Iterator[None]:
     """
     if not is_repo(root):
         raise NotesError(f"{root} is not a git repo.", "Make it one: repo-notes init")
-    _own_dir(root).mkdir(exist_ok=True)
-    with exclusive(_own_dir(root) / "lock"):
+    own_dir(root).mkdir(exist_ok=True)
+    with exclusive(own_dir(root) / "lock"):
         _resume(root)
         yield
 
@@ -98,20 +99,6 @@ def advance(root: Path, old: str | None, new: str, changes: Mapping[str, Change]
             _roll_back(root, changes)
             raise
     _finish(root, is_removed)
-
-
-def mark_saved(root: Path, name: str) -> None:
-    """Record that this machine has just saved work on the repo `name`."""
-    with suppress(OSError):
-        (_own_dir(root) / f"saved-{name}").touch()
-
-
-def last_saved(root: Path, name: str) -> float:
-    """When this machine last saved work on the repo `name`, as a Unix time; 0 if it never has."""
-    try:
-        return (_own_dir(root) / f"saved-{name}").stat().st_mtime
-    except OSError:
-        return 0
 
 
 def _check_paths(root: Path, changes: Mapping[str, Change]) -> None:
@@ -253,13 +240,9 @@ def _read_if_there(file: Path) -> bytes | None:
     return file.read_bytes() if file.exists() else None
 
 
-def _own_dir(root: Path) -> Path:
-    return git_dir(root) / "repo-notes"
-
-
 def _stage(root: Path) -> Path:
-    return _own_dir(root) / "stage"
+    return own_dir(root) / "stage"
 
 
 def _journal(root: Path) -> Path:
-    return _own_dir(root) / "journal"
+    return own_dir(root) / "journal"

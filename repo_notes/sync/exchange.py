@@ -8,7 +8,7 @@ from pathlib import Path
 
 from repo_notes.checkout.repo import Checkout, normalise_remote
 from repo_notes.errors import NotesError
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.saving.commit import save_hand_edits, save_hand_edits_without_code
 from repo_notes.saving.outcome import SaveResult
 from repo_notes.store.identity import IDENTITY_FILE
@@ -119,7 +119,7 @@ def _receive_and_refresh_rules(repo: Repo, commit: str) -> Iterator[SyncStep]:
 def _require_consent(folders: list[str], url: str, may_publish: MayPublish) -> None:
     """Raise unless the user agrees to publish these folders to `url` for the first time."""
     if folders and not may_publish(folders, url):
-        names = some(folders, _MAX_FOLDERS_NAMED)
+        names = first_few(folders, _MAX_FOLDERS_NAMED)
         raise NotesError(
             f"Nothing was pushed. It would publish {names} to {url} for the first time.",
             "To agree: repo-notes sync --yes\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 from repo_notes.errors import NotesError
 from repo_notes.git import as_text
 from repo_notes.notes.names import is_markdown
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.store import transaction
 from repo_notes.store.commits import MOVED_TRAILER
 from repo_notes.store.config import changing_config, folder_setting, read_config
@@ -129,8 +129,9 @@ def _refuse_to_overwrite(
         if loses_text and not is_committed:
             at_risk.append(path)
     if at_risk:
+        names = first_few(sorted(at_risk))
         raise NotesError(
-            f"The remote's changes would overwrite uncommitted text in {some(sorted(at_risk))}.",
+            f"The remote's changes would overwrite uncommitted text in {names}.",
             f"Fix and save it, commit it with git, or move it out of {root}. Then sync again.",
         )
 

@@ -13,7 +13,7 @@ from repo_notes.errors import NotesError
 from repo_notes.git import as_text
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
-from repo_notes.notes.wording import some
+from repo_notes.notes.wording import first_few
 from repo_notes.saving.checks import SECRET_FIX
 from repo_notes.store.root import root_git
 from repo_notes.sync.objects import git_listing, stream_objects
@@ -49,7 +49,7 @@ def refuse_secrets(root: Path, head: str, pushed: str | None) -> None:
     found = [*_secrets_in_names(root, head, pushed), *_secrets_in_objects(root, head, pushed)]
     if not found:
         return
-    places = mask_secrets(some(dict.fromkeys(found), _MAX_SECRETS_NAMED))
+    places = mask_secrets(first_few(dict.fromkeys(found), _MAX_SECRETS_NAMED))
     commands = [*_commands_to_drop_history(root, pushed), "repo-notes sync"]
     raise NotesError(
         f"Nothing was pushed, because unpushed commits hold a secret: {places}.",

@@ -14,9 +14,9 @@ from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.names import first_free, fold, is_markdown
 from repo_notes.notes.paths import archive_path
-from repo_notes.store.commits import renames
 from repo_notes.store.identity import IDENTITY_FILE
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, decode_note
+from repo_notes.store.renames import renames
 from repo_notes.sync.matching import decode_identity, respellings
 from repo_notes.sync.objects import RootTree, TreeEntry, read_entries, read_tree, write_blob
 

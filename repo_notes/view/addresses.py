@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from urllib.parse import quote
 
-from repo_notes.notes.links import Link, Targets
+from repo_notes.notes.links import Link, LinkTargets
 from repo_notes.notes.names import first_free, fold
 from repo_notes.notes.note import Note
 from repo_notes.notes.secrets.finding import mask_secrets
@@ -21,19 +21,19 @@ class RootAddresses:
         """`taken_names` holds the other roots' repo names, and gains those of this root."""
         self.repo_names: dict[str, str] = {}  # what the page calls each folder
         self.by_path: dict[str, str] = {}  # each note's address, by its path from the root
-        self._targets_in_folder: dict[str, Targets] = {}
+        self._targets_in_folder: dict[str, LinkTargets] = {}
 
         names_in_root = {}
         for folder, notes in notes_by_folder.items():
             repo_name = _claim_name(folder.name, taken_names)
             self.repo_names[folder.name] = repo_name
             note_names = {note.path: note.fields.get("name", "") for note in notes}
-            self._targets_in_folder[folder.name] = Targets(note_names)
+            self._targets_in_folder[folder.name] = LinkTargets(note_names)
             for path, name in note_names.items():
                 from_root = f"{folder.name}/{path}"
                 names_in_root[from_root] = name
                 self.by_path[from_root] = _address(f"{repo_name}/{path}")
-        self._targets_in_root = Targets(names_in_root)
+        self._targets_in_root = LinkTargets(names_in_root)
 
     def of_repo(self, folder: str) -> str:
         return _address(self.repo_names[folder])

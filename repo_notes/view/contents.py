@@ -55,7 +55,7 @@ def page_contents(cwd: Path) -> Json:
     changes.sort(key=lambda change: change["day"], reverse=True)
     return {
         "today": str(date.today()),
-        "ruleAt": domain.RULE_AT,
+        "ruleAt": domain.CONFIRMATIONS_FOR_RULE,
         "staleDays": STALE_DAYS,
         "repos": repos,
         "changes": changes,

@@ -2,7 +2,7 @@
 
 const URGENCY = ["broken", "clash", "skipped", "due", "stale", "idle"];
 const FRESHNESS = ["broken", "clash", "stale", "changed", "fresh"];
-const SHELVES = {
+const GROUP_TITLES = {
   summary: "Start here",
   memory: "Start here",
   architecture: "Architecture",
@@ -174,14 +174,14 @@ function overview() {
   ];
 }
 
-function shelves(repo) {
-  const groups = new Map(Object.values(SHELVES).map((title) => [title, []]));
+function noteGroups(repo) {
+  const groups = new Map(Object.values(GROUP_TITLES).map((title) => [title, []]));
   for (const note of repo.notes) {
     const top = note.path.toLowerCase().split("/")[0].replace(/\.md$/, "");
-    groups.get(Object.hasOwn(SHELVES, top) ? SHELVES[top] : SHELVES.other).push(note);
+    groups.get(Object.hasOwn(GROUP_TITLES, top) ? GROUP_TITLES[top] : GROUP_TITLES.other).push(note);
   }
   // The summary comes before the memory, and the latest log first.
-  for (const title of [SHELVES.summary, SHELVES.sessions]) groups.get(title).reverse();
+  for (const title of [GROUP_TITLES.summary, GROUP_TITLES.sessions]) groups.get(title).reverse();
   return [...groups].map(([title, some]) => panel(title, some, noteRow, 8));
 }
 
@@ -191,7 +191,7 @@ function repoPage(repo) {
   return [
     masthead(repo.name, facts(plural(repo.notes.filter(isLive).length, "note"), repo.folder)),
     !repo.checked && el("p.notice.unchecked", withCode(unchecked)),
-    columns([attention, shelves(repo)], [workstreams, open, hypotheses, changes]),
+    columns([attention, noteGroups(repo)], [workstreams, open, hypotheses, changes]),
   ];
 }
 

@@ -12,7 +12,7 @@ from repo_notes.drift.recording import NoteToRecord, record_citations
 from repo_notes.drift.relevance import citing_notes
 from repo_notes.drift.touched_lines import touched_lines
 from repo_notes.notes.cites import Place, RecordedCitation
-from repo_notes.notes.note import parse_note
+from repo_notes.notes.parsing import parse_note
 from tests.support import CODE, Project, snapshot, write_files
 
 NOTE = "architecture/auth.md"
@@ -392,7 +392,7 @@ def test_lines_on_a_changed_definition_come_first(untracked):
 
 
 def test_a_large_checkout_records_new_lines_and_keeps_the_old_ones(project, monkeypatch):
-    monkeypatch.setattr("repo_notes.checkout.trees._LARGE", 0)
+    monkeypatch.setattr("repo_notes.checkout.trees._LARGE_FILE_COUNT", 0)
     monkeypatch.chdir(project.path)
     project.commit({"old.py": "def old_name(): pass\n"})
     save(project, "`rotate_token` rotates", "`old_name` is old")

@@ -130,3 +130,12 @@ def test_status_shows_progress_gone_branches_and_idle_workstreams(project):
     assert "pangolin" not in status
     project.run("load", "refresh")
     assert "archive" not in project.run("status")
+
+
+@pytest.mark.parametrize("prefix", ["", "_personal/"])
+def test_an_archived_note_that_does_not_fit_the_budget_is_no_error(project, prefix):
+    folder = project.root / prefix if prefix else project.notes
+    write_files(folder, {"archive/old-2020-01-01.md": "- pangolin\n" * 100})
+    loaded = project.run("load", f"{prefix}archive/old-2020-01-01.md", "--budget", 200)
+    assert loaded.startswith("Notes on my-service")
+    assert len(loaded) <= 200

@@ -6,7 +6,7 @@ import pytest
 from repo_notes.notes.cites import Place
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.note import parse_note
+from repo_notes.notes.parsing import parse_note
 
 USER_ENTRIES = [
     "title: a: b\n", "tags:   [x,y]  # mine\n", "# a comment\n", "\n", "day: 2026-13-45\n",

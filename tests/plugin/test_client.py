@@ -80,15 +80,15 @@ def test_typed_load_save_and_status_take_1_2_and_0_requests(claude, mode, projec
 
 
 def test_a_refused_draft_is_mended_with_an_edit(claude, project):
-    def mend(request):
+    def fix(request):
         assert "saved nothing" in text_of(request)
         assert "Unknown key" in text_of(request)
         draft = str(draft_in(text_of(request)))
         return call("Edit", file_path=draft, old_string='"nots"', new_string='"notes"')
 
-    session = claude("/repo-notes save", write_draft({"nots": new_note("Mended.")["notes"]}), mend)
+    session = claude("/repo-notes save", write_draft({"nots": new_note("Fixed.")["notes"]}), fix)
     assert len(session.requests) == 3 and not session.denials
-    assert "Mended." in project.note("architecture/new.md")
+    assert "Fixed." in project.note("architecture/new.md")
 
 
 def test_init_writes_the_first_notes_of_a_new_repo(claude, project, tmp_path):

@@ -16,7 +16,7 @@ from repo_notes.notes.learning import set_confirmations
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.merge.body import Merged, merge_body
 from repo_notes.notes.merge.three_way import both_changed, changed_one
-from repo_notes.notes.names import same_text
+from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import Outline, join_lines
 
 
@@ -43,7 +43,7 @@ class _DomainVersion:
         """Rewrite the row for `claim`, if there is one. With no date, that cell stays as typed."""
         row = self.rows.get(claim)
         if row:
-            line = row.row(confirmations, last_seen or date.min, text)
+            line = row.updated_row(confirmations, last_seen or date.min, text)
             typed_date = row.cells[row.columns.last_seen]
             self._lines[row.line] = line.replace(str(date.min), typed_date)
 
@@ -166,7 +166,7 @@ def _promote_to_rules(body: str, claims: list[str]) -> str:
     """`body` with each of these hypotheses made a rule, if it has enough confirmations."""
     for claim in claims:
         row = _rows_by_claim(parse_outline(body)).get(claim)
-        if row and row.confirmations >= domain.RULE_AT:
+        if row and row.confirmations >= domain.CONFIRMATIONS_FOR_RULE:
             body = set_confirmations(body, row, row.confirmations, date.min)  # a rule has no date
     return body
 
@@ -183,12 +183,12 @@ def _fix_placeholder(body: str) -> str:
 
 
 def _rows_by_claim(outline: Outline) -> dict[str, Hypothesis]:
-    return {same_text(row.claim): row for row in domain.hypotheses(outline)}
+    return {text_key(row.claim): row for row in domain.hypotheses(outline)}
 
 
 def _rule_lines_by_claim(outline: Outline) -> dict[str, range]:
     rules = domain.bullets(outline, RULES)
-    return {same_text(text): range(block.start, block.end) for block, text in rules.items()}
+    return {text_key(text): range(block.start, block.end) for block, text in rules.items()}
 
 
 def _placeholder_lines(outline: Outline) -> set[int]:

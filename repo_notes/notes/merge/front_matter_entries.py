@@ -10,7 +10,7 @@ from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.merge.alignment import Element, Rewrites, align
 from repo_notes.notes.merge.three_way import both_changed, changed_one
-from repo_notes.notes.note import recorded_branches, recorded_cites
+from repo_notes.notes.parsing import recorded_branches, recorded_cites
 
 _DATE_KEYS = ("updated", "last-run", "next-run")
 

@@ -10,7 +10,7 @@ from repo_notes.notes import domain, learning
 from repo_notes.notes.document import Document
 from repo_notes.notes.editing import one_line, pick
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import same_text
+from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import Outline
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.entries.named_notes import path_for_name
@@ -53,14 +53,14 @@ def apply_knowledge(edits: Edits, entry: dict[str, Any], counted: CountedClaims)
     else:
         outcome = _add(path, document.body, entry)
     if outcome.body is not None:
-        counted.add((edits.folder, path, same_text(outcome.claim)))
+        counted.add((edits.folder, path, text_key(outcome.claim)))
         edits.revise(path, document._replace(body=outcome.body))
     return [f'{outcome.remark}: "{outcome.claim}"'] if outcome.remark else []
 
 
 def _add(path: str, body: str, entry: dict[str, Any]) -> _Outcome:
     claim = _claim(entry.get("fact") or entry["hypothesis"])
-    if learning.holds(body, claim):
+    if learning.has_claim(body, claim):
         return _Outcome(claim, None, f"Already in {path}")
     if "fact" in entry:
         return _Outcome(claim, learning.add_bullet(body, domain.FACTS, claim))
@@ -73,17 +73,21 @@ def _confirm(path: str, body: str, start: str, already_counted: set[str]) -> _Ou
     row = next((row for row in domain.hypotheses(outline) if row.line == position), None)
     if row is None:
         return _Outcome(claim, None, "Already a fact or rule")
-    if same_text(claim) in already_counted:
+    if text_key(claim) in already_counted:
         return _Outcome(claim, None, "Counted once")
     count = row.confirmations + 1
-    remark = "Now a rule" if count >= domain.RULE_AT else f"At {count} of {domain.RULE_AT}"
+    remark = (
+        "Now a rule"
+        if count >= domain.CONFIRMATIONS_FOR_RULE
+        else f"At {count} of {domain.CONFIRMATIONS_FOR_RULE}"
+    )
     return _Outcome(claim, learning.set_confirmations(body, row, count, date.today()), remark)
 
 
 def _contradict(path: str, body: str, start: str, why: str) -> _Outcome:
     position, claim = _find_claim(path, parse_outline(body), start)
     body = learning.contradict(body, position, one_line(why), date.today())
-    return _Outcome(claim, body, f"A hypothesis again, at 1 of {domain.RULE_AT}")
+    return _Outcome(claim, body, f"A hypothesis again, at 1 of {domain.CONFIRMATIONS_FOR_RULE}")
 
 
 def _find_claim(path: str, outline: Outline, start: str) -> tuple[learning.ClaimPosition, str]:

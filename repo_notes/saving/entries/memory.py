@@ -8,7 +8,7 @@ from repo_notes.errors import NotesError
 from repo_notes.notes.editing import append, one_line, pick, spliced
 from repo_notes.notes.kinds import MEMORY
 from repo_notes.notes.markdown import parse_outline
-from repo_notes.notes.names import fold, same_text
+from repo_notes.notes.names import fold, text_key
 from repo_notes.notes.outline import Block, Outline
 from repo_notes.saving.edits import Edits
 
@@ -29,7 +29,7 @@ def apply_memory(edits: Edits, entry: dict[str, Any]) -> list[str]:
 
     text = one_line(entry["add"]).removeprefix("- ")
     heading = _heading_meant(entry["under"])
-    if any(same_text(text) == same_text(other) for other in bullets.values()):
+    if any(text_key(text) == text_key(other) for other in bullets.values()):
         return [f'Already in memory: "{text}"']
     body = append(document.body or "# Memory\n", f"- {text}", heading)
     edits.revise(path, document._replace(body=body))
