@@ -93,7 +93,9 @@ def _problem_of_root(root: Path) -> Problem | None:
 
 def _folder_problems() -> Iterator[Problem]:
     for folder in all_folders():
-        for problem in _uncommittable_files(folder) or list_notes(folder).skipped:
+        problems = {problem.path: problem for problem in list_notes(folder).skipped}
+        problems |= {problem.path: problem for problem in _uncommittable_files(folder)}
+        for problem in problems.values():
             yield problem.at(folder.name)
         if folder.name != PERSONAL:
             read_identity(folder)  # raises if `repo.json` is faulty

@@ -50,3 +50,12 @@ def test_doctor_lists_what_is_kept_and_fails_on_a_problem(project):
     report = project.run("doctor", status=1, cause="bad.md is not UTF-8")
     assert "chmod 700" in report
     assert f"Other users can enter {project.root}" in report
+
+
+def test_doctor_names_every_unusable_file_once(project, tmp_path):
+    project.edit_notes({"bad.md": b"\xe9"})
+    (project.notes / "folder").symlink_to(tmp_path)
+    (project.notes / "link.md").symlink_to(project.notes / "summary.md")
+    report = project.run("doctor", status=1, cause="bad.md is not UTF-8")
+    assert report.count("folder is a symlink") == 1
+    assert report.count("link.md is a symlink") == 1

@@ -55,7 +55,7 @@ def workspace_packages(tree: Tree, files: list[str]) -> list[str]:
 
 
 def _declares_workspace(tree: Tree, manifest: str) -> bool:
-    if "work" in manifest:  # go.work or pnpm-workspace.yaml
+    if manifest in ("go.work", "pnpm-workspace.yaml"):
         return True
     return _WORKSPACE_KEY.search(tree.text_on_disk(manifest)) is not None
 

@@ -56,12 +56,15 @@ class Hypothesis(NamedTuple):
     def last_seen(self) -> date | None:
         return read_date(self.cells[self.columns.last_seen])
 
-    def updated_row(self, confirmations: int, last_seen: date, text: str | None = None) -> str:
-        """This row with new values. Cells in columns of the user's own stay."""
+    def updated_row(
+        self, confirmations: int, last_seen: date | None, text: str | None = None
+    ) -> str:
+        """This row with new values. The user's own columns stay, and so does the date for None."""
         cells = list(self.cells)
         cells[self.columns.text] = (text or self.text).replace("|", "\\|")
         cells[self.columns.confirmations] = str(confirmations)
-        cells[self.columns.last_seen] = last_seen.isoformat()
+        if last_seen:
+            cells[self.columns.last_seen] = last_seen.isoformat()
         return f"| {' | '.join(cells)} |"
 
 

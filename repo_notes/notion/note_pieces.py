@@ -182,7 +182,7 @@ def _group_lines(lines: list[str]) -> list[_LinesOfPiece]:
             groups.append(_LinesOfPiece(number, QUOTE, [line.lstrip().removeprefix(">")]))
         elif re.fullmatch(_THEMATIC_BREAK, line):
             groups.append(_LinesOfPiece(number, RULE, []))
-        elif open_kind != TABLE and TABLE_RULE.fullmatch(next_line):
+        elif line.strip() and open_kind != TABLE and TABLE_RULE.fullmatch(next_line):
             groups.append(_LinesOfPiece(number, TABLE, [line]))
         elif open_kind in (PARAGRAPH, TABLE) and not re.match(_LINK_DEFINITION, line):
             groups[-1].lines.append(line)

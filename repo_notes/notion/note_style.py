@@ -113,7 +113,7 @@ def _marker(new: Piece, old: Piece | None, sibling: Piece | None) -> str:
         like_old = _item_marker(new.kind, old, increment=0)
         like_sibling = _item_marker(new.kind, sibling, increment=1)
         return like_old or like_sibling or new.kind
-    if old and old.kind == new.kind:
+    if old and old.kind == new.kind and new.kind.startswith("#"):
         # Notion shows headings of levels 4 to 6 alike, so the note's own level stays.
         hashes = re.match("#{4,6}", old.source)
         if hashes:
@@ -124,10 +124,12 @@ def _marker(new: Piece, old: Piece | None, sibling: Piece | None) -> str:
 def _item_marker(kind: str, model: Piece | None, increment: int) -> str | None:
     """The marker for a list item of this kind, in the style of `model`.
 
-    A numbered item gets the model's number plus `increment`. Returns None if the model has no
-    marker, or if only one of the two is numbered.
+    A numbered item gets the model's number plus `increment`. Returns None if the model is not
+    an item, or if only one of the two is numbered.
     """
-    if model is None or (model.kind == NUMBERED) != (kind == NUMBERED):
+    if model is None or not model.is_item:
+        return None
+    if (model.kind == NUMBERED) != (kind == NUMBERED):
         return None
     item = ITEM_START.match(model.source)
     if not item:

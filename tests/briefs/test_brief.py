@@ -89,3 +89,11 @@ def test_a_save_brief_for_a_named_workstream_quotes_it_and_its_draft_ties_the_br
     draft.write_text("message: Tie\n")
     project.run("save", "--changes", draft)
     assert "- [ ] Document" in project.run("load")
+
+
+@pytest.mark.parametrize(
+    ("manifest", "is_workspace"), [("go.work", True), ("Network.csproj", False)]
+)
+def test_one_package_is_proposed_only_in_a_declared_workspace(untracked, manifest, is_workspace):
+    untracked.commit({manifest: "", "web/package.json": "{}"})
+    assert ("scope: web" in untracked.run("brief", "init")) == is_workspace

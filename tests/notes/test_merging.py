@@ -251,3 +251,19 @@ def test_any_text_merges_without_losing_an_added_word():
             side.insert(rng.randint(0, len(side)), rng.choice(pieces) + word + rng.choice(pieces))
         text = merge_note(rng.choice([DOMAIN, "a.md"]), *map("".join, (base, ours, theirs))).text
         assert "left" in text and "right" in text, (base, ours, theirs)
+
+
+def stripe_note(count, claim="Webhooks repeat.", seen=DAY, ending=""):
+    return f"## Hypotheses\n{domain.TABLE_HEAD}\n| {claim} | {count} | {seen} |\n{ending}"
+
+
+def test_confirmations_add_up_although_two_headings_could_take_the_new_rule():
+    rules = "\n## Rules\n- One.\n\n## Rules\n- Two.\n"
+    base, side = stripe_note(3, ending=rules), stripe_note(4, ending=rules)
+    assert merged(base, side, side, DOMAIN) == stripe_note(5, ending=rules)
+
+
+def test_a_row_with_no_date_keeps_its_cell_and_its_claim():
+    claim = "An empty date arrives as 0001-01-01."
+    base, side = stripe_note(1, claim, "lately"), stripe_note(2, claim, "lately")
+    assert merged(base, side, side, DOMAIN) == stripe_note(3, claim, "lately")

@@ -69,6 +69,7 @@ def test_the_note_says_what_the_edited_page_says(seed):
         ("    indented code\n", "code", "text"),
         ("9) Match src/*.py in [a](b.md)\n", "Match", "Find"),
         ("###### Small print\n", "print", "type"),
+        ("####hashtag in a paragraph\n", "paragraph", "sentence"),
     ],
 )
 def test_an_edited_block_keeps_its_style(body, old, new):
@@ -84,3 +85,12 @@ def test_replacements_are_unique_however_a_page_repeats_itself():
             assert old.count(found) == 1
             old = old.replace(found, replacement)
         assert old == new
+
+
+def test_a_new_item_does_not_take_its_marker_from_code_beside_it():
+    body = "# Title\n\n    1. indented code\n"
+    assert pulled(body, page_of(body) + "\n- new item\n") == f"{body}\n- new item\n"
+
+
+def test_a_table_rule_with_no_header_above_it_is_text():
+    assert "-->" in page_of("<!-- a comment\n\n|-|\n-->\n").replace("\\", "")

@@ -7,8 +7,10 @@ touched. Then they merge as any other text does.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 
+from repo_notes.errors import NotesError
 from repo_notes.notes import domain
 from repo_notes.notes.domain import NONE_YET, RULES, Hypothesis
 from repo_notes.notes.editing import append
@@ -43,9 +45,7 @@ class _DomainVersion:
         """Rewrite the row for `claim`, if there is one. With no date, that cell stays as typed."""
         row = self.rows.get(claim)
         if row:
-            line = row.updated_row(confirmations, last_seen or date.min, text)
-            typed_date = row.cells[row.columns.last_seen]
-            self._lines[row.line] = line.replace(str(date.min), typed_date)
+            self._lines[row.line] = row.updated_row(confirmations, last_seen, text)
 
     def edited_body(self) -> str:
         return join_lines(line for line in self._lines if line is not None)
@@ -167,7 +167,9 @@ def _promote_to_rules(body: str, claims: list[str]) -> str:
     for claim in claims:
         row = _rows_by_claim(parse_outline(body)).get(claim)
         if row and row.confirmations >= domain.CONFIRMATIONS_FOR_RULE:
-            body = set_confirmations(body, row, row.confirmations, date.min)  # a rule has no date
+            # A merge must never fail. With two Rules headings, the row stays a hypothesis.
+            with suppress(NotesError):
+                body = set_confirmations(body, row, row.confirmations, date.min)  # no date is used
     return body
 
 
