@@ -21,7 +21,10 @@ class Problem(NamedTuple):
 
 
 class NotesError(Exception):
-    """A command cannot go on. `cause` says why, and `fix` says what to do next."""
+    """A command cannot go on. `cause` says why, and `fix` says what to do next.
+
+    `path` is the note or file at fault, if there is one. All three are kept in `problem`.
+    """
 
     def __init__(self, cause: str, fix: str, path: str = "") -> None:
         super().__init__(cause, fix, path)

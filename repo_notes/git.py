@@ -49,6 +49,8 @@ class GitTimeout(GitError):
 
 
 class GitObject(NamedTuple):
+    """An object read from a git repo: its type and its raw content."""
+
     kind: str  # blob, tree, commit or tag
     content: bytes
 
@@ -62,7 +64,12 @@ def git_bytes(
     network: bool = False,
     env: Mapping[str, str] | None = None,
 ) -> bytes:
-    """Run git and return what it prints. An exit status outside `ok` raises `GitError`."""
+    """Run git with `args` in the folder `cwd`, and return its standard output.
+
+    An exit status outside `ok` raises `GitError`, and running past `timeout` seconds raises
+    `GitTimeout`. Git can reach a remote only if `network` is true. `env` adds environment
+    variables.
+    """
     with _start(cwd, args, network, env or {}) as process:
         try:
             output, errors = process.communicate(stdin, timeout)
@@ -79,6 +86,11 @@ def git_bytes(
 def _start(
     cwd: Path, args: tuple[str, ...], network: bool, env: Mapping[str, str]
 ) -> subprocess.Popen[bytes]:
+    """Start git in `cwd` with its three streams piped. Raises `NotesError` if git is missing.
+
+    Hooks, prompts and inherited variables such as `GIT_DIR` are turned off, and `env` adds
+    variables. Git can reach a remote only if `network` is true.
+    """
     environment = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     if not network:
         environment["GIT_ALLOW_PROTOCOL"] = ""  # a partial clone would fetch missing blobs
@@ -96,12 +108,16 @@ def _start(
 
 
 def git(cwd: Path, *args: str, ok: tuple[int, ...] = (0,), timeout: float | None = None) -> str:
-    """What git prints, as text without the final newline."""
+    """Run git with `args` in `cwd`, and return its standard output without the final newline.
+
+    An exit status outside `ok` raises `GitError`, and running past `timeout` seconds raises
+    `GitTimeout`. Git cannot reach a remote.
+    """
     return as_text(git_bytes(cwd, *args, ok=ok, timeout=timeout))
 
 
 def config_options(settings: Iterable[str]) -> list[str]:
-    """The `-c name=value` options that apply these settings to one call."""
+    """Git's arguments to apply `name=value` settings to one call: `a=b` gives `-c`, `a=b`."""
     options = []
     for setting in settings:
         options += ["-c", setting]
@@ -114,15 +130,16 @@ def as_text(output: bytes) -> str:
 
 
 def split_z(output: str) -> list[str]:
-    """The entries of output that was asked for with `-z`."""
+    """Split the output of a git command run with `-z` at each NUL, leaving out empty pieces."""
     return [entry for entry in output.split("\0") if entry]
 
 
 def read_objects(run_git: Callable[..., bytes], names: Sequence[str]) -> list[GitObject | None]:
-    """Read many objects with one git call. A name is an id or `commit:path`.
+    """Read many git objects with one call. Each of `names` is an object id or `commit:path`.
 
-    `run_git` is `git_bytes` or the like, with the repo already given. The result is in the order
-    of `names`, with None for each one that the repo lacks.
+    `run_git(*args, stdin=...)` must run git in the repo and return its output, as
+    `partial(git_bytes, repo)` does. The result is in the order of `names`, with None for each one
+    that the repo lacks or that holds a newline.
     """
     # Git takes one name a line, so a name that holds a newline cannot be asked for.
     asked = [name for name in names if "\n" not in name]

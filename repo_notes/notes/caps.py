@@ -46,9 +46,12 @@ def is_over_cap(path: str, text: str) -> bool:
 
 
 def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: date) -> Capped:
-    """Cut a note that is over its cap. Lines that `old_text` already had leave first.
+    """Cut the note at `path` down to its cap, and build the archived note that takes the rest.
 
-    Raises `NotesError` when one block is over the cap by itself.
+    `text` is the whole note and `old_text` an earlier version of it, or "": lines that were already
+    there move out first. `overflow_path` is where the caller will write the archived note, which
+    the cut note links to. The note's kind must have a cap. Raises `NotesError` when one block is
+    over the cap by itself.
     """
     cap = kind_of(path).max_lines
     assert cap is not None
@@ -65,14 +68,17 @@ def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: dat
 
 
 def pointer_line(link: str) -> str:
-    """The last line of a capped note, which links to the lines that were cut."""
+    """The last line of a capped note: "Older lines are in the archive", linked to `link`."""
     return f"_Older lines are in [the archive]({link})._"
 
 
 def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut:
-    """Move whole blocks out of `body` until it fits in `cap` lines, with a pointer to `link`.
+    """Split `body` into a part of at most `cap` lines that stays, and whole blocks that move out.
 
-    Blocks that hold only `old_lines` go first. Both parts get the headings above their blocks.
+    Blocks made only of `old_lines`, the lines of an earlier version, move first. Both parts get the
+    headings above their blocks, and the part that stays ends in a link to `link`, the archived
+    note's relative address. If `body` fits without the blank lines at its ends, "" is moved and no
+    link is added. Raises `NotesError` when one block is over the cap by itself.
     """
     outline = parse_outline(body)
     lines = trimmed(outline.lines)
@@ -92,6 +98,7 @@ def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut
 
 
 def _parents(outline: Outline) -> _Parents:
+    """For each block, the headings of the sections that contain it, outermost first."""
     parents: _Parents = {}
     above: list[Block] = []
     for block in outline.blocks:
@@ -106,7 +113,11 @@ def _parents(outline: Outline) -> _Parents:
 def _refuse_oversized_block(
     outline: Outline, parents: _Parents, cap: int, old_lines: Container[str]
 ) -> None:
-    """Raise for a block that is over the cap, or a new one that could not stay even alone."""
+    """Raise `NotesError` if any one block is longer than `cap` lines.
+
+    A new block, which has a line that is not in `old_lines`, must also be able to stay in the note.
+    So its length includes the title, its headings (from `parents`) and the link to the archive.
+    """
     for block in outline.blocks:
         needed = len(_kept_lines(outline, parents, [block])) + _POINTER_LINES
         if _is_new(outline, block, old_lines):
@@ -122,10 +133,12 @@ def _refuse_oversized_block(
 
 
 def _leaving_order(outline: Outline, parents: _Parents, old_lines: Container[str]) -> list[Block]:
-    """The blocks in the order in which they leave: old before new, and each from the top down.
+    """The blocks in the order in which they move to the archive: old ones, then new ones.
 
-    From the top, because a later line may correct an earlier one. A heading with anything under it
-    is not listed, since it goes wherever that goes.
+    A block is old if all its lines are in `old_lines`. Each group goes from the top down, because a
+    later line may correct an earlier one, but the opening paragraph is the last of its group. An
+    earlier link to the archive is not listed. Nor is a heading that `parents` shows to have blocks
+    under it, since it goes wherever they go.
     """
     headings_in_use: set[Block] = set()
     for headings in parents.values():
@@ -141,7 +154,10 @@ def _leaving_order(outline: Outline, parents: _Parents, old_lines: Container[str
 
 
 def _fewest_to_move(outline: Outline, parents: _Parents, order: list[Block], cap: int) -> int:
-    """How many blocks from the start of `order` must leave for the rest to fit. A binary search."""
+    """How many blocks from the start of `order` must go for the note to fit in `cap` lines.
+
+    What stays includes its headings (from `parents`) and the link to the archive. A binary search.
+    """
     low, high = 0, len(order)
     while low < high:
         middle = (low + high) // 2
@@ -154,13 +170,19 @@ def _fewest_to_move(outline: Outline, parents: _Parents, order: list[Block], cap
 
 
 def _kept_lines(outline: Outline, parents: _Parents, staying: list[Block]) -> list[str]:
-    """The lines of a note that holds only these blocks. Its title always stays."""
+    """The lines of the body when it is cut down to its title and the `staying` blocks.
+
+    The headings above each of those blocks, which `parents` lists, stay too.
+    """
     title = [block for block in outline.blocks[:1] if block.level == 1]
     return _lines_with_headings(outline, parents, title + staying)
 
 
 def _lines_with_headings(outline: Outline, parents: _Parents, blocks: list[Block]) -> list[str]:
-    """The lines of these blocks and of the headings above them, in the note's order."""
+    """The lines of `blocks` and of the headings above them, in the note's order.
+
+    `parents` lists the headings above each block. Blank lines are put in where they are needed.
+    """
     included = set(blocks)
     for block in blocks:
         included.update(parents[block])
@@ -176,7 +198,11 @@ def _lines_with_headings(outline: Outline, parents: _Parents, blocks: list[Block
 
 
 def _needs_blank_line(outline: Outline, previous: Block, block: Block) -> bool:
-    """Whether a blank line goes between two blocks. A list that had none gets none."""
+    """Whether a blank line goes between `previous` and `block` once what parted them is cut.
+
+    Blocks that touched get none. Nor does a list item that had none above it, if it now follows an
+    item or a heading.
+    """
     if previous.end == block.start:
         return False
     had_blank_above = not outline.lines[block.start - 1].strip()
@@ -185,8 +211,10 @@ def _needs_blank_line(outline: Outline, previous: Block, block: Block) -> bool:
 
 
 def _is_new(outline: Outline, block: Block, old_lines: Container[str]) -> bool:
+    """Whether the block has a line that is not in `old_lines`, the note's earlier version."""
     return any(line not in old_lines for line in outline.lines[block.start : block.end])
 
 
 def _is_pointer(outline: Outline, block: Block) -> bool:
+    """Whether the block is the "Older lines are in the archive" line that an earlier cut added."""
     return bool(_POINTER.fullmatch(outline.text(block.start, block.end)))

@@ -12,6 +12,8 @@ _BOX = rf"\s*{MARKER}\s+\[(?P<tick>[ xX]?)\](?:\s+(?P<text>.*)|$)"
 
 
 class Task(NamedTuple):
+    """A list item with a task box: its line number, whether it is ticked, and the text after it."""
+
     line: int
     done: bool
     text: str

@@ -49,7 +49,11 @@ _EXTENSIONS_WITH_ANCHORS = ("md", "mdx", "html", "svg")  # `a.md#b` is a place o
 
 
 class Target(NamedTuple):
-    """What a citation may mean. `a.b` may be a file or a name; `a.py::b` is a name in a file."""
+    """The path and the code name that a citation may mean. One that it cannot mean is "".
+
+    `a/b.py` has only a path and `f()` only a name. `a.b` may be either, so both are `a.b`.
+    `a.py::b` is the name `b` in the file `a.py`.
+    """
 
     path: str = ""
     name: str = ""
@@ -77,7 +81,10 @@ class Citation(NamedTuple):
 
 
 def read_citations(outline: Outline) -> list[Citation]:
-    """The citations in a body, from the top down. Each is listed once for each of its lines."""
+    """The citations in a body, from the top down, listed again for each line that has them.
+
+    Lines marked `<!-- test-credential -->` are skipped.
+    """
     prose = dict(outline.prose())
     found: list[Citation] = []
     for number, line in enumerate(outline.lines):
@@ -92,7 +99,11 @@ def read_citations(outline: Outline) -> list[Citation]:
 
 @lru_cache(maxsize=4096)
 def read_target(text: str) -> Target:
-    """What `text` points at, without its line number, arguments or sigil; empty for nothing."""
+    """The path or code name that a citation's text means, or both if it could be either.
+
+    Line numbers, arguments and prefixes such as `$` are dropped: `a/b.py:12` gives the path
+    `a/b.py`, and `run(x)` the name `run`. Both are "" for a text that is neither, such as a URL.
+    """
     if not 1 < len(text) <= _MAX_LENGTH or "://" in text or text.startswith(("~", "//")):
         return Target()
     if text.isidentifier():
@@ -107,7 +118,10 @@ def read_target(text: str) -> Target:
 
 
 def _as_name_in_file(text: str) -> Target | None:
-    """The target of a text such as `a.py::b`; None when it has another form."""
+    """Split `a.py::b`, `a.py:b` or `a.py#b` into path and name; None for any other form.
+
+    The file needs a well-known extension. A page's anchor, as in `a.md#b`, gives only the path.
+    """
     pair = re.fullmatch(_NAME_IN_FILE, text)
     if not pair or pair["extension"] not in _EXTENSIONS:
         return None
@@ -118,7 +132,10 @@ def _as_name_in_file(text: str) -> Target | None:
 
 
 def _as_path_or_name(text: str) -> Target:
-    """The target of `a/b` (a path), of `a()` (a name) or of `a.b` (either)."""
+    """Read `text` as a path (`a/b`), a code name (`a()`) or possibly either (`a.b`).
+
+    The result has "" for the path or name that `text` cannot be.
+    """
     path = _as_path(text)
     if "/" in path and "(" not in path:
         return Target(path)
@@ -148,12 +165,15 @@ def _as_name(text: str) -> str:
 
 
 def looks_like_code(name: str) -> bool:
-    """True of `a_b`, `aB`, `AbCd` and `A.b`, and of no ordinary word."""
+    """Whether `name` is spelled as code and not as a plain word: `a_b`, `aB`, `AbCd` or `A.b`."""
     return bool(re.search(r"[^\W_]_|_[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#)\w", name))
 
 
 def _in_prose(line: str, number: int) -> Iterator[Citation]:
-    """The citations in a line's code spans, then in its links, then in its other words."""
+    """The citations on a line outside code blocks: in backticks, then links, then other words.
+
+    `number` is the line's number, which each citation carries.
+    """
     for span in re.finditer(_CODE_SPAN, line):
         yield from _in_code_span(span["code"].strip(), number)
     line = re.sub(_CODE_SPAN, " ", line)
@@ -169,7 +189,11 @@ def _in_prose(line: str, number: int) -> Iterator[Citation]:
 
 
 def _in_code_span(text: str, number: int) -> Iterator[Citation]:
-    """The text between backticks as one citation and, if it is a command or the like, its words."""
+    """The citations in `text`, which stood between backticks on line `number`.
+
+    The whole text is one if it reads as a path or name and is no keyword; `A=1` cites `A`. If it is
+    not a name or a path without spaces, as with `python bin/run.py`, its words are searched too.
+    """
     if setting := re.fullmatch(r"(?P<name>[\w.-]+)=\S*", text):
         text = setting["name"]
     target = read_target(text)
@@ -182,7 +206,11 @@ def _in_code_span(text: str, number: int) -> Iterator[Citation]:
 
 
 def _in_code_block(line: str, number: int) -> Iterator[Citation]:
-    """The paths on a line of a code block. Its names are mostly those of an example."""
+    """The paths cited on a line of a code block. `number` is the line's number.
+
+    Code names are left out, since there they mostly belong to an example. No path is marked as
+    worth reporting when it does not exist.
+    """
     for citation in _in_words(line, number):
         target = citation.target
         if target.has_extension or "/" in target.path:
@@ -190,7 +218,10 @@ def _in_code_block(line: str, number: int) -> Iterator[Citation]:
 
 
 def _in_words(text: str, number: int) -> Iterator[Citation]:
-    """The words that are shaped like a path or a code name."""
+    """A citation for each word of `text` that is shaped like a path or code name, outside URLs.
+
+    `number` is the number of the line that `text` comes from.
+    """
     # The `://` keeps what is left of a URL, such as `https`, from being read as a name.
     without_urls = re.sub(_URL, "://", text)
     for word in re.findall(_WORD, without_urls):
@@ -214,7 +245,10 @@ def _without_markup(word: str) -> str:
 
 
 def _path_citation(word: str, number: int, target: Target) -> Citation | None:
-    """The citation of a word such as `a.py`, `a/b` or `a/`; None for any other word."""
+    """`word` as a citation of a path; None unless it is shaped like `a.py`, `a/b` or `a/`.
+
+    `number` is its line's number, and `target` the path and name that `read_target` found in it.
+    """
     path = target.path
     if not (target.has_extension or "/" in path.strip("/") or re.fullmatch(r"[\w.-]+/", path)):
         return None
@@ -225,7 +259,10 @@ def _path_citation(word: str, number: int, target: Target) -> Citation | None:
 
 
 def _name_citation(word: str, number: int, target: Target) -> Citation | None:
-    """The citation of a word such as `a_b`, `a()` or `$A`; None for any other word."""
+    """`word` as a citation of a code name; None unless it is shaped like `a_b`, `a()` or `$A`.
+
+    `number` is its line's number, and `target` the path and name that `read_target` found in it.
+    """
     name = target.name
     if not name:
         return None
@@ -240,7 +277,11 @@ def _name_citation(word: str, number: int, target: Target) -> Citation | None:
 
 
 def _is_claim(text: str, target: Target) -> bool:
-    """Whether the citation plainly means something in this repo's code."""
+    """Whether a citation so plainly means this repo's code that its absence is worth reporting.
+
+    `text` is the citation as typed, and `target` the path and name in it. True of `src/a.py` and
+    `run()`; false of a plain word, a command, a route, a host name or another note.
+    """
     path = target.path
     if " " in path or "$" in path:
         return False  # a command or a template

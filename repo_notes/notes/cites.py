@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 
 class Presence(str, Enum):
-    """How a citation was present in the code. Each value is how front matter spells it."""
+    """What a citation's recorded path has to do with it, such as defining the name or using it.
+
+    Each value is the text that front matter puts before the path.
+    """
 
     DEFINED = ""  # the path is the cited file or folder, or the file that defines the name
     USED = "used in "  # the file uses a name that the repo does not define
@@ -28,6 +31,8 @@ class Place(NamedTuple):
 
 
 class RecordedCitation(NamedTuple):
+    """A citation's text, the note that holds it, and the place in the code recorded for it."""
+
     note: str  # the path of the note that holds it
     text: str
     place: Place
@@ -40,7 +45,7 @@ Cites = dict[str, Place]
 
 
 def parse_place(text: str) -> Place:
-    """The opposite of `Place.text`."""
+    """Read a place as front matter spells it: `src/a.py`, `used in src/a.py` or `(unchecked)`."""
     if text == UNCHECKED.text():
         return UNCHECKED
     for presence in (Presence.USED, Presence.MEMBER):
@@ -50,10 +55,18 @@ def parse_place(text: str) -> Place:
 
 
 def parse_cites(stored: Mapping[str, str]) -> Cites:
-    """Read places from the text in which front matter and the index keep them."""
+    """Parse a note's `cites` as front matter and the search index store them.
+
+    The keys are citations' texts and stay as they are. Each value, such as `used in src/a.py`,
+    becomes a `Place`.
+    """
     return {cite: parse_place(text) for cite, text in stored.items()}
 
 
 def stored_cites(cites: Cites) -> dict[str, str]:
-    """Turn places into the text in which front matter and the index keep them."""
+    """A note's `cites` as front matter and the search index store them.
+
+    The keys are citations' texts and stay as they are. Each place becomes text, such as
+    `used in src/a.py`.
+    """
     return {cite: place.text() for cite, place in cites.items()}

@@ -10,7 +10,10 @@ _MAX_LENGTH = 60  # how far into a text a date is looked for
 
 
 def read_date(text: str) -> date | None:
-    """The day that `text` names; None when it names none, or could be either of two."""
+    """The date in `text`, such as `2026-03-14`, `14 March 2026` or `3/14/2026`.
+
+    None when there is none, or when day and month could be swapped, as in `3/4/2026`.
+    """
     days = set()
     for year, month, day in _readings(text[:_MAX_LENGTH].lower()):
         if real_day := _real_day(year, month, day):
@@ -19,7 +22,10 @@ def read_date(text: str) -> date | None:
 
 
 def _readings(text: str) -> list[tuple[int, int, int]]:
-    """Each year, month and day that lower-case `text` could mean, whether or not it exists."""
+    """Each (year, month, day) that lower-case `text` could mean, even one not in the calendar.
+
+    `3/14/2026` gives both (2026, 14, 3) and (2026, 3, 14). Empty when `text` has no date's form.
+    """
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)(?!\d)", r"\1-\2-\3", text)  # 20260314
     numbers = re.findall(r"\d+", text)
     named_month = _named_month(text)
@@ -43,7 +49,10 @@ def _readings(text: str) -> list[tuple[int, int, int]]:
 
 
 def _named_month(text: str) -> int | None:
-    """The number of the first month that `text` names."""
+    """The number, from 1, of the first month named in lower-case `text`; None if there is none.
+
+    Only a word's first three letters count.
+    """
     for word in re.findall("[a-z]{3,}", text):
         if word[:3] in _MONTHS:
             return _MONTHS.index(word[:3]) + 1
@@ -51,6 +60,7 @@ def _named_month(text: str) -> int | None:
 
 
 def _real_day(year: int, month: int, day: int) -> date | None:
+    """That date, or None if the calendar has no such day."""
     try:
         return date(year, month, day)
     except (ValueError, OverflowError):

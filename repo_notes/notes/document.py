@@ -44,7 +44,10 @@ class Document(NamedTuple):
         return None
 
     def with_fields(self, fields: Mapping[str, Any]) -> Document:
-        """A copy with these keys set. An empty value removes its key."""
+        """A copy with these front-matter keys set, each to a string, or a list or mapping of them.
+
+        An empty value removes its key. A key whose value does not change stays as it was typed.
+        """
         entries = list(self.entries)
         for key, value in fields.items():
             current = self.get(key)
@@ -57,7 +60,12 @@ class Document(NamedTuple):
         return self.with_entries(entries)
 
     def with_entries(self, entries: list[str]) -> Document:
-        """A copy with this front matter, opened and closed properly."""
+        """A copy whose front matter is `entries`, with the `---` lines added if they are missing.
+
+        Each entry is the text of one top-level key with its value, such as `scope: src`, or a
+        comment or blank line. With no entries, a note that has no closing `---` is returned
+        unchanged.
+        """
         if not entries and not self.closing:
             return self
         fence = "---" + self.newline
@@ -93,13 +101,20 @@ def parse_document(text: str) -> Document:
 
 
 def entry_key(entry: str) -> str | None:
-    """The folded key of a front-matter entry."""
+    """The key with which a piece of front matter starts, in the form used to compare names.
+
+    `Last_Run: x` gives `last-run`. None when it starts with no key, as a comment does.
+    """
     key = _KEY.match(entry)
     return fold(key.group(1)) if key else None
 
 
 def _without_key(entries: list[str], key: str) -> tuple[list[str], int]:
-    """The entries with other keys, and where this key first stood, or else the end of the list."""
+    """Remove `key` from front matter that is given as one text for each key and its value.
+
+    Returns the remaining entries, and the index among them at which `key` first stood. If it was
+    absent, that is the end of the list.
+    """
     folded = fold(key)
     keys = [entry_key(entry) for entry in entries]
     others = [entry for entry, own_key in zip(entries, keys) if own_key != folded]
@@ -108,9 +123,10 @@ def _without_key(entries: list[str], key: str) -> tuple[list[str], int]:
 
 
 def _front_matter(lines: list[str]) -> tuple[list[str], str]:
-    """Of the lines after an opening `---`, those that are front matter, and the closing line.
+    """The lines of the front matter, and the line that closes it.
 
-    When nothing closes it, the front matter is the unbroken run of keys and values at the top.
+    `lines` is all of the note after its opening `---`. When nothing closes it, the closing line is
+    "" and the front matter is the unbroken run of keys and values at the top.
     """
     end = _closing_line_number(lines)
     if end is not None:
@@ -126,7 +142,11 @@ def _front_matter(lines: list[str]) -> tuple[list[str], str]:
 
 
 def _closing_line_number(lines: list[str]) -> int | None:
-    """Which line closes the front matter. None when none does, or it is a rule in the body."""
+    """The index of the line that closes the front matter, in the `lines` after the opening `---`.
+
+    None when there is no `---` or `...` line, or the first one seems to be a horizontal rule in the
+    body.
+    """
     has_key = False
     has_gap = False
     for number, role in enumerate(_line_roles(lines)):
@@ -142,7 +162,11 @@ def _closing_line_number(lines: list[str]) -> int | None:
 
 
 def _line_roles(lines: list[str]) -> Iterator[str]:
-    """What each line would be in front matter: fence, gap, key, value, other YAML or prose."""
+    """For each line after a note's opening `---`, what it would be if it were front matter.
+
+    One of "fence" (`---` or `...`), "gap" (blank or a comment), "key", "value" (more of the key
+    above), "other YAML" and "prose".
+    """
     takes_list = False  # the last key has no value on its own line
     for line in lines:
         if line.rstrip() in ("---", "..."):
@@ -166,7 +190,10 @@ def _is_blank_or_comment(line: str) -> bool:
 
 
 def _entries(lines: list[str]) -> tuple[str, ...]:
-    """Group the lines of front matter, so that each key is joined with the lines of its value."""
+    """Group the lines of front matter into one text for each top-level key with its value.
+
+    A line that belongs to no key, such as a comment between two keys, is a text by itself.
+    """
     entries: list[list[str]] = []
     gap: list[str] = []  # blank lines and comments belong to an entry only when it goes on
     for line in lines:
@@ -186,7 +213,10 @@ def _entries(lines: list[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1024)
 def _entry_value(entry: str) -> Any:
-    """An entry's value: as typed when it is invalid YAML, and None when it is too long to parse."""
+    """The string, list or mapping in `entry`, the text of one front-matter key with its value.
+
+    Invalid YAML gives the text after the colon. None when the entry is too long to parse.
+    """
     if len(entry) > _MAX_ENTRY_LENGTH:
         return None
     as_typed = entry.partition(":")[2].strip()
@@ -202,6 +232,7 @@ def _entry_value(entry: str) -> Any:
 
 
 def _entry_text(key: str, value: str | list[str] | Mapping[str, str]) -> str:
+    """`key` and `value` as lines of YAML, each ending in LF."""
     if isinstance(value, str):
         return f"{key}: {yaml_scalar(value)}\n"
     if isinstance(value, list):

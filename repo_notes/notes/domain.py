@@ -22,7 +22,10 @@ _HEAD_WORDS = (("hypothes",), ("confirm", "count"), ("seen", "date", "last"))
 
 
 class Columns(NamedTuple):
-    """Where each value stands in a table whose columns a user may have moved or added to."""
+    """Which cell of a row, from 0, holds each value in a table of hypotheses.
+
+    A user may have moved columns or added some. `width` is the number of columns.
+    """
 
     text: int = 0
     confirmations: int = 1
@@ -31,7 +34,7 @@ class Columns(NamedTuple):
 
 
 class Hypothesis(NamedTuple):
-    """A row of the table of hypotheses."""
+    """A row in a domain note's table of hypotheses: its line number, cells and column layout."""
 
     line: int
     cells: list[str]
@@ -39,6 +42,7 @@ class Hypothesis(NamedTuple):
 
     @property
     def text(self) -> str:
+        """The statement in this row, including any "(contradicted: ...)". Each `|` is unescaped."""
         return self.cells[self.columns.text].replace("\\|", "|")
 
     @property
@@ -48,18 +52,22 @@ class Hypothesis(NamedTuple):
 
     @property
     def confirmations(self) -> int:
-        """The number in that column, or 1 when it holds none."""
+        """How often the hypothesis was confirmed; 1 when its cell holds no number."""
         number = re.search(r"\d{1,6}", self.cells[self.columns.confirmations])
         return int(number.group()) if number else 1
 
     @property
     def last_seen(self) -> date | None:
+        """The date in the "Last seen" cell; None when it holds none that can be read."""
         return read_date(self.cells[self.columns.last_seen])
 
     def updated_row(
         self, confirmations: int, last_seen: date | None, text: str | None = None
     ) -> str:
-        """This row with new values. The user's own columns stay, and so does the date for None."""
+        """This row as a line of a Markdown table, with these values in their cells.
+
+        None for `last_seen` or `text` keeps the present one. Columns that the user added are kept.
+        """
         cells = list(self.cells)
         cells[self.columns.text] = (text or self.text).replace("|", "\\|")
         cells[self.columns.confirmations] = str(confirmations)
@@ -72,11 +80,13 @@ class HypothesisTable:
     """A table under the Hypotheses heading."""
 
     def __init__(self, columns: Columns, end: int) -> None:
+        """Start a table with no rows. `end` is the number of the line where the first would go."""
         self.columns = columns
         self.end = end  # the line after its last row
         self.rows: list[Hypothesis] = []
 
     def add_row(self, number: int, line: str) -> None:
+        """Parse `line`, which is line `number` of the body, and make it the table's last row."""
         cells = _one_cell_a_column(_cells(line), self.columns)
         self.rows.append(Hypothesis(number, cells, self.columns))
         self.end = number + 1
@@ -88,12 +98,15 @@ def contradicted(claim: str, why: str) -> str:
 
 
 def without_reason(text: str) -> str:
-    """The claim alone, without what `contradicted` added."""
+    """A hypothesis's text without the " (contradicted: why)" at its end, if it has one."""
     return text.partition(_CONTRADICTED)[0]
 
 
 def bullets(outline: Outline, heading: str) -> dict[Block, str]:
-    """The text of each list item under `heading`, leaving out empty ones and placeholders."""
+    """Each top-level list item under the heading of that title, with its text on one line.
+
+    Items that are empty or only say "none yet" are left out.
+    """
     found = {}
     for block in outline.under(heading):
         if block.kind == "item":
@@ -109,7 +122,7 @@ def is_placeholder(text: str) -> bool:
 
 
 def hypotheses(outline: Outline) -> list[Hypothesis]:
-    """The rows of every table under Hypotheses, leaving out empty ones and placeholders."""
+    """The rows of every table under the Hypotheses heading, except empty and "none yet" ones."""
     found = []
     for table in tables(outline):
         found += [row for row in table.rows if row.text and not is_placeholder(row.text)]
@@ -117,7 +130,10 @@ def hypotheses(outline: Outline) -> list[Hypothesis]:
 
 
 def tables(outline: Outline) -> list[HypothesisTable]:
-    """Each table under Hypotheses. A row that stands apart belongs to the table above it."""
+    """Each table under the Hypotheses heading, with its rows.
+
+    A row that a blank line or other text cuts off from a table still belongs to the table above it.
+    """
     numbers = _lines_with_bars(outline)
     dividers = {number for number in numbers if re.fullmatch(_DIVIDER, outline.lines[number])}
     found: list[HypothesisTable] = []
@@ -156,7 +172,10 @@ def _cells(line: str) -> list[str]:
 
 
 def _columns(head: list[str]) -> Columns:
-    """Find each column by its head. One that is not found takes the first free position."""
+    """Work out from a table's header cells which columns hold the text, the count and the date.
+
+    A column whose header is not recognised takes the first position that no other has.
+    """
     by_head: list[int | None] = []
     for words in _HEAD_WORDS:
         position = _first_cell_with(words, head)
@@ -170,6 +189,7 @@ def _columns(head: list[str]) -> Columns:
 
 
 def _first_cell_with(words: tuple[str, ...], cells: list[str]) -> int | None:
+    """The index of the first cell that contains one of the lower-case `words`, or None."""
     for position, cell in enumerate(cells):
         if any(word in cell.lower() for word in words):
             return position
@@ -177,7 +197,11 @@ def _first_cell_with(words: tuple[str, ...], cells: list[str]) -> int | None:
 
 
 def _one_cell_a_column(cells: list[str], columns: Columns) -> list[str]:
-    """The cells, stripped, and joined or padded so that there are as many as the table has."""
+    """A row's cells, stripped, and made exactly as many as the table has columns.
+
+    Too few are padded with "". Too many are taken to come from a `|` in the hypothesis's text, and
+    are joined back into that cell.
+    """
     surplus = len(cells) - columns.width
     if surplus > 0:
         # The hypothesis holds a `|` that was not escaped.

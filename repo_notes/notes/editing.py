@@ -34,7 +34,11 @@ def spliced(lines: list[str], start: int, end: int, new: list[str]) -> str:
 
 
 def find_section(outline: Outline, name: str) -> Block | None:
-    """The heading called `name`. Raises when there are several; `Setup > Linux` then picks one."""
+    """The heading whose title is `name`, in any case or formatting; None when there is none.
+
+    Raises `NotesError` when several match. A `name` such as `Setup > Linux` then picks the Linux
+    under Setup.
+    """
     found = outline.find_headings(name)
     if not found and " > " in name:
         found = _headings_under_parent(outline, name)
@@ -59,7 +63,10 @@ def _headings_under_parent(outline: Outline, name: str) -> list[Block]:
 
 
 def section_text(body: str, name: str) -> str:
-    """The text under a heading, subsections included; empty when there is no such heading."""
+    """The text under the heading titled `name`, subsections included; "" if there is none.
+
+    Raises `NotesError` when several headings have that title.
+    """
     outline = parse_outline(body)
     heading = find_section(outline, name)
     if heading is None:
@@ -69,9 +76,10 @@ def section_text(body: str, name: str) -> str:
 
 
 def append(body: str, text: str, section: str | None = None) -> str:
-    """Add `text` at the end of the body, or of a section, which is made if it is missing.
+    """`body` with `text` added at its end, or at the end of the section titled `section`.
 
-    In a section it goes before any subsection, unless it starts with a heading of its own.
+    A missing section is made. In a section, `text` goes before any subsection, unless it starts
+    with a heading of its own.
     """
     outline = parse_outline(body)
     new = trimmed(split_lines(text))
@@ -90,6 +98,7 @@ def append(body: str, text: str, section: str | None = None) -> str:
 
 
 def _start_of_next_heading(outline: Outline, heading: Block) -> int:
+    """The line number of the next heading of any level, or the number of lines if there is none."""
     for other in outline.headings():
         if other.start > heading.start:
             return other.start
@@ -97,7 +106,10 @@ def _start_of_next_heading(outline: Outline, heading: Block) -> int:
 
 
 def _append_before(outline: Outline, end: int, new: list[str]) -> str:
-    """Put `new` after the last block above line `end`, with the blank lines that it needs."""
+    """The body with the lines `new` put after the last block that starts above line `end`.
+
+    Blank lines are added around them where Markdown needs them.
+    """
     position = 0
     if blocks_above := outline.blocks_in(0, end):
         last = blocks_above[-1]
@@ -110,7 +122,10 @@ def _append_before(outline: Outline, end: int, new: list[str]) -> str:
 
 
 def write_section(body: str, name: str, text: str) -> str:
-    """Replace all that is under a heading with `text`. A missing section is added at the end."""
+    """`body` with `text` in place of all under the heading titled `name`, subsections included.
+
+    A missing section is added at the end. Raises `NotesError` when several have that title.
+    """
     outline = parse_outline(body)
     heading = find_section(outline, name)
     if heading is None:
@@ -145,9 +160,10 @@ def replace_once(body: str, old: str, new: str) -> str:
 
 
 def pick(items: Mapping[Item, str], wanted: str, what: str) -> Item:
-    """The item whose text is `wanted`, or else the only one that starts with it.
+    """The key in `items` whose text is `wanted`, or else the only one whose text starts with it.
 
-    Raises when there is no such item. `what` names one in the error, such as "checklist item".
+    Case, backticks, a bullet and a task box are ignored. Raises `NotesError` when no text or
+    several start with it. `what` is the error's word for an item, such as "checklist item".
     """
     start = _comparable(wanted)
     found = _matching_items(items, start)
@@ -161,7 +177,10 @@ def pick(items: Mapping[Item, str], wanted: str, what: str) -> Item:
 
 
 def _matching_items(items: Mapping[Item, str], start: str) -> list[Item]:
-    """The first item whose whole text is `start`, or else all those that begin with it."""
+    """The key of the first item whose text is `start`, or else of all whose text begins with it.
+
+    Texts are compared as `_comparable` gives them, and `start` must be in that form already.
+    """
     found = []
     for item, text in items.items():
         comparable = _comparable(text)
@@ -179,6 +198,7 @@ def _comparable(text: str) -> str:
 
 
 def _quoted_list(texts: Iterable[str]) -> str:
+    """The first few texts for an error message, each shortened and in quotes."""
     quoted = [f'"{text[:_MAX_LISTED_LENGTH]}"' for text in texts]
     return first_few(quoted, _MAX_LISTED)
 
@@ -194,7 +214,10 @@ def one_line(text: str) -> str:
 
 
 def _can_follow_directly(outline: Outline, last: Block, line: str) -> bool:
-    """Whether `line` needs no blank line above: it is under a heading, or in a list or table."""
+    """Whether `line` can be added right below the block `last`, with no blank line between.
+
+    It can when it is text under a heading, or continues a list or a table.
+    """
     if last.kind == "heading":
         return not line.startswith("#")
     if last.kind == "item":
@@ -216,5 +239,5 @@ def _without_heading(lines: list[str], name: str) -> list[str]:
 
 
 def _own_title(name: str) -> str:
-    """The `Linux` of `Setup > Linux`."""
+    """The last heading in a section's name: `Setup > Linux` and `Linux` both give `Linux`."""
     return name.rpartition(" > ")[2]

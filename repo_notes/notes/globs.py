@@ -9,7 +9,10 @@ _MAX_ALTERNATIVES = 1000
 
 
 def is_glob(text: str) -> bool:
-    """Whether `text` is a pattern. Brackets alone make none, since `[id].tsx` is a file name."""
+    """Whether `text` is a glob: it has `*`, `?` or `{a,b}`.
+
+    Square brackets alone do not count, since `[id].tsx` is a file name.
+    """
     return "*" in text or "?" in text or ("{" in text and "," in text)
 
 
@@ -28,12 +31,19 @@ def expand_braces(pattern: str) -> list[str]:
 
 
 def matches_glob(pattern: str, path: str) -> bool:
-    """Whether the whole of `path` matches. Only `**` crosses a slash, and it may match nothing."""
+    """Whether the glob `pattern` matches the whole of `path`.
+
+    `*` and `?` never match a slash. `**` matches any number of folders or names, including none.
+    """
     names = path.split("/")
     return any(_matches_names(plain.split("/"), names) for plain in expand_braces(pattern))
 
 
 def _matches_names(parts: list[str], names: list[str]) -> bool:
+    """Whether a glob with no braces matches a path.
+
+    `parts` is the glob and `names` the path, each split at `/`.
+    """
     reached = {0}  # each number of names that the parts so far can have matched
     for part in parts:
         if not reached:
@@ -47,6 +57,7 @@ def _matches_names(parts: list[str], names: list[str]) -> bool:
 
 
 def _matches_name(part: str, name: str) -> bool:
+    """Whether `part`, a piece of a glob between slashes, matches one file or folder name."""
     if name == part:
         return True
     # An absolute path starts with an empty name, which `*` must not match.

@@ -16,7 +16,7 @@ ClaimPosition = Union[Block, int]  # a bullet, or the line of a table row
 
 
 def empty_domain(name: str) -> str:
-    """The body of a new domain note."""
+    """The body of a new domain note titled `name`, with empty Facts, Hypotheses and Rules."""
     sections = [
         f"# {name}",
         f"## {FACTS}",
@@ -27,7 +27,11 @@ def empty_domain(name: str) -> str:
 
 
 def claims(outline: Outline) -> dict[ClaimPosition, str]:
-    """The text of every hypothesis, fact and rule, by its position."""
+    """The text of every hypothesis, fact and rule in a domain note.
+
+    A hypothesis is keyed by its row's line number and lacks any "(contradicted: ...)". A fact or
+    rule is keyed by its list item's block.
+    """
     found: dict[ClaimPosition, str] = {row.line: row.claim for row in domain.hypotheses(outline)}
     for heading in (FACTS, RULES):
         for block, text in domain.bullets(outline, heading).items():
@@ -36,14 +40,17 @@ def claims(outline: Outline) -> dict[ClaimPosition, str]:
 
 
 def has_claim(body: str, claim: str) -> bool:
-    """Whether the note already has this claim, as a fact, a hypothesis or a rule."""
+    """Whether a domain note has `claim` as a fact, hypothesis or rule, in any case or spacing."""
     wanted = text_key(claim)
     known = claims(parse_outline(body)).values()
     return any(text_key(text) == wanted for text in known)
 
 
 def add_bullet(body: str, heading: str, text: str) -> str:
-    """Add a bullet under `heading`, in place of a "none yet" if there is one."""
+    """`body` with the bullet `text` under the heading of that title, which is made if missing.
+
+    The bullet replaces a "none yet" there, or else goes at the end.
+    """
     outline = parse_outline(body)
     for block in reversed(outline.under(heading)):
         if domain.is_placeholder(outline.text(block.start, block.end)):
@@ -52,7 +59,10 @@ def add_bullet(body: str, heading: str, text: str) -> str:
 
 
 def add_hypothesis(body: str, text: str, today: date) -> str:
-    """Add a row with one confirmation to the last table of hypotheses, or to a new table."""
+    """A domain note's `body` with the hypothesis `text` added, confirmed once and seen `today`.
+
+    The row goes at the end of the last table of hypotheses, or into a new table if there is none.
+    """
     outline = parse_outline(body)
     tables = domain.tables(outline)
     if not tables:
@@ -67,12 +77,17 @@ def add_hypothesis(body: str, text: str, today: date) -> str:
 
 
 def _new_row(columns: Columns, text: str, today: date) -> str:
+    """The table line for a new hypothesis, confirmed once and last seen `today`."""
     empty = Hypothesis(line=0, cells=[""] * columns.width, columns=columns)
     return empty.updated_row(confirmations=1, last_seen=today, text=text)
 
 
 def set_confirmations(body: str, row: Hypothesis, confirmations: int, today: date) -> str:
-    """Give a hypothesis this many confirmations. With enough of them, it becomes a rule."""
+    """`body` with the hypothesis `row` set to this many confirmations, and last seen `today`.
+
+    At `CONFIRMATIONS_FOR_RULE` or more, the row is removed and becomes a bullet under Rules. `row`
+    must have been read from this `body`.
+    """
     lines = parse_outline(body).lines
     if confirmations < domain.CONFIRMATIONS_FOR_RULE:
         return spliced(lines, row.line, row.line + 1, [row.updated_row(confirmations, today)])
@@ -81,7 +96,11 @@ def set_confirmations(body: str, row: Hypothesis, confirmations: int, today: dat
 
 
 def contradict(body: str, place: ClaimPosition, why: str, today: date) -> str:
-    """Turn the claim at `place` into a hypothesis with one confirmation, and add why."""
+    """A domain note's `body` with a fact, rule or hypothesis set back to one confirmation.
+
+    It becomes a hypothesis that ends in "(contradicted: why)". `place` says which, and is a key
+    from `claims`: a bullet's block, or a table row's line number.
+    """
     outline = parse_outline(body)
     text = domain.contradicted(claims(outline)[place], why)
     if isinstance(place, int):

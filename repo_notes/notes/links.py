@@ -58,7 +58,11 @@ def _local_links(outline: Outline) -> Iterator[Link]:
 
 
 class LinkTargets:
-    """Finds the note that a link leads to. `names` gives each path its front-matter `name`."""
+    """Finds the note that a link leads to.
+
+    `names` maps the path of every note to the `name` in its front matter, or to "" if it has none.
+    A wiki link may use that name.
+    """
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._by_path = {folded_path(path): path for path in names}
@@ -87,13 +91,19 @@ def linked_path(source: str, target: str) -> str:
 
 
 def relative_link(source: str, target: str) -> str:
-    """How the note at `source` spells a Markdown link to `target`."""
+    """The address for a Markdown link from the note at `source` to the path `target`.
+
+    From `a/b.md` to `c d.md` it is `../c%20d.md`.
+    """
     path = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
     return re.sub(r"[\s()<>#%\"]", lambda match: quote(match.group()), path)
 
 
 def relink(body: str, new_target: Callable[[Link], str | None]) -> str:
-    """Give each local link the target that `new_target` returns for it. None leaves it as it is."""
+    """`body` with the target of each wiki link and relative link replaced by `new_target(link)`.
+
+    A link for which that returns None stays as it is, and so do links in code.
+    """
     outline = parse_outline(body)
     lines = list(outline.lines)
     # Backwards, so that an edit does not shift the columns of the links still to come.
@@ -111,7 +121,12 @@ def links_after_moves(
     targets: LinkTargets,
     is_file: Callable[[str], bool],
 ) -> str:
-    """Update the links in the note that was at `source`. `moves` maps old paths to new ones."""
+    """A note's `body` with its links corrected for notes that move, which may include itself.
+
+    `moves` maps old paths to new ones. `source` is this note's path, and `targets` finds notes, as
+    they were before the moves. `is_file` says whether a path exists, so that links to pictures and
+    other files are corrected too.
+    """
     new_source = moves.get(source, source)
 
     def new_target(link: Link) -> str | None:
@@ -132,7 +147,10 @@ def links_after_moves(
 
 
 def _new_wiki_target(target: str, old: str, new: str) -> str | None:
-    """A wiki link's target once its note has moved from `old` to `new`; None for no change."""
+    """What to put in `[[target]]` once the note it leads to has moved from path `old` to `new`.
+
+    A path stays a path and a bare name a bare name. None when the link needs no change.
+    """
     if new == old:
         return None
     if fold(stem(target)) != fold(stem(old)):

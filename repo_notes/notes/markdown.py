@@ -21,33 +21,45 @@ ITEM_START = re.compile(rf"(?P<indent>[ \t]*)(?P<marker>{MARKER})(?: {{1,4}}(?! 
 
 
 class _State(BlockState):
-    """Remembers the offset at which each block starts, which mistune's tokens do not hold."""
+    """mistune's parser state, plus `starts`: the kind of each block, by its character offset.
+
+    mistune's own tokens do not say where they start.
+    """
 
     def __init__(self, parent: BlockState | None = None) -> None:
         super().__init__(parent)
         self.starts: dict[int, str] = {}  # the kind of each block, by its offset
 
     def add_paragraph(self, text: str) -> None:
+        """Add the text as mistune does, and record its offset if it starts a new paragraph."""
         count = len(self.tokens)
         super().add_paragraph(text)
         if len(self.tokens) > count:  # otherwise the text continued a paragraph
             self.starts[self.cursor] = "text"
 
     def append_token(self, token: dict[str, object]) -> None:
+        """Add the token as mistune does, and record its offset if it is indented code."""
         if token.get("style") == "indent":
             self.starts[self.cursor] = "code"
         super().append_token(token)
 
 
 class _Parser(BlockParser):
-    """Parses only the top level, and notes in the `_State` where each block starts."""
+    """A mistune parser that reads only top-level blocks, and records where each one starts.
+
+    It must be given a `_State`, whose `starts` it fills.
+    """
 
     def parse(self, state: BlockState, rules: list[str] | None = None) -> None:
         if state.parent is None:  # what is inside a list item or quote stays with it
             super().parse(state, rules)
 
     def parse_method(self, m: re.Match[str], state: BlockState) -> int | None:
-        """Run the rule that matched. Returns the offset at which it ended; None if it declined."""
+        """Run the mistune rule that `m` matched, and record in `state` any block that it starts.
+
+        Returns the character offset at which the rule stopped, or None if it did not apply after
+        all.
+        """
         assert isinstance(state, _State)
         start = state.cursor
         count = len(state.tokens)
@@ -86,7 +98,10 @@ def parse_outline(body: str) -> Outline:
 
 
 def _kinds_by_first_line(lines: list[str]) -> dict[int, str]:
-    """The kind of each top-level block, by the line on which it starts. A list is one block."""
+    """The kind of each top-level block of a body, by the number of its first line, in order.
+
+    A kind is "heading", "code", "list" or "text". A whole list is one block.
+    """
     state = _State()
     state.process("".join(f"{line}\n" if line.strip() else "\n" for line in lines))
     _PARSER.parse(state)
@@ -106,7 +121,10 @@ def _spans(starts: list[int], end: int) -> Iterator[tuple[int, int]]:
 
 
 def _block(kind: str, lines: list[str], start: int, end: int) -> Block:
-    """The block on these lines, without the blank ones at its end."""
+    """A block of this `kind` for `lines[start:end]`, without the blank lines at its end.
+
+    A heading gets its level and title.
+    """
     while end > start + 1 and not lines[end - 1].strip():
         end -= 1
     if kind != "heading":
@@ -116,7 +134,10 @@ def _block(kind: str, lines: list[str], start: int, end: int) -> Block:
 
 
 def _level_and_title(heading: list[str]) -> tuple[int, str]:
-    """Read the lines of a heading: `## Title`, or text above a line of `===` or `---`."""
+    """The level (1 to 6) and the title of a heading, given its lines.
+
+    Those are `## Title`, or text above a line of `===` or `---`.
+    """
     if len(heading) > 1:
         *text, underline = heading
         level = 1 if "=" in underline else 2
@@ -132,7 +153,7 @@ def _level_and_title(heading: list[str]) -> tuple[int, str]:
 
 
 def _item_starts(lines: list[str], start: int, end: int) -> list[int]:
-    """The first line of each top-level item, in the list that runs from `start` to `end`."""
+    """The index in `lines` at which each top-level item starts, for the list `lines[start:end]`."""
     starts = [start]
     first = _possible_top_item(lines[start])
     text_indent = first.end() if first else _USUAL_TEXT_INDENT
@@ -146,7 +167,10 @@ def _item_starts(lines: list[str], start: int, end: int) -> list[int]:
 
 
 def _possible_top_item(line: str) -> re.Match[str] | None:
-    """Match the start of a list item, unless a tab indents it, which always nests it."""
+    """The match for a list item's indent and marker at the start of `line`.
+
+    None when it is no list item, or when a tab indents it, which always makes it a nested one.
+    """
     item = ITEM_START.match(line)
     if item and "\t" in item["indent"]:
         return None

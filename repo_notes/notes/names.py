@@ -32,13 +32,20 @@ def stem(path: str) -> str:
 
 
 def fold(name: str) -> str:
-    """A key for comparing names, whatever their case, spacing or Unicode form: `A_b` is `a-b`."""
+    """A key for comparing names, whatever their case, spacing or Unicode form.
+
+    `My_Plan`, `my plan` and `my-plan` all give `my-plan`.
+    """
     plain = unicodedata.normalize("NFKC", name).casefold()
     return "-".join(plain.replace("_", " ").replace("-", " ").split())
 
 
 def slug(title: str) -> str:
-    """A file name for `title`, in its own script; empty when it has no letter or digit."""
+    """A file name for `title`, with no suffix: `C++ Tips!` gives `cpp-tips`.
+
+    Letters of any alphabet are kept. A long name is cut and ends in a checksum. Empty when `title`
+    has no letter or digit.
+    """
     spelled = re.sub(r"(?<=\w)\+\+", "pp", fold(title))  # C++
     spelled = re.sub(r"(?<=\w)#", "sharp", spelled)  # C#
     # Unicode's categories for letters, marks (such as accents) and numbers.
@@ -52,7 +59,10 @@ def slug(title: str) -> str:
 
 
 def first_free(name: str, is_taken: Callable[[str], bool], suffix: str = "") -> str:
-    """The first of `name`, `name-2`, `name-3` and so on that is free. Each ends in `suffix`."""
+    """The first of `name`, `name-2`, `name-3` and so on for which `is_taken` is false.
+
+    `suffix`, such as `.md`, is added to each before it is tried, and is part of the result.
+    """
     candidate = name + suffix
     number = 1
     while is_taken(candidate):

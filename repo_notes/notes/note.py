@@ -13,7 +13,10 @@ from repo_notes.notes.outline import Outline
 
 
 class Note(NamedTuple):
-    """A parsed note. The index caches it whole, so that a warm load parses nothing."""
+    """A parsed note: its path, the front-matter values that repo-notes uses, and its outline.
+
+    The search index caches it whole, so that a warm load parses nothing.
+    """
 
     path: str
     fields: dict[str, str]  # the text of each front-matter key that the engine knows
@@ -42,16 +45,23 @@ class Note(NamedTuple):
 
     @property
     def updated(self) -> date | None:
+        """The `updated` date in the front matter; None when it is missing or cannot be read."""
         return read_date(self.fields.get("updated", ""))
 
     @property
     def verified(self) -> str | None:
-        """The code commit that the note was checked against. Only hex may reach git."""
+        """The id of the code commit that the note was checked against, from its front matter.
+
+        None when it is missing or is not 7 to 64 hex digits, since the value is passed to git.
+        """
         commit = self.fields.get("verified", "").lower()
         return commit if re.fullmatch("[0-9a-f]{7,64}", commit) else None
 
 
 def clean_scope(scope: str) -> str:
-    """A folder from the repo's top, however it was spelled: `./a/b/`, `a\\b` or `a/b/**`."""
+    """A note's `scope` as a plain folder path: `./a/b/`, `a\\b` and `a/b/**` all give `a/b`.
+
+    It starts at the repo's top, and is "" for the top itself.
+    """
     parts = scope.strip().replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", ".", "*", "**"))

@@ -15,7 +15,10 @@ _OTHER_NAMES = {"day": "daily", "week": "weekly", "month": "monthly"}
 
 
 def read_cadence(typed: str) -> str | None:
-    """Which of `CADENCES` is meant, if any. `Every Monday`, `mondays` and `Mon` give `monday`."""
+    """The standard name of a typed cadence: `Every Monday`, `mondays` and `Mon` give `monday`.
+
+    It is `daily`, `weekly`, `monthly`, a weekday or `event`. None when `typed` is none of these.
+    """
     word = slug(typed).removeprefix("every-").removeprefix("on-").removesuffix("s")
     if word in CADENCES:
         return word
@@ -27,9 +30,10 @@ def read_cadence(typed: str) -> str | None:
 
 
 def next_run(cadence: str | None, last_run: date | None, today: date) -> date | None:
-    """The day on which an order is next due; None when its cadence does not go by the calendar.
+    """The day on which an order is next due, which may be in the past.
 
-    An order that has never run is due on the first day that it can be.
+    `cadence` is `daily`, `weekly`, `monthly` or a weekday such as `monday`; any other gives None.
+    An order with no `last_run` is due on the first day from `today` on that its cadence allows.
     """
     if cadence in WEEKDAYS:
         earliest = last_run + timedelta(days=1) if last_run else today
@@ -47,10 +51,12 @@ def next_run(cadence: str | None, last_run: date | None, today: date) -> date | 
 
 
 def is_active(order: Note) -> bool:
+    """Whether the order's `status` is `active` or missing, and not, say, `paused`."""
     return order.fields.get("status", "active").lower() == "active"
 
 
 def last_run(order: Note) -> date | None:
+    """The order's `last_run` date; None when it is missing or cannot be read."""
     return read_date(order.fields.get("last_run", ""))
 
 
@@ -63,7 +69,11 @@ def due_since(order: Note, today: date) -> date | None:
 
 
 def _due_date(order: Note, today: date) -> date | None:
-    """When the order is due, going by its `next_run` and by its cadence and `last_run`."""
+    """The day on which the order is due, past or future; None when nothing gives a date.
+
+    It is the earlier of its `next_run` field and the day that follows from its cadence and
+    `last_run`. For an order that has never run, a `next_run` alone decides.
+    """
     stated = read_date(order.fields.get("next_run", ""))
     last = last_run(order)
     if stated and not last:

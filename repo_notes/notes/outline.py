@@ -13,7 +13,11 @@ _FENCE = r"[ \t>]*(?:```[^`]*$|~~~)"  # also one inside a list item or a quote
 
 
 class Block(NamedTuple):
-    """A heading, a top-level list `item`, a `code` block, or other `text` such as a table."""
+    """A top-level piece of a body, from line `start` up to but not including line `end`.
+
+    `kind` is "heading", "item" (a list item with all that is nested in it), "code", or "text" for
+    anything else, such as a paragraph or table. Only a heading has a `level` and a `title`.
+    """
 
     kind: str
     start: int
@@ -37,13 +41,17 @@ class Outline(NamedTuple):
     blocks: list[Block]
 
     def text(self, start: int = 0, end: int | None = None) -> str:
+        """`lines[start:end]` as one text, with no newline after the last."""
         return "\n".join(self.lines[start:end])
 
     def headings(self) -> list[Block]:
         return [block for block in self.blocks if block.kind == "heading"]
 
     def sections(self) -> list[Section]:
-        """The body cut at every heading. Text above the first heading has an empty trail."""
+        """The body split at every heading of any level, in order.
+
+        Text above the first heading is a section too, with no titles in its `trail`.
+        """
         headings = self.headings()
         boundaries = [heading.start for heading in headings] + [len(self.lines)]
         sections = []
@@ -63,14 +71,14 @@ class Outline(NamedTuple):
         return [heading for heading in self.headings() if _heading_key(heading.title) == wanted]
 
     def end_of(self, heading: Block) -> int:
-        """Where the text under `heading` ends, subsections included."""
+        """The number of the first line after the section of `heading`, subsections included."""
         for other in self.headings():
             if other.start > heading.start and other.level <= heading.level:
                 return other.start
         return len(self.lines)
 
     def blocks_in(self, start: int, end: int) -> list[Block]:
-        """The blocks that start between these two lines."""
+        """The blocks that start on line `start` or later, and before line `end`."""
         return [block for block in self.blocks if start <= block.start < end]
 
     def under(self, title: str) -> list[Block]:
@@ -81,7 +89,10 @@ class Outline(NamedTuple):
         return blocks
 
     def item_text(self, item: Block) -> str:
-        """A list item on one line, without its marker."""
+        """The text of a list item joined into one line, without its bullet or number.
+
+        A task box stays. Any other block is joined in the same way.
+        """
         text = " ".join(line.strip() for line in self.lines[item.start : item.end]).strip()
         return re.sub(rf"^{MARKER}\s*", "", text)
 
@@ -115,6 +126,6 @@ def join_lines(lines: Iterable[str]) -> str:
 
 
 def _heading_key(title: str) -> str:
-    """A key for comparing titles: `## **Next steps:**` and `next steps` have the same."""
+    """A key for comparing titles: `## **Next steps:**` and `next steps` both give `next-steps`."""
     plain = title.strip().lstrip("#").strip(" *:").replace("`", "")
     return fold(plain)

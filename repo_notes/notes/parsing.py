@@ -17,7 +17,7 @@ _TEXT_KEYS = (
 
 
 def parse_note(path: str, text: str) -> Note:
-    """Read a note's front matter and outline. No text is too malformed for that."""
+    """Parse `text`, the whole of the note at `path`. Malformed text never raises an error."""
     document = parse_document(text)
     fields = {}
     for key in _TEXT_KEYS:
@@ -36,7 +36,10 @@ def parse_note(path: str, text: str) -> Note:
 
 
 def recorded_cites(document: Document) -> Cites:
-    """The `cites` in the front matter, without any that is malformed."""
+    """The place recorded for each citation, by its text, from `cites` in the front matter.
+
+    Malformed pairs are left out. Empty when `cites` is missing or is not a mapping.
+    """
     stored = document.get("cites")
     if not isinstance(stored, dict):
         return {}
@@ -48,7 +51,10 @@ def recorded_cites(document: Document) -> Cites:
 
 
 def recorded_branches(document: Document) -> list[str]:
-    """The `branches` in the front matter, which may be a list or a single name."""
+    """The git branches named by `branches` in the front matter, as a list or a single name.
+
+    Empty when the key is missing.
+    """
     branches = document.get("branches")
     if not isinstance(branches, list):
         branches = [branches]

@@ -20,9 +20,10 @@ _MAX_LISTED = 8  # how many notes an error lists
 
 
 def clean_path(typed: str) -> str:
-    """A typed path in its standard form: `./a\\b.md` gives `a/b.md`.
+    """A note's path as someone typed it, in standard form: `./a\\b.md` gives `a/b.md`.
 
-    Raises unless it stays inside the notes folder and a later listing would show it.
+    Raises `NotesError` if it is empty or too long, leaves the notes folder, or has a control
+    character or a hidden name, which would keep the note from being listed.
     """
     path = unicodedata.normalize("NFC", typed.strip()).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
@@ -49,10 +50,11 @@ def folded_path(path: str) -> str:
 
 
 def find_by_name(paths: Iterable[str], name: str) -> dict[str, list[str]]:
-    """The notes and workstreams that `name` could mean, each with the notes that it holds.
+    """The notes and workstream folders that `name` could mean, among the notes at `paths`.
 
-    `name` is a whole path or, if it matches none, the end of one. What is archived also goes by
-    the path that it came from.
+    Each key is the path of a match, and its value the notes in it: for a note, only itself. `name`
+    is a whole path or, if it matches none, the last parts of one, in any case and with or without
+    `.md`. What is archived also matches by the path that it came from.
     """
     typed_path = name.strip().replace("\\", "/").removeprefix("./").strip("/")
     wanted = folded_path(typed_path)
@@ -72,15 +74,18 @@ def find_by_name(paths: Iterable[str], name: str) -> dict[str, list[str]]:
 
 
 def _add_once(found: dict[str, list[str]], target: str, path: str) -> None:
+    """Add `path` to the list `found[target]`, unless it is there already."""
     held = found.setdefault(target, [])
     if path not in held:
         held.append(path)
 
 
 def only_named(paths: Iterable[str], name: str, command: str) -> tuple[str, list[str]]:
-    """The one note or workstream of that name, and the notes that it holds.
+    """The path of the one note or workstream folder that `name` means, and the notes in it.
 
-    Raises for none or several, because `command` must not guess.
+    `paths` are the notes to choose from, and `name` is a path or its last parts. Raises
+    `NotesError` for no match or several, so that a command never guesses. `command`, such as
+    "archive", is named in the error.
     """
     listed = list(paths)
     found = find_by_name(listed, name)
@@ -96,12 +101,18 @@ def only_named(paths: Iterable[str], name: str, command: str) -> tuple[str, list
 
 
 def archive_path(path: str, today: date, is_taken: Callable[[str], bool]) -> str:
-    """Where a note or workstream goes in the archive; a second one that day gets a counter."""
+    """Where a note or workstream goes in the archive: `a/b.md` to `archive/a/b-2026-03-14.md`.
+
+    If `is_taken` is true of that path, `-2`, `-3` and so on is added after the date.
+    """
     return first_free(f"{ARCHIVE}/{without_suffix(path)}-{today}", is_taken, suffix_of(path))
 
 
 def restored_path(path: str) -> str:
-    """Where an archived note or workstream came from."""
+    """Where an archived note or workstream came from: `archive/a-2026-03-14.md` gives `a.md`.
+
+    A path outside the archive is returned as it is.
+    """
     top, _, rest = path.partition("/")
     if top.lower() != ARCHIVE:
         return path

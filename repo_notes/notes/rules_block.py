@@ -18,16 +18,17 @@ INSTRUCTION = "Follow the confirmed rules below, and speak up when a request con
 
 
 class BlockSpan(NamedTuple):
-    """The lines of a block's two markers, counted from 0."""
+    """The line numbers, from 0, of a rules block's start and end markers in a CLAUDE.md."""
 
     start: int
     end: int
 
 
 def find_blocks(text: str) -> list[BlockSpan]:
-    """Where each block of rules is. Raises when the markers do not come in pairs.
+    """The line numbers of the start and end markers of each rules block in a CLAUDE.md's `text`.
 
-    A marker counts only alone on its line and outside code.
+    A marker counts only alone on its line and outside code. Raises `NotesError` when the markers do
+    not come in pairs.
     """
     blocks = []
     start = None  # the line of a start marker that is still open
@@ -46,11 +47,16 @@ def find_blocks(text: str) -> list[BlockSpan]:
 
 
 def _unpaired(marker: str, number: int) -> NotesError:
+    """The error for a start or end marker with no partner. `number` is its line, from 0."""
     return NotesError(f"{marker} on line {number + 1} has no partner.", "Add it, or remove this.")
 
 
 def rules_in(text: str) -> list[tuple[str, str]]:
-    """The heading and text of each rule in the blocks. Any text there is a rule, bullet or not."""
+    """A (heading, rule) pair for each rule in the rules blocks of a CLAUDE.md's `text`.
+
+    The heading is the nearest above the rule in its block, or "". Any text there but "none yet" is
+    a rule, bullet or not.
+    """
     lines = _plain(text).split("\n")
     rules = []
     for start, end in find_blocks(text):
@@ -72,9 +78,10 @@ def rule_key(rule: str) -> str:
 
 
 def with_block(text: str, rules: Mapping[str, list[str]]) -> str:
-    """`text` with one block, which holds these rules by domain.
+    """A CLAUDE.md's `text` with exactly one rules block, which holds `rules`.
 
-    The first block is rewritten and any others are removed. With none, one is added at the end.
+    `rules` maps each domain's name to its rules. The first block is rewritten and any others are
+    removed. With none, one is added at the end.
     """
     newline = "\r\n" if "\r\n" in text else "\n"
     rule_lines = [line + newline for line in _rule_lines(rules)]
@@ -91,7 +98,10 @@ def with_block(text: str, rules: Mapping[str, list[str]]) -> str:
 
 
 def _rule_lines(rules: Mapping[str, list[str]]) -> list[str]:
-    """The lines between the markers: a heading for each domain, and a bullet for each rule."""
+    """The lines inside a rules block: a heading for each domain, and a bullet for each rule.
+
+    `rules` is keyed by the domain's name. With no domains, the only line says "none yet".
+    """
     lines = []
     for name, domain_rules in rules.items():
         lines.append(f"### {name}")
@@ -102,7 +112,11 @@ def _rule_lines(rules: Mapping[str, list[str]]) -> list[str]:
 
 
 def _with_new_block(text: str, rule_lines: list[str], newline: str) -> str:
-    """`text`, then a blank line, the instruction and a block."""
+    """A CLAUDE.md's `text`, then a blank line, the sentence `INSTRUCTION` and a new rules block.
+
+    `rule_lines` go between the markers, and already end in `newline`, the file's line ending.
+    Raises `NotesError` if `text` ends inside a code fence.
+    """
     with_trial_block = f"{text}\n\n{START}\n{END}\n"
     if not find_blocks(with_trial_block):
         raise NotesError("it ends inside a code fence, where a block would not count.", "Close it.")
@@ -115,11 +129,12 @@ def _with_new_block(text: str, rule_lines: list[str], newline: str) -> str:
 
 
 def without_blocks(text: str) -> str:
-    """`text` without its blocks of rules, and without the instruction above each."""
+    """A CLAUDE.md's `text` without its rules blocks and the "Follow the ..." line above each."""
     return _without(text, find_blocks(text))
 
 
 def _without(text: str, blocks: list[BlockSpan]) -> str:
+    """`text` without these rules blocks, their markers, and the `INSTRUCTION` line above each."""
     lines = lines_with_ends(text)
     for start, end in reversed(blocks):
         if start > 0 and lines[start - 1].strip() == INSTRUCTION:
@@ -132,7 +147,10 @@ def _without(text: str, blocks: list[BlockSpan]) -> str:
 
 
 def _with_mentions_quoted(line: str) -> str:
-    """Put backticks around each `@name` outside code, for which Claude Code would import a file."""
+    """`line` with backticks around each `@name` that is not in backticks already.
+
+    Claude Code would take a bare `@name` in a CLAUDE.md as a file to import.
+    """
 
     def quoted(match: re.Match[str]) -> str:
         return match["code"] or f"`{match['mention']}`"

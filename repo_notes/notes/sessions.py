@@ -16,7 +16,10 @@ HEADINGS = {
 
 
 def left_to_do(log: Note) -> list[Block]:
-    """The next actions and open loops that nobody has ticked or struck through."""
+    """A session log's blocks under "Next actions" and "Open loops" that are still to be done.
+
+    One is done when it is ticked or struck through.
+    """
     outline = log.outline
     left = []
     for block in outline.under(HEADINGS["next"]) + outline.under(HEADINGS["open"]):
@@ -29,5 +32,5 @@ def left_to_do(log: Note) -> list[Block]:
 
 
 def is_closed(log: Note) -> bool:
-    """Whether the log is marked as closed, or has nothing left to do."""
+    """Whether a session log has `status: closed`, or no unfinished next action or open loop."""
     return log.fields.get("status", "").lower() == "closed" or not left_to_do(log)

@@ -12,7 +12,7 @@ def plural(number: int, noun: str) -> str:
 
 
 def first_few(names: Iterable[str], most: int = 5) -> str:
-    """The first few names, and how many more there are."""
+    """Up to `most` names joined by commas, and a count of any others: `a, b and 3 more`."""
     listed = list(names)
     shown = ", ".join(listed[:most])
     if len(listed) <= most:

@@ -25,7 +25,10 @@ class YamlError(NotesError):
 
 
 def yaml_events(text: str) -> Iterator[Event]:
-    """The parser's events. Raises `YamlError` for invalid YAML, or as soon as it nests too deep."""
+    """Parse `text` into ruamel.yaml's events, such as a scalar or the start of a mapping.
+
+    Iterating raises `YamlError` at invalid YAML, or as soon as it nests over `MAX_DEPTH` deep.
+    """
     from ruamel.yaml import YAML, events
     from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
@@ -50,7 +53,10 @@ def yaml_events(text: str) -> Iterator[Event]:
 
 
 def yaml_value(stream: Iterator[Event]) -> Any:
-    """The next value among the events; None at the end of a collection or of the text."""
+    """Read one whole value from a stream of YAML parser events, as a string, list or dict.
+
+    Every scalar stays a string. None when the enclosing list or mapping ends, or the stream does.
+    """
     from ruamel.yaml import events
 
     for event in stream:
@@ -70,7 +76,10 @@ def yaml_value(stream: Iterator[Event]) -> Any:
 
 
 def _values_to_end(stream: Iterator[Event]) -> list[Any]:
-    """The values up to the end of the current list or mapping."""
+    """Read values from YAML parser events until the list or mapping that is open ends.
+
+    For a mapping, keys and values alternate in the result.
+    """
     values: list[Any] = []
     while True:
         value = yaml_value(stream)

@@ -19,7 +19,10 @@ _WORD = r"[\u3040-\u9fff]|\w+"
 
 
 class Element(NamedTuple):
-    """A section, block, line or front-matter entry, as one version has it."""
+    """One unit that a merge compares, as it stands in one version of a note.
+
+    It is a section, a block, a line, or a front-matter key with its value.
+    """
 
     key: str  # elements of two versions that have the same key are the same element
     text: str
@@ -30,7 +33,11 @@ class Element(NamedTuple):
 
 
 class Versions(NamedTuple):
-    """One element in the base and on each side. It is None in a version that lacks it."""
+    """One section, block, line or front-matter key in the three versions that a merge compares.
+
+    `base` is the common ancestor, and `first` and `second` are the two edited sides. Each is None
+    if that version lacks the element.
+    """
 
     base: Element | None
     first: Element | None
@@ -45,12 +52,15 @@ class Versions(NamedTuple):
         )
 
     def sides(self) -> list[Element]:
-        """The element on each side that has it. At least one does."""
+        """Whichever of `first` and `second` are not None, in that order. At least one is."""
         return [side for side in (self.first, self.second) if side]
 
 
 class Rewrites(Enum):
-    """When an element with a new key counts as a rewrite of one that its side removed there."""
+    """When a merge takes an added element for an edit of one removed at the same place.
+
+    Otherwise the two count as a deletion and an unrelated addition.
+    """
 
     NEVER = auto()
     SIMILAR = auto()  # when the two have similar words
@@ -65,7 +75,12 @@ def is_similar(one: str, other: str) -> bool:
 def align(
     base: Sequence[Element], first: Sequence[Element], second: Sequence[Element], rewrites: Rewrites
 ) -> list[Versions]:
-    """The versions of every element that either side holds, in an order that respects both."""
+    """Match up the elements of `base` and of its two edited versions, `first` and `second`.
+
+    Returns one `Versions` for each element that either side still has, in an order with both sides'
+    additions and moves. Elements match when their keys are equal. `rewrites` says when an added one
+    also matches one that was removed at the same place.
+    """
     in_base = _by_id(base, {position: position for position in range(len(base))})
     in_first = _by_id(first, _origins(base, first, rewrites))
     in_second = _by_id(second, _origins(base, second, rewrites))
@@ -79,8 +94,9 @@ def align(
 def _by_id(version: Sequence[Element], origins: dict[int, int]) -> dict[str, Element]:
     """A version's elements in order, each under an id that is the same in every version.
 
-    An element from the base has its position there as its id, such as `3`. An added one has its
-    key and a count, such as `+1 Ship it`, so that what both sides added gets one id.
+    `origins` maps an index in `version` to that element's index in the merge's base, which becomes
+    its id, such as `3`. An added element's id is a count and its key, such as `+1 Ship it`, so that
+    what both sides added gets one id. Each element's `position` is filled in.
     """
     by_id = {}
     times_added: Counter[str] = Counter()
@@ -97,9 +113,10 @@ def _by_id(version: Sequence[Element], origins: dict[int, int]) -> dict[str, Ele
 def _origins(
     base: Sequence[Element], side: Sequence[Element], rewrites: Rewrites
 ) -> dict[int, int]:
-    """Where each element that `side` kept, moved or rewrote came from.
+    """Map the index of each element in `side`, an edited version, to its index in `base`.
 
-    The keys are positions in `side`, and the values are positions in `base`.
+    That covers elements that were kept or moved, and those reworded as far as `rewrites` allows.
+    New ones are left out.
     """
     origins, changes = _diff(base, side)
     origins.update(_moves(base, side, changes))
@@ -117,9 +134,11 @@ def _origins(
 def _diff(
     base: Sequence[Element], side: Sequence[Element]
 ) -> tuple[dict[int, int], list[tuple[range, range]]]:
-    """The origins of the elements that stayed in place, and the changes between those.
+    """Compare `base` and its edited version `side` by their elements' keys.
 
-    A change is a range of `base` and the range of `side` that replaced it. Either may be empty.
+    Returns a map from index in `side` to index in `base` for the elements that stayed in place, and
+    the changes. A change is a range of `base` and the range of `side` that replaced it. Either
+    range may be empty.
     """
     base_keys = [element.key for element in base]
     side_keys = [element.key for element in side]
@@ -139,7 +158,11 @@ def _diff(
 def _moves(
     base: Sequence[Element], side: Sequence[Element], changes: list[tuple[range, range]]
 ) -> dict[int, int]:
-    """The origins of the elements whose key was removed at one place and added at another."""
+    """Map the index in `side` to the index in `base`, for each element that `side` moved.
+
+    `changes` pairs each changed range of `base` with the range of `side` that replaced it. An
+    element has moved if its key is in both a removed and an added range.
+    """
     removed_by_key: dict[str, list[int]] = {}
     for old_range, _ in changes:
         for old in old_range:
@@ -155,7 +178,11 @@ def _moves(
 
 
 def _rewrites(removed: dict[int, str], added: dict[int, str], rewrites: Rewrites) -> dict[int, int]:
-    """The origins of the `added` texts that rewrite a `removed` one. Both are given by position."""
+    """Pair `added` texts with the `removed` texts that they are edits of, as {new: old} indexes.
+
+    `removed` is keyed by index in the base, and `added` by index in the edited version. The most
+    similar pair up first. With `Rewrites.IN_PLACE`, the rest then pair up in order.
+    """
     origins = {}
     removed = dict(removed)
     added = dict(added)
@@ -169,7 +196,10 @@ def _rewrites(removed: dict[int, str], added: dict[int, str], rewrites: Rewrites
 
 
 def _similar_pairs(removed: dict[int, str], added: dict[int, str]) -> list[tuple[int, int]]:
-    """The positions of each removed and added text that are similar, the most similar first."""
+    """Each (key in `removed`, key in `added`) whose two texts share at least half their words.
+
+    The most similar come first. Empty when there are too many pairs to compare.
+    """
     if len(removed) * len(added) > _MAX_COMPARISONS:
         return []
     old_words = {old: _words(text) for old, text in removed.items()}
@@ -187,6 +217,6 @@ def _words(text: str) -> set[str]:
 
 
 def _similarity(one: set[str], other: set[str]) -> float:
-    """The Dice coefficient: 0 with no word in common, and 1 with all."""
+    """How alike two sets of words are, from 0 (none shared) to 1 (all): the Dice coefficient."""
     total = len(one) + len(other)
     return 2 * len(one & other) / total if total else 0

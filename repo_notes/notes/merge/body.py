@@ -23,14 +23,18 @@ _FENCE = re.compile(r"^[ \t>]*(?:```|~~~)", re.M)
 
 
 class Merged(NamedTuple):
-    """The result of a merge."""
+    """The text that a merge produced, and whether it holds a clash."""
 
     text: str
     clashed: bool = False  # some changes conflict, so `text` holds both sides' versions of them
 
 
 def merge_body(base: str, first: str, second: str) -> Merged:
-    """`base` with both sides' changes. Those that conflict are both kept, under `CLASH_MARK`."""
+    """Merge `first` and `second`, two edited versions of the note body `base`.
+
+    Where their changes conflict, both versions are kept below a `CLASH_MARK` comment, `first`'s
+    before `second`'s, and the result's `clashed` is true.
+    """
     if not both_changed(base, first, second):
         return Merged(changed_one(base, first, second))
     sections = align(
@@ -40,7 +44,10 @@ def merge_body(base: str, first: str, second: str) -> Merged:
 
 
 def _merge_and_join(elements: list[Versions], merge: Callable[[Versions], Merged]) -> Merged:
-    """Merge each section or block, and join the results with the right blank lines."""
+    """Call `merge` on each section or block, and join the texts with the right blank lines.
+
+    One that merges to "" is left out. The result has a clash if any of them has.
+    """
     texts = []
     clashed = False
     previous: Versions | None = None
@@ -61,9 +68,10 @@ def _merge_and_join(elements: list[Versions], merge: Callable[[Versions], Merged
 
 
 def _trivial_merge(element: Versions) -> str | None:
-    """The merged text, which is "" for a deleted element. None if the sides edited it differently.
+    """The merged text of a block or line, or None if the two sides wrote different texts for it.
 
-    If one side edited the element and the other deleted it, the edit wins.
+    It is "" for one that was deleted. If one side edited it and the other deleted it, the edit
+    wins.
     """
     base, first, second = element.texts()
     if not both_changed(base, first, second):
@@ -74,6 +82,7 @@ def _trivial_merge(element: Versions) -> str | None:
 
 
 def _merge_section(section: Versions) -> Merged:
+    """Merge the versions of one section, block by block if both sides changed it."""
     base, first, second = section.texts()
     if not both_changed(base, first, second):
         return Merged(changed_one(base, first, second))
@@ -90,12 +99,14 @@ def _merge_section(section: Versions) -> Merged:
 
 
 def _only_heading(blocks: list[Element]) -> list[Element]:
+    """A section's blocks cut down to its heading; empty if they do not start with one."""
     if blocks and blocks[0].kind == "heading":
         return [blocks[0]]
     return []
 
 
 def _merge_block(block: Versions) -> Merged:
+    """Merge the versions of one block. If that fails, keep both sides' and mark the clash."""
     text = _trivial_merge(block)
     if text is not None:
         return Merged(text)
@@ -116,13 +127,19 @@ def _merge_block(block: Versions) -> Merged:
 
 
 def _merge_table(base: str, first: str, second: str) -> Merged:
-    """Merge row by row. Rows that clash stay side by side in one table, with the mark above it."""
+    """Merge two edited versions of the Markdown table `base`, row by row.
+
+    Both versions of a row that clashes stay in the table, and `CLASH_MARK` goes above the table.
+    """
     rows = _merge_lines(base, first, second, is_table=True)
     return _marked_as_clash(rows.text) if rows.clashed else rows
 
 
 def _further_along(first: str, second: str) -> str:
-    """Of two spellings of one item, a ticked task beats an open one, which beats a plain item."""
+    """Whichever of two versions of a list item shows more progress; `first` if they are equal.
+
+    A ticked task beats an open one, which beats an item with no task box.
+    """
     first_box = split_item(first).box.lower()
     second_box = split_item(second).box.lower()
     boxes = ["", "[ ] ", "[x] "]
@@ -147,7 +164,11 @@ def _marked_as_clash(text: str) -> Merged:
 
 
 def _merge_lines(base: str, first: str, second: str, is_table: bool) -> Merged:
-    """Merge one block line by line. A clash is reported, but not marked in the text."""
+    """Merge two edited versions of the block `base`, line by line.
+
+    A clash sets `clashed` in the result, but is not marked in the text. A line that both sides
+    added counts as a clash too, unless the block is a table.
+    """
     lines = align(
         line_elements(base, is_table),
         line_elements(first, is_table),
@@ -167,7 +188,10 @@ def _merge_lines(base: str, first: str, second: str, is_table: bool) -> Merged:
 
 
 def _merge_line(line: Versions) -> Merged:
-    """Merge a line's bullet, checkbox and words, each by itself. A clash keeps both lines."""
+    """Merge the versions of one line, taking its bullet, checkbox and words separately.
+
+    So one side may tick a task that the other rewords. A clash gives both sides' lines, unmarked.
+    """
     text = _trivial_merge(line)
     if text is not None:
         return Merged(text)

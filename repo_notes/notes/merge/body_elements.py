@@ -20,7 +20,10 @@ _NO_HEADING = Block("", 0, 0, level=7)
 
 
 class ItemParts(NamedTuple):
-    """`- [x] Ship it` as `- `, `[x] ` and `Ship it`. Plain text has only `words`."""
+    """A list item in three parts: `- [x] Ship it` is `- `, `[x] ` and `Ship it`.
+
+    `bullet` includes the indent. A missing part is "", so plain text has only `words`.
+    """
 
     bullet: str
     box: str
@@ -41,7 +44,11 @@ def text_key(text: str) -> str:
 
 
 def section_elements(body: str) -> list[Element]:
-    """Each heading with the text up to the next one, keyed by the heading's level and title."""
+    """Split a body for merging, into each heading with the text up to the next heading.
+
+    An element's key, which matches it across versions, is the heading's level and title. Text above
+    the first heading is an element too.
+    """
     outline = parse_outline(body)
     headings = {heading.start: heading for heading in outline.headings()}
     elements = []
@@ -60,7 +67,10 @@ def section_elements(body: str) -> list[Element]:
 
 
 def block_elements(section: str) -> list[Element]:
-    """The heading, list items, code blocks, tables and other text of one section."""
+    """Split the text of one section for merging, into its blocks in order.
+
+    Each element's kind is "heading", "item", "code", "table" or "text".
+    """
     outline = parse_outline(section)
     elements = []
     previous_end = 0
@@ -77,7 +87,11 @@ def block_elements(section: str) -> list[Element]:
 
 
 def _block_key(kind: str, text: str) -> str:
-    """What tells a block from the others of its kind in a section."""
+    """The key that matches a block with the same block in another version of its section.
+
+    It is "" for a heading, the header row for a table, and all of `text` for code. For any other
+    `kind` it is `text` without bullet, checkbox or extra spaces.
+    """
     if kind == "heading":
         return ""  # there is only one, so it matches even when it was renamed
     if kind == "table":
@@ -89,7 +103,11 @@ def _block_key(kind: str, text: str) -> str:
 
 
 def line_elements(block: str, is_table: bool) -> list[Element]:
-    """The lines of one block. A table's divider has the same key however wide it was typed."""
+    """Split the text of one block for merging, into one element for each line.
+
+    A line's key, which matches it across versions, ignores bullet, checkbox and extra spaces. In a
+    table, the `|---|` line has the same key however wide it was typed.
+    """
     elements = []
     for number, line in enumerate(split_lines(block)):
         is_divider = is_table and number == _DIVIDER_LINE

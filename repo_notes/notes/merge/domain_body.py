@@ -23,7 +23,11 @@ from repo_notes.notes.outline import Outline, join_lines
 
 
 class _DomainVersion:
-    """One version of a domain note's body, whose lines can be edited without renumbering them."""
+    """One version of a domain note's body, whose lines can be edited without renumbering them.
+
+    `rows` holds its hypotheses and `rules` each rule's line numbers. Both are keyed by the claim:
+    the statement without any "(contradicted: ...)", as `names.text_key` gives it.
+    """
 
     def __init__(self, body: str) -> None:
         outline = parse_outline(body)
@@ -37,12 +41,15 @@ class _DomainVersion:
             self._lines[number] = None
 
     def drop_row(self, claim: str) -> None:
-        """Drop the row for `claim`, if there is one."""
+        """Leave the hypothesis `self.rows[claim]` out of the edited body, if there is one."""
         if claim in self.rows:
             self.drop_lines([self.rows[claim].line])
 
     def set_row(self, claim: str, confirmations: int, last_seen: date | None, text: str) -> None:
-        """Rewrite the row for `claim`, if there is one. With no date, that cell stays as typed."""
+        """Give the hypothesis `self.rows[claim]` these values in the edited body, if there is one.
+
+        When `last_seen` is None, that cell stays as typed. `self.rows` keeps the old values.
+        """
         row = self.rows.get(claim)
         if row:
             self._lines[row.line] = row.updated_row(confirmations, last_seen, text)
@@ -52,10 +59,11 @@ class _DomainVersion:
 
 
 def merge_domain(base: str | None, first: str, second: str) -> Merged:
-    """Like `merge_body`, but adds up the confirmations that each side gave a hypothesis.
+    """Merge two edited versions of a domain note's body, adding up each side's confirmations.
 
-    A hypothesis that has enough of them then becomes a rule. With no `base`, nothing tells which
-    confirmations are new, so the higher count stands.
+    A hypothesis that then has enough becomes a rule. `base` is the body that both started from. If
+    it is None, nothing tells which confirmations are new, so the higher count stands. All other
+    text merges as in `merge_body`.
     """
     old = _DomainVersion(base or "")
     one = _DomainVersion(first)
@@ -84,9 +92,11 @@ def merge_domain(base: str | None, first: str, second: str) -> Merged:
 def _reconcile_row(
     claim: str, base: _DomainVersion, first: _DomainVersion, second: _DomainVersion, adds_up: bool
 ) -> bool:
-    """If both sides changed or added the row for `claim`, write the merged row into all versions.
+    """Merge a hypothesis that both sides changed or added, and write it into all three versions.
 
-    Returns whether it now has more confirmations than it had on either side.
+    `claim` is its key in `rows`, and both sides must have it. With `adds_up` their confirmations
+    are added; otherwise the higher count stands. Returns whether it now has more than it had on
+    either side. If a side left the row unchanged, nothing is written and the result is False.
     """
     old = base.rows.get(claim)
     one = first.rows[claim]
@@ -107,10 +117,11 @@ def _reconcile_row(
 def _settle_lone_row(
     claim: str, base: _DomainVersion, keeper: _DomainVersion, remover: _DomainVersion
 ) -> None:
-    """Decide about a row that `keeper` has and `remover` deleted, made a rule or never had.
+    """Resolve a hypothesis that only the side `keeper` has, by dropping lines from either side.
 
-    A new contradiction beats the promotion to a rule, and a promotion beats any other edit. A
-    deletion takes effect only if the row is unchanged.
+    `claim` is its key in `rows`. If the other side, `remover`, made it a rule, the row is dropped,
+    unless `keeper` has contradicted it since `base`: then the rule is. If `remover` deleted it, the
+    row is dropped only if `keeper` left it unchanged. Does nothing if `keeper` lacks the row.
     """
     row = keeper.rows.get(claim)
     if not row:
@@ -125,19 +136,26 @@ def _settle_lone_row(
 
 
 def _is_newly_contradicted(old: Hypothesis | None, row: Hypothesis) -> bool:
-    """Whether `row` gives a reason against its claim that the base's row did not give."""
+    """Whether `row` ends in "(contradicted: ...)" and its text differs from that of `old`.
+
+    `old` is the same hypothesis before the edits, or None if it did not exist then.
+    """
     if old and old.text == row.text:
         return False
     return bool(_reason_against(row))
 
 
 def _reason_against(row: Hypothesis) -> str:
-    """What follows the claim in the row's text, such as ` (contradicted: why)`. It may be ""."""
+    """The ` (contradicted: why)` at the end of a hypothesis's text, or "" if it has none."""
     return row.text.removeprefix(row.claim)
 
 
 def _total_confirmations(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) -> int:
-    """Both sides' confirmations, with those that they have in common counted once."""
+    """The confirmations of a hypothesis's two edited rows added up, counting shared ones once.
+
+    `old` is the row that both started from, or None if each side added it. With 2 in `old`, 3 and 4
+    give 5. The result is at least 1.
+    """
     if _is_newly_contradicted(old, one) and _is_newly_contradicted(old, other):
         in_common = 1  # a contradiction restarts the count at 1
     elif old:
@@ -150,7 +168,10 @@ def _total_confirmations(old: Hypothesis | None, one: Hypothesis, other: Hypothe
 
 
 def _merge_row_text(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) -> str:
-    """The claim with every reason that either side gave against it."""
+    """The merged text of a hypothesis, with the "(contradicted: ...)" that either side added.
+
+    `one` and `other` are the two sides' rows. `old` is the row that both started from, or None.
+    """
     old_claim = old.claim if old else ""
     claim = changed_one(old_claim, one.claim, other.claim)
 
@@ -163,7 +184,10 @@ def _merge_row_text(old: Hypothesis | None, one: Hypothesis, other: Hypothesis) 
 
 
 def _promote_to_rules(body: str, claims: list[str]) -> str:
-    """`body` with each of these hypotheses made a rule, if it has enough confirmations."""
+    """`body` with each hypothesis in `claims` made a rule, if it has enough confirmations.
+
+    `claims` holds their statements as `names.text_key` gives them.
+    """
     for claim in claims:
         row = _rows_by_claim(parse_outline(body)).get(claim)
         if row and row.confirmations >= domain.CONFIRMATIONS_FOR_RULE:
@@ -174,7 +198,10 @@ def _promote_to_rules(body: str, claims: list[str]) -> str:
 
 
 def _fix_placeholder(body: str) -> str:
-    """`body` with `NONE_YET` under Rules if nothing else is there, and without it if a rule is."""
+    """A domain note's `body` with the "none yet" line under Rules brought up to date.
+
+    It is added if nothing else is under that heading, and removed if a rule is.
+    """
     outline = parse_outline(body)
     if _rule_lines_by_claim(outline):
         placeholders = _placeholder_lines(outline)
@@ -185,10 +212,12 @@ def _fix_placeholder(body: str) -> str:
 
 
 def _rows_by_claim(outline: Outline) -> dict[str, Hypothesis]:
+    """Each hypothesis, by the `text_key` of its statement without any "(contradicted: ...)"."""
     return {text_key(row.claim): row for row in domain.hypotheses(outline)}
 
 
 def _rule_lines_by_claim(outline: Outline) -> dict[str, range]:
+    """The line numbers of each bullet under Rules, by the `text_key` of its text."""
     rules = domain.bullets(outline, RULES)
     return {text_key(text): range(block.start, block.end) for block, text in rules.items()}
 

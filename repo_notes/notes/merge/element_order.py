@@ -15,10 +15,11 @@ _END = ""
 def merged_order(
     base: list[str], first: list[str], second: list[str], depths: dict[str, int]
 ) -> list[str]:
-    """Every id that either side holds, once, with both sides' additions and moves.
+    """One order for the ids in `first` and `second`, two edited versions of the list `base`.
 
-    `depths` has the depth of each of those ids. Of two additions at one place, the deeper goes
-    first because it continues what stands above, as a subsection does.
+    Each id that either holds appears once, and both sides' additions and moves apply. `depths` says
+    how deeply each of those ids is nested, such as a heading's level. Of two additions at one
+    place, the deeper goes first because it continues what stands above, as a subsection does.
     """
     first_runs = _inserted_runs(base, first)
     second_runs = _inserted_runs(base, second)
@@ -35,7 +36,10 @@ def merged_order(
 
 
 def _inserted_runs(base: list[str], side: list[str]) -> dict[str, list[str]]:
-    """Each run of ids that `side` added or moved, by its anchor: the unmoved id that it follows."""
+    """The ids that `side` added to `base` or moved, grouped by the unmoved id that they follow.
+
+    From `a b` to `a x y b` that is `{a: [x, y]}`. Those at the very start are under `_START`.
+    """
     unmoved = set()
     for match in SequenceMatcher(None, base, side, autojunk=False).get_matching_blocks():
         unmoved.update(base[match.a : match.a + match.size])
@@ -51,10 +55,11 @@ def _inserted_runs(base: list[str], side: list[str]) -> dict[str, list[str]]:
 
 
 def _merge_runs(first: list[str], second: list[str], depths: dict[str, int]) -> list[str]:
-    """One run from two that were inserted at the same place.
+    """Join two lists of ids that the two sides of a merge inserted at the same place.
 
     An id that both hold appears once, after what precedes it in either: `a s b` and `c s d` give
-    `a c s b d`.
+    `a c s b d`. The ids of `first` lead, unless those of `second` start with one that is nested
+    deeper, according to `depths`.
     """
     if not first or not second:
         return first or second
@@ -74,7 +79,10 @@ def _merge_runs(first: list[str], second: list[str], depths: dict[str, int]) -> 
 
 
 def _stretches_before(shared: set[str], run: list[str]) -> dict[str, list[str]]:
-    """`run` cut at the `shared` ids: the ids just before each of them, and those before `_END`."""
+    """Split the list `run` at its `shared` ids, and map each of those to the ids just before it.
+
+    The ids after the last one go under `_END`: `a s b` gives `{s: [a], _END: [b]}`.
+    """
     stretches = {}
     stretch: list[str] = []
     for id_ in run:

@@ -18,9 +18,12 @@ _DATE_KEYS = ("updated", "last-run", "next-run")
 def merge_entries(
     base: Document, first: Document, second: Document, merged_body: str
 ) -> tuple[list[str], list[str]]:
-    """The merged entries, and both sides' versions of each entry that clashed. Lines end in LF.
+    """Merge the front matter of `first` and `second`, two edited versions of `base`.
 
-    A key can hold only one value, so in a clash the merged entries have that of `first`.
+    Returns the merged entries, and both sides' versions of each that clashed. An entry is the text
+    of one key with its value, in lines that end in LF. A key can hold only one value, so in a clash
+    the merged entries have that of `first`. If both sides changed `cites`, only the citations still
+    in `merged_body` are kept.
     """
     entries = []
     clashing = []
@@ -49,7 +52,10 @@ def date_under(document: Document, key: str) -> date:
 
 
 def _elements(document: Document) -> list[Element]:
-    """The entries, each ending in LF. A line with no key, such as a comment, is its own key."""
+    """Split front matter for merging, into one element for each key with its value, ending in LF.
+
+    A line with no key, such as a comment, is an element too, and is matched by its whole text.
+    """
     elements = []
     for entry in document.entries:
         text = entry.replace("\r\n", "\n").removesuffix("\n") + "\n"
@@ -58,7 +64,10 @@ def _elements(document: Document) -> list[Element]:
 
 
 def _values_clash(key: str, first: Document, second: Document) -> bool:
-    """Whether the user has to choose between the two sides' values for `key`."""
+    """Whether the two sides' values for the front-matter `key` differ, so the user must choose.
+
+    Never for `verified` or a date such as `updated`, which the merge settles by itself.
+    """
     if key == "verified" or key in _DATE_KEYS:
         return False
     return bool(first.get(key) != second.get(key))
@@ -71,7 +80,7 @@ def _entry_text(key: str, value: Any) -> str:
 
 
 def _merge_branches(base: Document, first: Document, second: Document) -> list[str]:
-    """The branches of both sides, without those that either side removed."""
+    """The `branches` in either side's front matter, without any that a side removed from `base`."""
     in_first = recorded_branches(first)
     in_second = recorded_branches(second)
     kept_by_both = set(in_first) & set(in_second)
@@ -82,7 +91,11 @@ def _merge_branches(base: Document, first: Document, second: Document) -> list[s
 def _merge_cites(
     base: Document, first: Document, second: Document, merged_body: str
 ) -> dict[str, str]:
-    """The recorded place of each citation that `merged_body` still holds."""
+    """Merge the `cites` in the front matter of `first` and `second`, two versions of `base`.
+
+    Returns each citation's place as text, by the citation. Those that `merged_body` no longer holds
+    are left out. If both sides changed a place, that of `first` wins.
+    """
     base_places = stored_cites(recorded_cites(base))
     first_places = stored_cites(recorded_cites(first))
     second_places = stored_cites(recorded_cites(second))

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def changed_one(base: T, first: T, second: T) -> T:
-    """The side that differs from `base`. If both do, the first."""
+    """Whichever of `first` and `second` differs from `base`; `first` if both or neither do."""
     return second if first == base else first
 
 

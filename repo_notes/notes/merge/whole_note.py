@@ -14,10 +14,11 @@ from repo_notes.notes.outline import split_lines
 
 
 def merge_note(path: str, base: str | None, ours: str, theirs: str) -> Merged:
-    """`base` with both sides' changes. Those that conflict are both kept, under `CLASH_MARK`.
+    """Merge `ours` and `theirs`, two edited versions of `base`, the text of the note at `path`.
 
-    With no `base`, what the two share counts once, so merging a note again adds nothing. A `base`
-    of "" says that each side started the note by itself, so their confirmations add up.
+    Changes that conflict are both kept, under a `CLASH_MARK` comment. When `base` is None, what the
+    two share counts once, so merging a note again adds nothing. A `base` of "" says that each side
+    started the note by itself, so in a domain note their confirmations add up.
     """
     if base in (ours, theirs):
         return Merged(changed_one(base, ours, theirs))
@@ -50,12 +51,19 @@ def merge_note(path: str, base: str | None, ours: str, theirs: str) -> Merged:
 
 
 def _precedence(document: Document) -> tuple[date, str]:
-    """A sort key for the sides: the date updated, then the text, so that both machines agree."""
+    """A sort key for the two sides of a merge, of which the greater is preferred in a clash.
+
+    It is the `updated` date and then the text, so that both machines choose the same side.
+    """
     return date_under(document, "updated"), document.text()
 
 
 def _with_clashing_entries(body: str, entries: list[str]) -> str:
-    """`body` with these front-matter entries quoted at its end, under `CLASH_MARK`."""
+    """`body`, then a `CLASH_MARK` and a block quote of the front matter that could not be merged.
+
+    Each of `entries` is the text of a key with its value, ending in LF. With none, `body` is
+    returned as it is.
+    """
     if not entries:
         return body
     while body and not body.endswith("\n\n"):

@@ -45,7 +45,10 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """Each secret in `text`, in order, except on lines that carry `ALLOW_MARK`."""
+    """Each credential, card number and national ID number in `text`, in order.
+
+    One that starts on a line marked `<!-- test-credential -->` is left out.
+    """
     spans = [
         *_find_private_keys(text),
         *_find_vendor_tokens(text),
@@ -69,7 +72,11 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def mask_secrets(text: str) -> str:
-    """`text` with each secret replaced. Lines and their indents stay, so YAML still parses."""
+    """`text` with `(masked)` in place of each credential, card number and national ID number.
+
+    Lines and their indents stay, so YAML still parses. A secret that starts on a line marked
+    `<!-- test-credential -->` stays too.
+    """
     parts = []
     copied_to = 0
     for secret in find_secrets(text):
@@ -101,7 +108,10 @@ def _find_private_keys(text: str) -> Iterator[SecretSpan]:
 
 
 def _find_vendor_tokens(text: str) -> Iterator[SecretSpan]:
-    """Each credential in a format that `VENDORS` lists."""
+    """Where `text` has a credential in a vendor's known format, such as a GitHub token.
+
+    `VENDORS` lists the formats. Placeholders in such a format are left out.
+    """
     # Few words are long enough to hold a token, so a look at those rules out most formats quickly.
     long_words = " ".join([word for word in text.split() if len(word) >= SHORTEST_TOKEN])
     for kind, hint, shape in VENDORS:

@@ -48,6 +48,10 @@ _TO_LAYOUT = bytes.maketrans(b"123456789-.", b"000000000  ")
 
 
 def _is_card(digits: str) -> bool:
+    """Whether `digits` could be a real card's number, by its issuer, length and check digit.
+
+    A test number with very few different digits, such as 4242 4242 4242 4242, is not.
+    """
     if not _passes_luhn_check(digits) or len(set(digits)) < _MIN_DIFFERENT_CARD_DIGITS:
         return False
     return bool(pattern(_ISSUED_CARD_DIGITS).fullmatch(digits))
@@ -70,6 +74,7 @@ def _is_brazilian_cpf(digits: str) -> bool:
 
 
 def _cpf_check_digit(digits: str) -> str:
+    """The check digit that follows `digits` in a CPF, the Brazilian taxpayer number."""
     total = 0
     for weight, digit in enumerate(reversed(digits), start=2):
         total += weight * int(digit)
@@ -77,7 +82,10 @@ def _cpf_check_digit(digits: str) -> str:
 
 
 def _is_chinese_id(digits: str) -> bool:
-    """Whether the 18th digit is the check digit of ISO 7064 MOD 11-2."""
+    """Whether a Chinese ID number has the right check digit, by ISO 7064 MOD 11-2.
+
+    `digits` is its 18 digits, or only 17 if the number ends in X.
+    """
     values = [int(digit) for digit in digits]
     if len(values) < 18:
         values.append(10)  # that check digit is written X, which `digits` lacks
@@ -115,5 +123,6 @@ def find_id_numbers(text: str) -> Iterator[SecretSpan]:
 
 
 def _is_example(digits: str) -> bool:
+    """Whether `digits` is one digit repeated, or starts like a published test or sample number."""
     is_one_digit_repeated = len(set(digits)) == 1
     return is_one_digit_repeated or digits.startswith(_PUBLISHED)

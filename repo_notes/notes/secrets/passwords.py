@@ -71,7 +71,11 @@ class _NamedValue(NamedTuple):
 
 
 def find_passwords(text: str) -> Iterator[SecretSpan]:
-    """Each password or key in a login, or after a name such as `password` or `api_key`."""
+    """Where `text` has a password or key that only the words around it give away.
+
+    It stands in a URL, command or header, as in `curl -u me:x`, or after a name such as `password`
+    or `api_key`. The spans are in no order and may overlap.
+    """
     lower = text.encode("ascii", "replace").lower().decode()  # `str.lower` may shift offsets
     yield from _logins(text, lower)
     for name in (*_PASSWORD_NAMES, *_KEY_NAMES):
@@ -80,6 +84,10 @@ def find_passwords(text: str) -> Iterator[SecretSpan]:
 
 
 def _logins(text: str, lower: str) -> Iterator[SecretSpan]:
+    """Where `text` has a password or token in a URL, a command such as `curl -u`, or a header.
+
+    `lower` is `text` in lower case.
+    """
     for kind, hint, shape in _LOGINS:
         if hint not in lower:
             continue
@@ -92,7 +100,10 @@ def _logins(text: str, lower: str) -> Iterator[SecretSpan]:
 
 
 def _secrets_after(name: str, text: str, lower: str) -> Iterator[SecretSpan]:
-    """The secrets that follow `name`, in any letter case. `lower` is `text` in lower case."""
+    """Where `text` has a secret as the value after `name`, a lower-case word such as `token`.
+
+    `lower` is `text` in lower case with the same offsets, so the name is found in any letter case.
+    """
     resume_at = 0
     while (name_start := lower.find(name, resume_at)) >= 0:
         name_end = name_start + len(name)
@@ -113,7 +124,11 @@ def _secrets_after(name: str, text: str, lower: str) -> Iterator[SecretSpan]:
 
 
 def _read_named_value(text: str, name_start: int, match: re.Match[str]) -> _NamedValue | None:
-    """Take apart a name and the `_AFTER_NAME` match behind it. None if the value is too short."""
+    """Take apart a setting such as `DB_PASSWORD=x`; None if its value is too short for a secret.
+
+    `name_start` is the offset in `text` of the word that suggests a secret, here `PASSWORD`.
+    `match` is the match of `_AFTER_NAME` right after that word, here `=x`.
+    """
     quoting = match.lastgroup or "bare"
     value = match[quoting]
     if len(value) < MIN_PASSWORD_LENGTH:
@@ -133,11 +148,16 @@ def _read_named_value(text: str, name_start: int, match: re.Match[str]) -> _Name
 
 
 def _first_value(text: str) -> str:
-    """`text` up to the next setting of a query or connection string, or a closing tag."""
+    """`text` up to where an unquoted value ends: `abc&user=me` and `abc</key>` both give `abc`.
+
+    It ends at the next setting of a query or connection string, a closing tag or an escaped line
+    break. With none of those, all of `text` is returned.
+    """
     return pattern(_END_OF_BARE_VALUE).split(text, maxsplit=1)[0]
 
 
 def _end_of_value(text: str, named: _NamedValue) -> int:
+    """The offset in `text` just after the value, including any rest that was too long to match."""
     end = named.start + len(named.value)
     if len(named.value) <= _SURELY_WHOLE_LENGTH:
         return end
@@ -146,7 +166,10 @@ def _end_of_value(text: str, named: _NamedValue) -> int:
 
 
 def _kind_of_secret(named: _NamedValue) -> str | None:
-    """Words for a message, such as "a password", or None if the value is harmless."""
+    """What a setting such as `DB_PASSWORD=x` holds: "a password", "a secret key", or None.
+
+    None means that the value is harmless.
+    """
     if named.name.lower() in _PASSWORD_NAMES:
         return "a password" if _holds_password(named) else None
     if _holds_chosen_secret(named) or (_names_a_credential(named) and is_key(named.value)):
@@ -155,6 +178,7 @@ def _kind_of_secret(named: _NamedValue) -> str | None:
 
 
 def _holds_password(named: _NamedValue) -> bool:
+    """Whether the value after a name such as `password` or `pwd` looks like a real password."""
     # `pass` is an everyday word, so it counts only as in `smtp_pass`, `db.pass` or `PASS`.
     if named.name.lower() == "pass" and named.name != "PASS":
         is_part_of_name = named.prefix.endswith(("_", "."))
@@ -181,9 +205,10 @@ def _holds_chosen_secret(named: _NamedValue) -> bool:
 
 
 def _names_a_credential(named: _NamedValue) -> bool:
-    """Whether the whole name is that of a key or token which gives access to something.
+    """Whether a setting's name, such as `API_KEY`, is that of a key or token that gives access.
 
-    A cache key or a page token is as random as a credential, and opens nothing.
+    The value is not looked at. A cache key or a page token is as random as a credential, and gives
+    access to nothing.
     """
     prefix = named.prefix
     if named.name.lower() != "key":

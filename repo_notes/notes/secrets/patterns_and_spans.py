@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 
 class SecretSpan(NamedTuple):
-    """Where one scan found a secret. Another scan may find an overlapping one."""
+    """A secret at `text[start:end]` of the text searched. Two spans may overlap."""
 
     start: int
     end: int
@@ -20,5 +20,8 @@ class SecretSpan(NamedTuple):
 
 @lru_cache(maxsize=1000)
 def pattern(source: str) -> re.Pattern[str]:
-    """`source` compiled for ASCII. That waits for first use, since most texts need few patterns."""
+    """The regular expression `source`, compiled with `re.ASCII` and cached.
+
+    Patterns are compiled on first use and not on import, since most texts need few of them.
+    """
     return re.compile(source, re.ASCII)

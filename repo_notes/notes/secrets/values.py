@@ -81,7 +81,10 @@ _MIN_SHARE_OF_LETTERS = 0.7
 
 
 def is_token(text: str) -> bool:
-    """Whether text in a credential's format is one, rather than a placeholder or a run of words."""
+    """Whether `text`, which already matches a credential's format, seems to be a real one.
+
+    False for a placeholder or a run of words, such as `sk-ant-api03-goes-here`.
+    """
     if pattern(_PLACEHOLDER).search(text):
         return False
     return len(text) >= _WORDS_ARE_SHORTER_THAN or not pattern(_SEPARATED_WORDS).fullmatch(text)
@@ -116,7 +119,8 @@ def is_password(value: str) -> bool:
 def has_password_shape(value: str, is_prose: bool = False) -> bool:
     """Whether a value looks like a password by itself, and not like a word or a name in code.
 
-    It takes more in prose, where any word may follow "the password is".
+    `is_prose` says that it comes from a sentence or table. The test is then stricter, since any
+    word may follow "the password is".
     """
     if pattern(_TECHNICAL_TERM).fullmatch(value) or pattern(_AMOUNT_OR_VERSION).fullmatch(value):
         return value.isdigit() and not is_prose

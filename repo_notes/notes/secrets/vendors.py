@@ -24,7 +24,11 @@ _RANDOM = (
 
 
 def _prefixed(kind: str, prefixes: str, rest: str) -> list[tuple[str, str, str]]:
-    """A row for each of the space-separated `prefixes`, which the pattern `rest` must follow."""
+    """One (kind, prefix, pattern) row of `VENDORS` for each of the space-separated `prefixes`.
+
+    `kind` names the credential in a message, such as "a GitHub token". `rest` is the regular
+    expression for what follows the prefix.
+    """
     rows = []
     for prefix in prefixes.split():
         escaped = prefix.replace(".", r"\.")
