@@ -20,7 +20,11 @@ _SCP_ADDRESS = r"(?!file:)(?:[^/]*@)?(?P<host>[^/:\\]{2,}):(?P<path>.*)"
 
 
 class Checkout:
-    """A work tree, or a plain folder. Git is asked for each fact only when it is first needed."""
+    """A git work tree, or a plain folder. Git is asked for each fact only when it is first needed.
+
+    `top` is its outermost folder. `common_dir` is the git folder that all worktrees of the clone
+    share, or None outside git.
+    """
 
     def __init__(self, top: Path, common_dir: Path | None = None) -> None:
         self.top = top
@@ -32,7 +36,11 @@ class Checkout:
 
     @property
     def home(self) -> Path:
-        """The path that stands for all worktrees of this clone: the main one, or the git folder."""
+        """One path that is the same for all worktrees of this clone, by which the config lists it.
+
+        It is the top of the main worktree, or the git folder itself if that is not called `.git`,
+        as in a bare clone. Outside git it is `top`.
+        """
         if self.common_dir is None:
             return self.top
         if self.common_dir.name == ".git":
@@ -41,9 +49,10 @@ class Checkout:
 
     @cached_property
     def origin(self) -> str | None:
-        """The normalised URL of the remote `origin`, or else of the only remote.
+        """The URL of the remote `origin`, or else of the only remote, as `host/owner/name`.
 
-        A remote called `upstream` never counts: it is the repo that this one was forked from.
+        A remote on this machine gives its full path, and with no such remote it is None. One called
+        `upstream` never counts: it is the repo that this one was forked from.
         """
         remotes = self.ask("remote", "-v") or ""
         urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", remotes, re.M))
@@ -61,11 +70,12 @@ class Checkout:
 
     @property
     def feature_branch(self) -> str | None:
-        """The current branch, unless it is one of `MAIN_BRANCHES`."""
+        """The current branch's name; None on a main branch, such as `master`, or on no branch."""
         return None if self.branch in MAIN_BRANCHES else self.branch
 
     @cached_property
     def head(self) -> str | None:
+        """The id of the current commit; None outside git, or before the first commit."""
         return self.ask("rev-parse", "-q", "--verify", "HEAD")
 
     @cached_property
@@ -81,7 +91,7 @@ class Checkout:
 
     @property
     def is_clone(self) -> bool:
-        """Whether it began with `git clone`, as far as the reflog still tells."""
+        """Whether the repo was made by `git clone`, going by the oldest entry in its reflog."""
         reflog = self.ask("reflog", "--format=%gs") or ""
         oldest_entry = reflog.rpartition("\n")[2]
         return "clone: " in oldest_entry
@@ -93,7 +103,10 @@ class Checkout:
         return list(dict.fromkeys(paths))
 
     def has_commit(self, commit: str) -> bool:
-        """Whether the repo has the commit with this id. Only hex is passed on to git."""
+        """Whether the repo has the commit with this full or short id.
+
+        Anything but 7 to 64 hex digits, such as a branch's name, gives False and never reaches git.
+        """
         if not re.fullmatch("[0-9a-f]{7,64}", commit):
             return False
         return self.ask("rev-parse", "-q", "--verify", f"{commit}^{{commit}}") is not None
@@ -130,7 +143,7 @@ def find_checkout(folder: Path) -> Checkout:
 def normalise_remote(url: str, base: Path) -> str:
     """A remote's URL as `host/owner/name`, the same for ssh and https, with no user or password.
 
-    A remote on this machine gives its full path; a relative one is taken from `base`.
+    A remote on this machine gives its full path; a relative one starts at the folder `base`.
     """
     url = re.sub(r"^[\w+.-]+::", "", url)  # the name of a remote helper
     remote = re.match(_URL, url) or re.match(_SCP_ADDRESS, url)

@@ -37,9 +37,11 @@ _OPEN_FLAGS = (
 
 
 class Tree:
-    """The work tree with its uncommitted files, or the commit `at`. Paths are from the top.
+    """Lists and reads the files of the work tree, uncommitted ones too, or of the commit `at`.
 
-    Its lookups share one deadline, and `patience` multiplies the time that they are allowed.
+    Paths are from the checkout's top. Its searches share one time limit, which starts when it is
+    created and after which they raise `GitTimeout`. `patience` multiplies that limit: 2 allows
+    twice as long.
     """
 
     def __init__(self, checkout: Checkout, at: str | None = None, patience: float = 1) -> None:
@@ -53,23 +55,35 @@ class Tree:
         self._deadline = time.monotonic() + patience * self._seconds_allowed
 
     def time_left(self) -> float:
-        """Seconds to the deadline. Raises `GitTimeout` once it has passed."""
+        """The seconds that are left of this tree's time limit. Raises `GitTimeout` if none are."""
         seconds = self._deadline - time.monotonic()
         if seconds <= 0:
             raise GitTimeout("The code took too long to search.", "Try again.")
         return seconds
 
     def extend_deadline(self) -> None:
-        """Leave at least a quarter of the usual time, after a search that may have used it all."""
+        """Extend this tree's time limit, so that at least a quarter of the usual time is left.
+
+        Call it after a search that may have used all the time.
+        """
         self._deadline = max(self._deadline, time.monotonic() + self._seconds_allowed / 4)
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        """Run git in the checkout. Raises `GitTimeout` at the deadline."""
+        """Run git in the checkout and return its output.
+
+        Raises `GitError` for an exit status outside `ok`, and `GitTimeout` when this tree's time
+        limit is reached.
+        """
         return git_bytes(self.checkout.top, *args, stdin=stdin, ok=ok, timeout=self.time_left())
 
     @cached_property
     def listing(self) -> dict[str, str]:
-        """Each file that git does not ignore, with the tag that `ls-files -t` gives it."""
+        """The path of each file that git does not ignore, with its tag from `git ls-files -t`.
+
+        "H" is tracked, "?" is untracked, and "S" has to be read from git, as all of a commit's
+        files do. A tracked file that was deleted from the disk is still listed. In a git repo, the
+        time limit does not apply to this.
+        """
         if not self.checkout.is_git:
             return self._list_plain_folder()
         if self.at:
@@ -81,6 +95,7 @@ class Tree:
         return {entry[2:].rstrip("/"): entry[0] for entry in split_z(as_text(output))}
 
     def _list_plain_folder(self) -> dict[str, str]:
+        """The path of each file in a checkout that is not a git repo, each tagged as untracked."""
         paths = []
         for path in self._walk(""):
             self.time_left()  # raises at the deadline
@@ -90,13 +105,17 @@ class Tree:
         return dict.fromkeys(paths, _UNTRACKED)
 
     def is_only_in_git(self, path: str) -> bool:
-        """Whether a file must be read from git: it is a commit's, or a sparse checkout omits it."""
+        """Whether a file has to be read from git, and not from the disk.
+
+        That is so when this tree is a commit, or when a sparse checkout leaves the file out.
+        """
         return self.listing.get(path) == _ONLY_IN_GIT
 
     def is_known_to_exist(self, path: str) -> bool:
-        """A quick test that a file exists, for large checkouts. False means "ask `listing`".
+        """Whether the checkout is a large one, and this file is both tracked and on disk.
 
-        It spares the search for untracked files that makes `listing` slow there.
+        It is a shortcut past `listing`, whose search for untracked files is slow there. False does
+        not mean that the file is missing: look in `listing` then.
         """
         return self.is_large and self.is_on_disk(path) and os.fsencode(path) in self._tracked
 
@@ -105,7 +124,10 @@ class Tree:
         return set(git_bytes(self.checkout.top, "ls-files", "-z").split(b"\0"))
 
     def has(self, path: str) -> bool:
-        """Whether a file of `listing` is still there, as one that was deleted stays listed."""
+        """Whether the file is on disk, or can be read from git for a commit or a sparse checkout.
+
+        Use it on paths from `listing`, which also lists tracked files that have been deleted.
+        """
         return self.is_only_in_git(path) or self.is_on_disk(path)
 
     def files_without(self, words: Iterable[bytes]) -> set[str]:
@@ -125,7 +147,10 @@ class Tree:
         return tracked.difference(os.fsdecode(matching).split("\0"))
 
     def is_on_disk(self, path: str) -> bool:
-        """Whether a file is there, or for `path/`, a folder that holds one. Starts no git."""
+        """Whether `path` exists on disk. One that ends in `/` must be a folder with a file below.
+
+        False if it leads out of the checkout, or if this tree is a commit. Starts no git.
+        """
         if self.at or not self._is_inside(path):
             return False
         if path.endswith("/"):
@@ -138,7 +163,8 @@ class Tree:
     def _walk(self, folder: str) -> Iterator[str]:
         """The path of each file on disk below `folder`, apart from `IGNORED_NAMES`, in any order.
 
-        Unlike `os.walk`, it gives the first file without reading the rest of that folder.
+        `folder` ends in a slash, or is "" for the top. Unlike `os.walk`, it gives the first file
+        without reading the rest of that folder.
         """
         pending = [folder]
         while pending:
@@ -153,19 +179,29 @@ class Tree:
                         yield prefix + entry.name
 
     def text_on_disk(self, path: str) -> bytes:
-        """A file's bytes, read once; empty when it is not there. Starts no git."""
+        """A file's bytes from the disk, cached; empty when it is not there. Starts no git.
+
+        A binary or huge file is cut short. If this tree is a commit, the disk is not read.
+        """
         if path not in self._texts:
             self._texts[path] = b"" if self.at else self._read(path)
         return self._texts[path]
 
     def text(self, path: str) -> bytes:
-        """A file's bytes, read once: from the disk, or from git if it `is_only_in_git`."""
+        """A file's bytes, cached; empty when there is no such file.
+
+        They come from the disk, or from git if this tree is a commit or a sparse checkout leaves
+        the file out.
+        """
         if not self.text_on_disk(path) and self.is_only_in_git(path):
             self._texts.update(self.texts([path]))
         return self._texts[path]
 
     def texts(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        """Each listed file's path and bytes, in order. Raises `GitTimeout` at the deadline."""
+        """Yield the path and the bytes of each of `paths`, in order, from the disk or from git.
+
+        A file that cannot be read is empty. Raises `GitTimeout` at this tree's time limit.
+        """
         commit = self.at or "HEAD"
         for start in range(0, len(paths), _FILES_PER_BATCH):
             batch = paths[start : start + _FILES_PER_BATCH]
@@ -180,7 +216,10 @@ class Tree:
                     yield path, self._read(path)
 
     def objects(self, names: Sequence[str]) -> list[bytes | None]:
-        """The content of each git object, such as `commit:path`; None where there is none."""
+        """The content of each git object in `names`, in order; None for one that the repo lacks.
+
+        A name is an object's id, or `commit:path`.
+        """
         return [found.content if found else None for found in read_objects(self.git, names)]
 
     def _read(self, path: str) -> bytes:
@@ -216,7 +255,10 @@ class Tree:
 
 
 def may_be_truncated(text: bytes) -> bool:
-    """Whether `Tree` may have stopped reading this file early, as it does a binary or huge one."""
+    """Whether `text`, a file's bytes as `Tree` read them, may be only the start of the file.
+
+    `Tree` stops early in a binary or huge file.
+    """
     if len(text) < _FIRST_READ_BYTES:
         return False
     return b"\0" in text or len(text) > _SECOND_READ_BYTES
@@ -229,15 +271,16 @@ def is_relative(path: str) -> bool:
 
 
 def _seconds_allowed(is_large: bool) -> float:
-    """How long the lookups in one tree may take.
+    """The time limit for all the searches of one `Tree`, given whether the checkout is large.
 
-    In a large checkout they are cut short. In a smaller one they are slow only on a busy machine.
+    In a large checkout it is meant to cut them short. In a smaller one it is reached only on a busy
+    machine.
     """
     return 1.3 if is_large else 10
 
 
 def _count_tracked_files(checkout: Checkout) -> int:
-    """The number of files in git's index, read from its header, which starts no git."""
+    """The number of files in git's index, or 0 with none. Reads its header, and starts no git."""
     git_dir = checkout.common_dir or checkout.top / ".git"
     try:
         with open(git_dir / "index", "rb") as index:

@@ -22,7 +22,7 @@ _HUNK_HEADING_SETTING = (
 
 
 class Work(NamedTuple):
-    """What was recently done to the code."""
+    """Recent commits to the code and uncommitted changes, with their files and diffs."""
 
     commits: list[str]  # short id and subject, newest first
     files: list[str]  # changed by those commits
@@ -31,9 +31,10 @@ class Work(NamedTuple):
 
 
 def recent_work(checkout: Checkout, since: float) -> Work:
-    """The branch's commits, or else the user's since the last save, and what is uncommitted.
+    """The commits and the uncommitted changes that a save should describe; empty outside git.
 
-    `since` is the Unix time of the last save, or 0 if there was none.
+    The commits are those that only the feature branch has or, with none, the user's own since the
+    last save. `since` is the Unix time of that save; 0 means there was none, and looks back a week.
     """
     if not checkout.is_git:
         return Work([], [], [], {})
@@ -51,7 +52,10 @@ def recent_work(checkout: Checkout, since: float) -> Work:
 
 
 def _branch_commits(checkout: Checkout) -> list[str]:
-    """The commits of a feature branch that are on no main branch, local or remote."""
+    """The current branch's commits that are on no main branch, local or remote.
+
+    Each is a short id and a subject, newest first. Empty on a main branch, or if the repo has none.
+    """
     if checkout.branch in MAIN_BRANCHES:
         return []
     patterns = [f"refs/heads/{name}" for name in MAIN_BRANCHES]
@@ -63,7 +67,11 @@ def _branch_commits(checkout: Checkout) -> list[str]:
 
 
 def _own_commits(checkout: Checkout, since: float) -> list[str]:
-    """The user's commits since that time; everyone's when git does not know who the user is."""
+    """The user's commits since the Unix time `since`, or for 0, in the last week.
+
+    Each is a short id and a subject, newest first. When git does not know who the user is,
+    everyone's commits count.
+    """
     start = since or time.time() - _FIRST_SAVE_SECONDS
     limits = ["--no-merges", f"--since=@{int(start)}", "--fixed-strings", "--regexp-ignore-case"]
     for key in ("user.email", "user.name"):
@@ -73,14 +81,16 @@ def _own_commits(checkout: Checkout, since: float) -> list[str]:
 
 
 def _log(checkout: Checkout, *limits: str) -> list[str]:
+    """The short id and subject of HEAD's latest commits. `limits` are arguments for `git log`."""
     log = checkout.ask("log", f"-{_MAX_COMMITS}", "--format=%h %s", "HEAD", *limits, "--")
     return log.split("\n") if log else []
 
 
 def _patch(checkout: Checkout, command: tuple[str, ...], files: list[str]) -> str:
-    """The diff that a git command gives for these files; empty if git is slow or fails.
+    """The diff of these files from a git `command`, such as `("diff-index", "HEAD")`.
 
-    A brief can do without it: it only ranks the note lines that are quoted.
+    Empty if git is slow or fails. A brief can do without the diff, which only serves to rank the
+    note lines that it quotes.
     """
     if not files:
         return ""
@@ -93,7 +103,10 @@ def _patch(checkout: Checkout, command: tuple[str, ...], files: list[str]) -> st
 
 
 def _hunks_by_file(patch: str) -> dict[str, str]:
-    """The hunks of each file in a patch, joined where several commits changed it."""
+    """Split a `--no-prefix` git diff into the text of each file's hunks, by the file's path.
+
+    Where several commits changed a file, their hunks are joined.
+    """
     by_file: dict[str, str] = {}
     for diff in f"\n{patch}".split("\ndiff --git ")[1:]:
         header, _, hunks = diff.partition("\n@@ ")

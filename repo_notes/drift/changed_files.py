@@ -16,7 +16,11 @@ from repo_notes.notes.note import Note
 
 
 class _Baseline(NamedTuple):
-    """A cited file, and when the note that cites it was last verified and updated."""
+    """A cited file's path, with the commit and the day to compare the file against.
+
+    `verified` is the commit at which the note that cites it was last verified, and `updated` is the
+    day of that note's last update.
+    """
 
     path: str
     verified: str
@@ -24,7 +28,11 @@ class _Baseline(NamedTuple):
 
 
 def changed_files(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[str]]:
-    """The changed files of each note that has any, by the note's path."""
+    """For each note's path, the files it cites that have changed since it was verified.
+
+    A deleted file counts as changed. Notes with no changed file are left out, and outside git the
+    result is empty.
+    """
     if not checkout.is_git:
         return {}
     baselines = {note.path: _baselines(note) for note in notes_that_can_drift(notes)}
@@ -38,7 +46,11 @@ def changed_files(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[s
 
 
 def _baselines(note: Note) -> set[_Baseline]:
-    """One for each file that the note's text still cites."""
+    """Each file that the note cites, paired with the note's verified commit and updated day.
+
+    The file of a cited name counts too. Folders do not, nor do recorded citations that the text no
+    longer has. Empty for a note that was never verified.
+    """
     verified, updated = note.verified, note.updated
     if not verified:
         return set()
@@ -52,9 +64,11 @@ def _baselines(note: Note) -> set[_Baseline]:
 
 
 def _changed(tree: Tree, baselines: list[_Baseline]) -> set[_Baseline]:
-    """Compare each file with its verified version or, where git lacks that, go by commit dates.
+    """The baselines whose file is no longer as it was at their `verified` commit.
 
     Contents are compared, and not commit ids, because a squash or a rebase changes only the ids.
+    Where git lacks the old version, the file has changed if it was committed after the `updated`
+    day. If git fails or times out, the result is what was found until then.
     """
     changed = set()
     with suppress(GitError):  # what was compared in time still counts
@@ -70,7 +84,10 @@ def _changed(tree: Tree, baselines: list[_Baseline]) -> set[_Baseline]:
 
 
 def _differs(tree: Tree, path: str, old: bytes) -> bool:
-    """Whether the file is gone or differs from `old` by more than its line endings."""
+    """Whether the file is gone, or differs from its earlier content `old` beyond line endings.
+
+    A symlink or a Git LFS file that is still there counts as unchanged.
+    """
     new = tree.text_on_disk(path) or tree.text(path)
     if not new and not tree.is_on_disk(path) and not tree.is_only_in_git(path):
         return True
@@ -82,7 +99,10 @@ def _differs(tree: Tree, path: str, old: bytes) -> bool:
 
 
 def _committed_after_update(tree: Tree, baselines: list[_Baseline]) -> list[_Baseline]:
-    """Those whose file has a commit on a later day than the note's `updated`."""
+    """The baselines whose file has a commit on a later day than their note's `updated` day.
+
+    One with no such date is left out.
+    """
     updated = {baseline: baseline.updated for baseline in baselines if baseline.updated}
     if not updated:
         return []

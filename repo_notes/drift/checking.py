@@ -22,7 +22,10 @@ UNSURE = "unchecked"  # time ran out, or the clone lacks the history to tell
 
 
 class Finding(NamedTuple):
-    """A citation that is not where it was recorded."""
+    """A citation that is no longer at its recorded place in the code, or could not be checked.
+
+    `cite` is its text in the note, and `moved_to` is its new path, if one is known.
+    """
 
     cite: str
     state: str  # BROKEN, ELSEWHERE or UNSURE
@@ -31,7 +34,7 @@ class Finding(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The words that mark those lines."""
+        """The mark for the affected lines, such as "broken: `rotate` is gone"."""
         if self.state == ELSEWHERE:
             return f"not on this branch: `{self.cite}`"
         if self.state == UNSURE:
@@ -42,7 +45,10 @@ class Finding(NamedTuple):
 
 
 class _Miss(NamedTuple):
-    """A finding from the code as it is now, which the history has still to confirm."""
+    """A provisional finding for the note at the path `note`, made from today's code alone.
+
+    Git's history has still to confirm it. `loss` is the path or name to look for there.
+    """
 
     note: str
     finding: Finding
@@ -50,10 +56,11 @@ class _Miss(NamedTuple):
 
 
 def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Finding]]:
-    """The findings of each note that has any, by the note's path.
+    """For each note's path, its citations that are gone, have moved or could not be checked.
 
-    It takes three steps, each slower than the last and each only for what is still in doubt: read
-    the recorded files, search the whole checkout, and ask the history. The first starts no git.
+    Notes with none are left out. It takes three steps, each slower than the last and each only for
+    what is still in doubt: read the recorded files, search the whole checkout, and ask the history.
+    The first starts no git.
     """
     tree = Tree(checkout)
     by_path = {note.path: note for note in notes_that_can_drift(notes)}
@@ -79,7 +86,11 @@ def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Fin
 
 
 def _citations_in_doubt(tree: Tree, note: Note) -> NoteCitations | None:
-    """The note's citations, with `wanted` set to those out of place. None when all is well."""
+    """The note's citations, if any is not at its recorded place; otherwise None.
+
+    Only the recorded files are read. The result's `wanted` lists the citations that now have to be
+    searched for in the rest of the checkout.
+    """
     recorded = {cite: place for cite, place in note.cites.items() if _is_usable(place)}
     out_of_place = {cite for cite, place in recorded.items() if not is_in_place(tree, cite, place)}
     no_longer_defined = _names_no_longer_defined(tree, recorded)
@@ -101,12 +112,19 @@ def _citations_in_doubt(tree: Tree, note: Note) -> NoteCitations | None:
 
 
 def _is_usable(place: Place) -> bool:
-    """Anyone can edit front matter, so a path that leads out of the checkout is ignored."""
+    """Whether a recorded place is a path inside the checkout, or the `UNCHECKED` placeholder.
+
+    Anyone can edit front matter, so a path there may lead out of the checkout.
+    """
     return place == UNCHECKED or is_relative(place.path)
 
 
 def _names_no_longer_defined(tree: Tree, recorded: Cites) -> list[str]:
-    """The names whose file the note also cites, and which that file now imports or uses at most."""
+    """The cited names whose recorded file does not define them now, though it may still use them.
+
+    `recorded` is one note's places, by citation. A name is tested only if the note also cites that
+    file, as in "`rotate` in `tokens.py`".
+    """
     names = {cite: recorded_name(cite, place) for cite, place in recorded.items()}
     cited_files = {place for cite, place in recorded.items() if not names[cite]}
     found = []
@@ -119,7 +137,11 @@ def _names_no_longer_defined(tree: Tree, recorded: Cites) -> list[str]:
 
 
 def _misses(note: Note, citations: NoteCitations, found: Cites) -> Iterator[_Miss]:
-    """Compare where each citation was recorded with where the search `found` it."""
+    """Yield a provisional finding for each citation that is gone, has moved or is unchecked.
+
+    `found` has the place where the search found each of `citations.wanted`, and lacks those that
+    are gone. A move counts only if it makes a line of the note wrong.
+    """
     searched = {citation.text for citation in citations.wanted}
     for cite, lines in citations.lines_of.items():
         before = citations.recorded.get(cite)
@@ -136,14 +158,21 @@ def _misses(note: Note, citations: NoteCitations, found: Cites) -> Iterator[_Mis
 
 
 def _destination(before: Place, now: Place) -> str | None:
-    """Where a citation moved. A leftover use of a name whose definition is gone is not a move."""
+    """The path to report as a citation's new place, given its recorded and its current place.
+
+    None if the name's definition is gone and only a use is left, since that is not a move.
+    """
     if now.presence is Presence.USED and before.presence is not Presence.USED:
         return None
     return now.path
 
 
 def _in_light_of_history(miss: _Miss, history: CodeHistory, paths: PathIndex) -> Finding | None:
-    """The finding with its final state and destination; None when it needs no mark of its own."""
+    """The finding in `miss`, with its state and its new path corrected by git's history.
+
+    It becomes `ELSEWHERE` if this branch never had the code, and `UNSURE` if git cannot tell. None
+    for a name that only moved along with its renamed file, since the file's mark says so.
+    """
     finding, loss = miss.finding, miss.loss
     if loss is None:
         return finding

@@ -16,14 +16,17 @@ _NOT_SOURCE = (
 
 
 class PathIndex:
-    """Finds a checkout's files and folders from the way that a note cites them."""
+    """Finds a checkout's files and folders by a cited path: a whole path, its ending or a glob."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._matching: dict[str, list[str]] = {}
 
     def find(self, cited: str) -> Iterator[str]:
-        """Each existing path that `cited` may mean, those nearest the top first."""
+        """Each existing path that `cited` may mean, those in the fewest folders first.
+
+        `tokens.py` finds `src/tokens.py`. A folder's path ends in a slash.
+        """
         if self.tree.is_known_to_exist(cited):
             return iter([cited])
         cleaned = clean_cited_path(cited)
@@ -35,7 +38,10 @@ class PathIndex:
         return (path for path in candidates if means(cited, path) and self.exists(path))
 
     def exists(self, path: str) -> bool:
-        """Whether this file is there or, for a folder, any file in it."""
+        """Whether the checkout has the file `path` or, if it ends in `/`, any file below it.
+
+        Files that git ignores do not count.
+        """
         if self.tree.is_known_to_exist(path):
             return True
         if not path.endswith("/"):
@@ -49,7 +55,10 @@ class PathIndex:
         return False
 
     def _ending_in(self, pattern: str) -> list[str]:
-        """The paths whose last part is this name or matches this glob, nearest the top first."""
+        """The files and folders whose own name is `pattern`, or matches it as a glob.
+
+        They are given as paths from the checkout's top, those in the fewest folders first.
+        """
         if pattern not in self._matching:
             paths = []
             for name in self._names_matching(pattern):
@@ -58,6 +67,7 @@ class PathIndex:
         return self._matching[pattern]
 
     def _names_matching(self, pattern: str) -> list[str]:
+        """The file and folder names that match a glob. A plain name is returned unchecked."""
         if not is_glob(pattern):
             return [pattern]
         names = []
@@ -67,7 +77,7 @@ class PathIndex:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        """Every file and folder, by the last part of its path."""
+        """The paths of all files and folders, by their last part: `{"a.py": ["src/a.py"]}`."""
         by_name: dict[str, list[str]] = {}
         seen_folders = {""}
         for path in self.tree.listing:
@@ -86,7 +96,7 @@ class PathIndex:
 
 
 def clean_cited_path(cited: str) -> str:
-    """Drop a leading `./`, `../` or `/`, and turn `a/**` into the folder `a/`."""
+    """A cited path without a leading `./`, `../`, `.../`, `@/` or `/`, and with `a/**` as `a/`."""
     while cited.startswith(("./", "../", "/", "@/", ".../")):
         cited = cited.partition("/")[2]
     while cited.endswith(("/*", "/**", "/...")):
@@ -103,12 +113,19 @@ def is_test_or_example(path: str) -> bool:
 
 
 def is_whole_path(cited: str, path: str) -> bool:
-    """Whether `cited` spells `path` from the top, and not only its name or its ending."""
+    """Whether `cited` spells all of `path` from the checkout's top, and not only its ending.
+
+    A name with no slash, such as `setup.py`, never counts.
+    """
     return "/" in cited and clean_cited_path(cited).rstrip("/") == path.rstrip("/")
 
 
 def means(cited: str, path: str) -> bool:
-    """Whether `cited` is `path`, an ending of it, or a glob that matches either."""
+    """Whether a path as a note cites it can refer to the checkout's file or folder `path`.
+
+    `cited` may be all of `path`, its last parts, or a glob that matches either: `tokens.py` and
+    `auth/*.py` both mean `src/auth/tokens.py`. A folder's `path` ends in a slash.
+    """
     wanted = clean_cited_path(cited)
     if not wanted:
         return False

@@ -18,7 +18,7 @@ _VERSIONS_PER_CALL = 50
 
 
 class Loss(NamedTuple):
-    """A path, or a name in that file, which a note recorded and the checkout lacks."""
+    """A cited file or folder that is gone from `path`, or a cited name that is gone from it."""
 
     path: str
     name: str  # empty when the path itself is lost
@@ -26,10 +26,11 @@ class Loss(NamedTuple):
 
 
 class CodeHistory:
-    """What this branch's history says of some losses.
+    """What the current branch's history says of cited paths and names that are now missing.
 
-    `was_on_branch` says for each loss whether the branch ever held it. A loss is left out when git
-    cannot tell, as in a shallow clone or when time ran out.
+    Creating one runs git. `was_on_branch` then says for each of `losses` whether the branch ever
+    had that path or name. A loss is left out when git cannot tell, as in a shallow clone or when
+    time ran out.
     """
 
     def __init__(self, tree: Tree, losses: Collection[Loss]) -> None:
@@ -46,7 +47,7 @@ class CodeHistory:
 
     @cached_property
     def new_paths(self) -> dict[str, str]:
-        """Where each lost file or folder is now, for those that git saw renamed."""
+        """The latest path of each missing file or folder that git saw renamed, by its old path."""
         lost = [loss for loss, was_held in self.was_on_branch.items() if was_held and not loss.name]
         if not lost or not self._tree.checkout.head:
             return {}
@@ -57,9 +58,10 @@ class CodeHistory:
         return {old: now for old, now in latest.items() if now != old}
 
     def was_defined_in(self, loss: Loss, path: str) -> bool:
-        """Whether `path` already defined the lost name when the note was verified.
+        """Whether the file `path` already defined `loss.name` when the note was verified.
 
-        If so, the definition there is a namesake, and the lost one did not move to it.
+        If so, that is another definition with the same name, and the missing one did not move
+        there. False when git cannot tell.
         """
         if not loss.verified:
             return False
@@ -70,7 +72,11 @@ class CodeHistory:
         return grade_in_file(path, text or b"", loss.name) == Grade.DEFINED
 
     def _look_in_likely_commits(self, losses: Collection[Loss]) -> None:
-        """Try HEAD and each note's verified commit, which usually spares a walk of the log."""
+        """Look for each missing path or name in HEAD, and in its note's verified commit.
+
+        Each one that is found is set to True in `was_on_branch`, which usually spares a walk of the
+        log. A verified commit that is not on this branch is skipped.
+        """
         verified = {loss.verified for loss in losses if loss.verified}
         on_other_branches = self._tree.git("rev-list", "--ignore-missing", *verified, "^HEAD", "--")
         tries = [(loss, "HEAD") for loss in losses]
@@ -86,6 +92,10 @@ class CodeHistory:
                 self.was_on_branch[loss] = True
 
     def _look_in_every_version(self, losses: list[Loss]) -> None:
+        """Set `was_on_branch` for each missing path or name, from all past versions of its path.
+
+        It stays unset for one that is not found, if the clone is shallow or lacks some versions.
+        """
         if not losses:
             return
         versions = self._versions({loss.path for loss in losses})
@@ -110,7 +120,11 @@ class CodeHistory:
         return {path: list(dict.fromkeys(ids)) for path, ids in blobs.items()}
 
     def _is_in_any(self, loss: Loss, versions: list[str]) -> bool | None:
-        """Whether any of these blobs holds the loss; None when a partial clone lacks some."""
+        """Whether the missing name is in any of `versions`, the blob ids that its file has had.
+
+        For a missing path, any version at all is enough. None if the name is not found and a
+        partial clone lacks some of the blobs.
+        """
         if not loss.name:
             return bool(versions)
         some_are_missing = False
@@ -123,7 +137,11 @@ class CodeHistory:
         return None if some_are_missing else False
 
     def _rounds_of_renames(self, losses: list[Loss]) -> Iterator[dict[str, str]]:
-        """The next name of each lost path, then the next of those that are gone too, and so on."""
+        """Follow the renames of missing paths, and yield `{old path: new path}` for each step.
+
+        For `a` renamed to `b` and then to `c`, it yields `{a: b}` and then `{b: c}`. A path is
+        followed until it is on disk, for at most `_MAX_RENAMES_IN_A_ROW` steps.
+        """
         staged = self._renames("diff-index", "--cached", "HEAD")
         commits = self._commits_since_held(losses)
         lost = {loss.path for loss in losses}
@@ -139,7 +157,10 @@ class CodeHistory:
                 break
 
     def _commits_since_held(self, losses: list[Loss]) -> str:
-        """The shortest known range of commits in which all of these were lost."""
+        """A range for `git log`, `BASE..HEAD`, within which all these paths went missing.
+
+        It is `HEAD`, the whole history, unless each is known to have been in some commit.
+        """
         if any(loss not in self._held_at for loss in losses):
             return "HEAD"
         commits = {self._held_at[loss] for loss in losses}
@@ -147,7 +168,10 @@ class CodeHistory:
         return f"{base}..HEAD" if base else "HEAD"
 
     def _renames(self, command: str, *args: str) -> dict[str, str]:
-        """The new path of each file that a git command lists as renamed."""
+        """Run `git <command> <args>`, a log or a diff, and return `{old path: new path}`.
+
+        Only renamed files are included.
+        """
         options = ("--format=", "-M", "--diff-filter=R", "--name-status", "-z")
         fields = _fields(self._tree.git(command, *options, *args))
         newest_first = list(zip(fields[1::3], fields[2::3]))
@@ -155,18 +179,26 @@ class CodeHistory:
 
 
 def _holds(loss: Loss, text: bytes | None) -> bool:
-    """Whether a version of the loss's path, which is None if there was none, still had it."""
+    """Whether one version of `loss.path`, with the content `text`, still had what is now missing.
+
+    That is `loss.name` or, with no name, the path itself. `text` is None if the path did not exist.
+    """
     if text is None:
         return False
     return not loss.name or holds_name(loss.path, text, loss.name)
 
 
 def _fields(output: bytes) -> list[str]:
+    """Split git's `-z` output into its NUL-terminated fields."""
     return os.fsdecode(output).split("\0")[:-1]
 
 
 def _renamed(path: str, renames: dict[str, str]) -> str | None:
-    """The new path of a file, or for a folder, the one that most of its files went to."""
+    """The new path of a file or folder, given the `{old: new}` paths of renamed files.
+
+    A folder, which ends in `/`, gets the folder that most of its renamed files went to. None if it
+    was not renamed.
+    """
     if not path.endswith("/"):
         return renames.get(path)
     votes: Counter[str] = Counter()

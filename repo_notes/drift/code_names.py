@@ -33,7 +33,7 @@ _COMMENT = rb"\s*(?:#(?!\s?define|\[)|//|/?\*|--\s|<!--)|.*\s(?:#|//)\s.*\0"
 
 
 class Grade(IntEnum):
-    """How strongly a file holds a name, weakest first."""
+    """How close a file comes to defining a code name, from absent up to defined."""
 
     ABSENT = 0
     MENTIONED = 1  # only in a comment
@@ -51,7 +51,10 @@ class NameParts(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def split_name(name: str) -> NameParts:
-    """Split a name at `.`, `::`, `#`, `->` or a backslash."""
+    """A code name's last two parts: the owner `Store` and the member `save` of `app.Store.save`.
+
+    Parts are separated by `.`, `::`, `#`, `->` or a backslash. A name of one part has no owner.
+    """
     for separator in ("::", "#", "->", "\\"):
         name = name.replace(separator, ".")
     parts = name.lstrip(".").encode().split(b".")
@@ -60,14 +63,21 @@ def split_name(name: str) -> NameParts:
 
 
 def is_code(path: str) -> bool:
-    """False for docs and changelogs, which go on naming code long after it is gone."""
+    """Whether a file counts as code, which by its name is anything but docs and changelogs.
+
+    Those go on naming code long after it is gone.
+    """
     name = path.rpartition("/")[2].lower()
     is_changelog = name.startswith(_CHANGELOGS) and ("." not in name or name.endswith(".txt"))
     return not (is_changelog or name.endswith(_PROSE))
 
 
 def holds_name(path: str, text: bytes, name: str) -> bool:
-    """Whether a file has the name's member and its owner, in its text or in its own path."""
+    """Whether the file at `path`, with the content `text`, has `name` as whole words.
+
+    For `Store.save`, `save` must be in the text or be the file's name without its extension, and
+    `Store` must be in the text or the path. Earlier parts of a longer name are ignored.
+    """
     if not text:
         return False
     owner, member = split_name(name)
@@ -77,7 +87,11 @@ def holds_name(path: str, text: bytes, name: str) -> bool:
 
 
 def grade_in_file(path: str, text: bytes, name: str) -> Grade:
-    """The grade of the strongest use of `name` in the file at `path`, which holds `text`."""
+    """Whether a file defines `name`, assigns it, uses it or only has it in a comment.
+
+    `text` is the content of the file at `path`, and the highest grade of any line counts.
+    `Grade.ABSENT` if it lacks the name, or is a binary file, a doc or a changelog.
+    """
     is_binary = b"\0" in text[:_BINARY_CHECK_BYTES]
     if is_binary or not is_code(path) or not holds_name(path, text, name):
         return Grade.ABSENT
@@ -100,13 +114,19 @@ def module_of(path: str) -> bytes:
 
 
 def is_named_by_module(name: str, path: str) -> bool:
-    """Whether `name` starts with the file's module, as `tokens.rotate` does for `tokens.py`."""
+    """Whether the next-to-last part of `name` is the module of the file at `path`.
+
+    True of `tokens.rotate` and `src/tokens.py`. Only a module in lower case counts.
+    """
     module = module_of(path)
     return split_name(name).owner == module and module.islower()
 
 
 def base_types(text: bytes, owner: str) -> list[str]:
-    """The types that `owner` may inherit from: those named on the lines that declare it."""
+    """The types that the class `owner` may inherit from, going by the source code `text`.
+
+    `class Store(Base):` gives `Base`. Any word on such a line counts, unless it is in lower case.
+    """
     name = re.escape(owner.encode())
     declaration = rb"(?:class|interface|struct) +%s\b(.*)|impl(.*) for %s\b" % (name, name)
     words: set[bytes] = set()
@@ -121,6 +141,7 @@ def split_code(text: bytes) -> list[bytes]:
 
 
 def words_of(text: bytes) -> set[bytes]:
+    """The distinct runs of ASCII letters, digits and underscores in `text`."""
     return set(split_code(text))
 
 
@@ -130,7 +151,7 @@ def has_word(text: bytes, word: bytes) -> bool:
 
 
 def _offsets(text: bytes, word: bytes) -> Iterator[int]:
-    """Each position at which `word` stands by itself."""
+    """Each offset in `text` at which `word` starts, where it is not part of a longer name."""
     if not word:
         return
     letters = _LETTERS
@@ -147,6 +168,10 @@ def _offsets(text: bytes, word: bytes) -> Iterator[int]:
 
 
 def _grade_of_line(line: bytes) -> Grade:
+    """Whether a line of code defines, assigns or uses a name, or has it in a comment.
+
+    In `line`, a NUL byte stands in place of the name.
+    """
     if re.match(_COMMENT, line):
         return Grade.MENTIONED
     if re.search(_DEFINITION, line):

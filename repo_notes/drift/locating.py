@@ -20,7 +20,10 @@ _MAX_HINTS = 20
 
 
 class _NameToFind(NamedTuple):
-    """A code name that one note cites."""
+    """A code name that the note at the path `note` cites, with what is known of it so far.
+
+    `recorded` is the place that an earlier save stored for it, if any.
+    """
 
     note: str
     citation: Citation
@@ -33,16 +36,21 @@ class _NameToFind(NamedTuple):
 
     @property
     def goal(self) -> Grade:
-        """The grade at which the search may stop. A library's name has no definition to find."""
+        """How good a match ends the search for this name: usually a definition.
+
+        Any mention will do for a name that was recorded as only used, since a library's name has no
+        definition to find.
+        """
         if self.recorded and self.recorded.presence is Presence.USED:
             return Grade.MENTIONED
         return Grade.DEFINED
 
 
 def locate(paths: PathIndex, notes: Mapping[str, NoteCitations]) -> dict[str, Cites]:
-    """For each note, the place of each wanted citation. One that is not in the code is left out.
+    """Search the code for each note's `wanted` citations, and return where they are now.
 
-    A citation that there was no time to look for gets the place `UNCHECKED`.
+    `notes` and the result are keyed by the note's path. A citation that is not in the code is left
+    out, and one that there was no time to look for gets the place `UNCHECKED`.
     """
     try:
         found = {note: _find_paths(paths, citations) for note, citations in notes.items()}
@@ -70,13 +78,16 @@ def _all_unchecked(citations: NoteCitations) -> Cites:
 
 
 def _files_of(citations: NoteCitations, found: Cites) -> list[str]:
-    """The paths that a note points at: those just found, then those recorded earlier."""
+    """The code paths that a note's citations lead to, without repeats.
+
+    Those in `found`, the places from this search, come before those that were recorded earlier.
+    """
     places = [*found.values(), *citations.recorded.values()]
     return list(dict.fromkeys(place.path for place in places))
 
 
 def _find_paths(paths: PathIndex, citations: NoteCitations) -> Cites:
-    """The places of the citations that turn out to be files or folders."""
+    """The place of each of `citations.wanted` that is an existing file or folder, by its text."""
     found = {}
     for citation in citations.wanted:
         cited = citation.target.path
@@ -95,6 +106,7 @@ def _find_paths(paths: PathIndex, citations: NoteCitations) -> Cites:
 
 
 def _find_new_path(paths: PathIndex, cited: str) -> str:
+    """The file or folder that a citation with no recorded place means; empty if there is none."""
     if "/" in cited or "." in cited:
         return next(paths.find(cited), "")
     # `Makefile` is a file, but `build` is first of all a word.
@@ -103,6 +115,7 @@ def _find_new_path(paths: PathIndex, cited: str) -> str:
 
 
 def _find_path_again(paths: PathIndex, cited: str, old_path: str) -> str:
+    """The file or folder that `cited` means now, or "". Its recorded `old_path` is preferred."""
     if means(cited, old_path) and paths.exists(old_path):
         return old_path
     for path in paths.find(cited):
@@ -115,7 +128,11 @@ def _find_path_again(paths: PathIndex, cited: str, old_path: str) -> str:
 def _names_to_find(
     paths: PathIndex, note: str, citations: NoteCitations, files: Cites
 ) -> Iterator[_NameToFind]:
-    """The note's citations that are not among the `files` already found, and may be names."""
+    """Yield each of `citations.wanted` that may be a code name, with its best match so far.
+
+    That match comes from the files that the note itself points at. `note` is the note's path, and
+    `files` has the citations already found to be files or folders, which are skipped.
+    """
     files_in_note = _files_of(citations, files)[:_MAX_HINTS]
     for citation in _one_for_each_text(citations.wanted):
         recorded = citations.recorded.get(citation.text)
@@ -133,13 +150,14 @@ def _names_to_find(
 
 
 def _one_for_each_text(citations: list[Citation]) -> list[Citation]:
-    """Of several citations with one text, the last that stands in backticks speaks for all."""
+    """One citation for each distinct text: the last that is marked as code, or else the last."""
     quoted_last = sorted(citations, key=lambda citation: citation.is_marked_as_code)
     by_text = {citation.text: citation for citation in quoted_last}
     return list(by_text.values())
 
 
 def _may_be_name(citation: Citation, recorded: Place | None) -> bool:
+    """Whether a citation may be a code name, and not only a path. A recorded place decides it."""
     if recorded:
         return bool(recorded_name(citation.text, recorded))
     target = citation.target
@@ -152,7 +170,11 @@ def _may_be_name(citation: Citation, recorded: Place | None) -> bool:
 def _files_cited_beside(
     paths: PathIndex, citation: Citation, citations: NoteCitations, files: Cites
 ) -> list[str]:
-    """The files that a name's own line cites, or just `a.py` for the citation `a.py::name`."""
+    """The paths cited on the same line as `citation`, which are likely to have that name.
+
+    For the citation `a.py::name`, only the files that `a.py` may mean. `files` has the note's
+    citations that are already known to be files or folders.
+    """
     neighbours = citations.on_line[citation.line][:_MAX_HINTS]
     if citation.target.is_pair:
         neighbours = [citation]
@@ -164,6 +186,10 @@ def _files_cited_beside(
 
 
 def _best_among(tree: Tree, files: list[str], name: str) -> Sighting:
+    """The one of `files` that comes closest to defining `name`; the earliest wins a tie.
+
+    The result has an empty path if none of them has the name.
+    """
     best = Sighting()
     with suppress(GitError):  # the search of the whole tree will report it
         for path in dict.fromkeys(files):
@@ -176,7 +202,11 @@ def _best_among(tree: Tree, files: list[str], name: str) -> Sighting:
 
 
 def _goals(names: list[_NameToFind]) -> dict[str, Grade]:
-    """What to search the whole checkout for: each name not found nearby, and each of its parts."""
+    """The names to search the whole checkout for, each with the grade of match that is enough.
+
+    A name that is matched well enough in the files that its note points at is left out. For
+    `Store.save`, `Store` and `save` are also searched for separately.
+    """
     goals: dict[str, Grade] = {}
     for name in names:
         if name.near.grade >= name.goal:
@@ -188,9 +218,10 @@ def _goals(names: list[_NameToFind]) -> dict[str, Grade]:
 
 
 def _place_of_name(name: _NameToFind, sightings: Mapping[str, Sighting]) -> Place | None:
-    """The file that defines the name or, with no such file, one that uses it.
+    """The file that defines the name or, with no such file, one that uses it; else None.
 
-    A use in a file that the note points at beats a use elsewhere.
+    `sightings` has the best match in the whole checkout, by name. A use in a file that the note
+    points at beats a use elsewhere. A match below `_grade_needed` does not count.
     """
     near = name.near
     far = sightings.get(name.name, near)
@@ -208,7 +239,11 @@ def _place_of_name(name: _NameToFind, sightings: Mapping[str, Sighting]) -> Plac
 
 
 def _grade_needed(name: _NameToFind) -> Grade:
-    """How strongly the code must hold a name for it to count. An ordinary word needs more."""
+    """The least that a file must do with a name, such as use it, for the name to count as found.
+
+    The more a citation looks like an ordinary word, the more is needed: a comment is enough for
+    `rotate_key` in backticks, but not for `rotate`.
+    """
     if name.recorded:
         return Grade.MENTIONED
     citation = name.citation
@@ -223,7 +258,11 @@ def _grade_needed(name: _NameToFind) -> Grade:
 def _place_by_other_means(
     paths: PathIndex, name: _NameToFind, sightings: Mapping[str, Sighting]
 ) -> Place | None:
-    """For a name that no one file holds: a folder of that name, or the file with its member."""
+    """A fallback place for a name that was not found in any one file; None if there is none.
+
+    A new name of one part may be a folder or a file. For `Store.save` it is a file with `save`, if
+    that can belong to `Store`. `sightings` has the best match in the whole checkout, by name.
+    """
     target = name.citation.target
     if target.is_pair or target.has_extension:
         return None
@@ -243,7 +282,12 @@ def _place_by_other_means(
 def _belongs_to_owner(
     tree: Tree, name: _NameToFind, of_owner: Sighting, of_member: Sighting
 ) -> bool:
-    """Whether `owner.member` holds although the two were found in different files."""
+    """Whether to accept a name such as `Store.save`, although no one file has both parts.
+
+    `of_owner` is the best match for `Store`, and `of_member` that for `save`. A class must inherit
+    from a type in the member's file. For a variable, the member must look like code. A name that
+    was recorded this way before is accepted again.
+    """
     if name.recorded and name.recorded.presence is Presence.MEMBER:
         return True
     parts = split_name(name.name)

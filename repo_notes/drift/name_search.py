@@ -24,7 +24,10 @@ _FEW_WORDS = 12  # below this, looking for each word is quicker than splitting t
 
 
 class Sighting(NamedTuple):
-    """The file that holds a name most strongly."""
+    """The best match for a code name: a file, and how close it comes to defining the name.
+
+    The defaults mean that no file has the name.
+    """
 
     grade: Grade = Grade.ABSENT
     path: str = ""
@@ -33,10 +36,13 @@ class Sighting(NamedTuple):
 def find_names(
     tree: Tree, goals: Mapping[str, Grade], near: Iterable[str]
 ) -> tuple[dict[str, Sighting], bool]:
-    """Find the best file for each name in `goals`, stopping at the grade that it asks for.
+    """Search the checkout for the file that comes closest to defining each name in `goals`.
 
-    The folders of the paths in `near` are searched first. Also returns whether the search finished:
-    if time ran out, a name that was not found may still exist.
+    `goals` gives each name the grade of match at which its search stops. The folders of the paths
+    in `near` are searched first.
+
+    Returns the best match by name, and whether the search finished: if time ran out, a name that
+    was not found may still exist.
     """
     search = _Search(goals)
     if not goals:
@@ -52,7 +58,11 @@ def find_names(
 
 
 class _Search:
-    """The best sighting of each name so far, and the names that are still wanted."""
+    """The state of a search for many code names, which is given one file at a time.
+
+    `best` has each name's best match so far, and `wanted` the names still being looked for. `goals`
+    gives each name the grade of match at which its search stops.
+    """
 
     def __init__(self, goals: Mapping[str, Grade]) -> None:
         self.best = dict.fromkeys(goals, Sighting())
@@ -63,6 +73,7 @@ class _Search:
         self._files_with = dict.fromkeys(goals, 0)
 
     def read_file(self, path: str, text: bytes) -> None:
+        """Update `best` from one file's content, and drop the finished names from `wanted`."""
         for word in self._wanted_words_in(text + b" " + module_of(path)):
             for name in list(self.wanted[word]):
                 if self._is_settled_by(name, path, text):
@@ -71,7 +82,11 @@ class _Search:
                 del self.wanted[word]
 
     def _is_settled_by(self, name: str, path: str, text: bytes) -> bool:
-        """Note how this file holds `name`, and say whether the search for it can stop."""
+        """Record this file if it is the best match for `name`, and say whether to stop looking.
+
+        The search stops at the grade that was asked for, or once `_ENOUGH_USES` files have the
+        name.
+        """
         grade = grade_in_file(path, text, name)
         if grade > Grade.ABSENT:
             self._files_with[name] += 1
@@ -80,22 +95,28 @@ class _Search:
         return grade >= self._goals[name] or self._files_with[name] == _ENOUGH_USES
 
     def _wanted_words_in(self, text: bytes) -> Collection[bytes]:
+        """The keys of `wanted` that occur in `text`, which tell what names it may have."""
         if len(self.wanted) < _FEW_WORDS:
             return [word for word in self.wanted if word in text]
         return self.wanted.keys() & [b"", *split_code(text)]
 
 
 def _key_word(name: str) -> bytes:
-    """The longest ASCII word in the name's member. With none it is empty, which every file has."""
+    """A word that any file with `name` must have: the longest ASCII word in its last part.
+
+    `Store.save` gives `save`. With no such word it is empty, which every file has.
+    """
     return max(split_code(split_name(name).member), key=len, default=b"")
 
 
 def _texts_to_search(
     tree: Tree, near: Iterable[str], wanted: Collection[bytes]
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file that is worth reading, with its text. `wanted` shrinks as names are found.
+    """Yield the path and content of each code file that may have one of the words in `wanted`.
 
-    The first files settle the common words. `git grep` then rules out most of the other files.
+    The folders of the paths in `near` come first. The caller removes words from `wanted` as it
+    finds names, so the first files, which are all yielded, dispose of the common words. `git grep`
+    then rules out most of the other files.
     """
     paths = _in_search_order(tree, near)
     yield from tree.texts(paths[:_FIRST_FILES])

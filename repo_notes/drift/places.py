@@ -14,7 +14,10 @@ from repo_notes.notes.note import Note
 
 
 class NoteCitations:
-    """One note's citations, with the places that were recorded for them."""
+    """One note's citations, indexed by line and by text, with their recorded places.
+
+    `wanted` lists those to search the code for. It starts as all of them.
+    """
 
     def __init__(self, citations: list[Citation], recorded: Cites) -> None:
         self.recorded = recorded
@@ -28,15 +31,16 @@ class NoteCitations:
                 lines.append(citation.line)
 
     def recorded_path(self, cite: str) -> str:
-        """The file or folder in which `cite` was recorded; empty when there is none."""
+        """The file or folder recorded for the citation with the text `cite`; "" if it has none."""
         place = self.recorded.get(cite)
         return place.path if place else ""
 
     def lines_made_wrong(self, cite: str, now: Place | None) -> list[int]:
-        """The lines that become wrong when `cite` leaves its recorded place for `now`.
+        """The numbers of the lines that become wrong when `cite` moves to the place `now`.
 
-        A line is wrong only if it says where the thing was, as "`rotate` in `tokens.py`" does. One
-        that says just "`rotate`" stays true wherever the function moves.
+        `cite` must have a recorded place, and `now` is None if the new one is unknown. A line is
+        wrong only if it says where the thing was, as "`rotate` in `tokens.py`" does. One that says
+        just "`rotate`" stays true wherever the function moves.
         """
         before = self.recorded[cite]
         new_path = now.path if now else ""
@@ -52,7 +56,10 @@ class NoteCitations:
         return [line for line in lines if self._cites_only_old_file(line, before.path, new_path)]
 
     def _cites_only_old_file(self, line: int, old_path: str, new_path: str) -> bool:
-        """Whether the line cites the old file, by a path that could not mean the new one too."""
+        """Whether line number `line` cites `old_path`, in a way that cannot mean `new_path` too.
+
+        After a move from `a/x.py` to `b/x.py`, that is true of "a/x.py" but not of "x.py".
+        """
         of_old_file = [c for c in self.on_line[line] if means(c.target.path, old_path)]
         if any(means(citation.target.path, new_path) for citation in of_old_file):
             return False
@@ -60,9 +67,11 @@ class NoteCitations:
 
 
 def recorded_name(cite: str, place: Place) -> str:
-    """The code name that `cite` was recorded as; empty when it was recorded as a file or folder.
+    """The code name to look for in a citation's recorded file; "" if it cites a file or folder.
 
-    The text alone does not tell: `config.json` could be a file, or a member of `config`.
+    `cite` is its text and `place` its recorded place. The text alone does not tell: `config.json`
+    could be a file, or a member of `config`. Where the file had only the `save` of `Store.save`,
+    the name is `save`.
     """
     target = read_target(cite)
     if place.presence is Presence.MEMBER:
@@ -73,14 +82,21 @@ def recorded_name(cite: str, place: Place) -> str:
 
 
 def is_about_its_file(cite: str, place: Place) -> bool:
-    """False for a plain word such as `stdio`, whose file is just one of many that use it."""
+    """Whether the citation `cite` says something about the file in which it was recorded.
+
+    It does unless it is a plain word such as `stdio`, and that file is just one that uses it.
+    """
     if place.presence is not Presence.USED:
         return True
     return cite.startswith("$") or cite.endswith(")") or looks_like_code(cite)
 
 
 def is_in_place(tree: Tree, cite: str, place: Place) -> bool:
-    """Whether `cite` is still where it was recorded. Reads only that file, and starts no git."""
+    """Whether the citation `cite` is still at its recorded `place`. Starts no git.
+
+    A path must exist, and a name must occur in that file, which is the only one read. False for a
+    place that was never checked.
+    """
     if not place.path:
         return False
     name = recorded_name(cite, place)
@@ -90,5 +106,5 @@ def is_in_place(tree: Tree, cite: str, place: Place) -> bool:
 
 
 def notes_that_can_drift(notes: Iterable[Note]) -> list[Note]:
-    """Those with recorded citations, except logs and the archive, which tell of the past."""
+    """The notes with recorded citations, except logs and the archive, which tell of the past."""
     return [note for note in notes if note.cites and not kind_of(note.path).is_history]

@@ -18,15 +18,20 @@ _NOTES_PER_TIME_LIMIT = 5  # a save of more notes gets more time
 
 
 class NoteToRecord(NamedTuple):
+    """A note's new body, with what is needed to tell its new citations from its old ones."""
+
     outline: Outline
     cites: Cites  # as recorded by earlier saves
     kept_lines: frozenset[str]  # the text of each line that this save did not rewrite
 
     def is_kept(self, line: int) -> bool:
+        """Whether this save left the text of line number `line` as it was."""
         return self.outline.lines[line] in self.kept_lines
 
 
 class Recorded(NamedTuple):
+    """The places to store for one note's citations, and the citations that were not found."""
+
     cites: Cites
     unknown: list[str]  # on a new line and shaped like code, but not in the checkout
     unchecked: list[str]  # there was no time to look for these
@@ -35,7 +40,11 @@ class Recorded(NamedTuple):
 def record_citations(
     checkout: Checkout, notes: Mapping[str, NoteToRecord], at: str | None = None
 ) -> dict[str, Recorded]:
-    """Find each note's citations in the work tree, or in the commit `at`."""
+    """Find each note's citations in the work tree, or in the commit `at`. Nothing is written.
+
+    The result has the places to store in front matter, and what was not found. It and `notes` are
+    keyed by the note's path.
+    """
     tree = Tree(checkout, at, patience=max(1, len(notes) / _NOTES_PER_TIME_LIMIT))
     citations = {path: read_citations(note.outline) for path, note in notes.items()}
     searched = {}
@@ -55,7 +64,11 @@ def record_citations(
 
 
 def _worth_searching(tree: Tree, note: NoteToRecord, citations: list[Citation]) -> list[Citation]:
-    """The citations to look for. A large checkout skips kept lines whose places still hold."""
+    """Which of the note's `citations` to look for in the code: usually all of them.
+
+    In a large checkout, a line is skipped if this save did not change it and its citations are
+    still at their recorded places.
+    """
     if not (tree.is_large and note.cites):
         return citations
     lines = set()
@@ -68,7 +81,11 @@ def _worth_searching(tree: Tree, note: NoteToRecord, citations: list[Citation]) 
 
 
 def _places_to_record(note: NoteToRecord, searched: NoteCitations, found: Cites) -> Cites:
-    """The place to store for each citation that was searched for."""
+    """The place to store for each of `searched.wanted`, by the citation's text.
+
+    It is the one that the search `found`, unless the earlier place has to be kept. A citation with
+    no place is left out.
+    """
     cites: Cites = {}
     for citation in searched.wanted:
         place = found.get(citation.text)
@@ -82,7 +99,12 @@ def _places_to_record(note: NoteToRecord, searched: NoteCitations, found: Cites)
 def _keeps_old_place(
     note: NoteToRecord, searched: NoteCitations, citation: Citation, now: Place | None
 ) -> bool:
-    """Whether what was recorded before stays, in place of what the search found `now`."""
+    """Whether to keep what was recorded for a citation, and not store the search's result `now`.
+
+    `now` is None if it was not found. The old place stays if time ran out, or if the change breaks
+    a line that this save did not rewrite. A new word that is not marked as code stays unrecorded if
+    time ran out.
+    """
     cite = citation.text
     was_found_before = bool(searched.recorded_path(cite))
     if now == UNCHECKED:
@@ -95,7 +117,10 @@ def _keeps_old_place(
 
 
 def _with_unsearched(cites: Cites, citations: list[Citation], searched: NoteCitations) -> Cites:
-    """`cites` and the old places of the lines that were skipped, in the note's own order."""
+    """The new places in `cites`, plus the old places of citations on lines that were not searched.
+
+    `citations` is all of the note's, and gives the result its order.
+    """
     skipped = {citation.text for citation in citations if citation.line not in searched.on_line}
     merged = {}
     for citation in citations:
@@ -110,7 +135,10 @@ def _with_unsearched(cites: Cites, citations: list[Citation], searched: NoteCita
 def _unknown(
     tree: Tree, note: NoteToRecord, searched: NoteCitations, found: Cites, cites: Cites
 ) -> list[str]:
-    """What the new lines cite that does not exist, and so is probably misspelled."""
+    """The citations on new lines that are plainly code but do not exist, so are likely misspelled.
+
+    `found` has the places that the search found, and `cites` those that will be stored.
+    """
     # `my docs/a.md` is also read as `docs/a.md`, which is not a mistake of the writer's.
     endings = {cite.rpartition(" ")[2] for cite in cites}
     unknown = []
@@ -125,7 +153,7 @@ def _unknown(
 
 
 def _is_ignored_file(tree: Tree, target: Target) -> bool:
-    """Whether a path that git does not list is on disk all the same, as build output is."""
+    """Whether a cited path that the search did not find is on disk anyway, as build output is."""
     if not target.path or target.is_pair:
         return False
     return tree.is_on_disk(clean_cited_path(target.path))

@@ -29,9 +29,12 @@ _A_GLOB_THAT_MATCHES = 1
 def citing_notes(
     checkout: Checkout, here: Path, topic: str, citations: Iterable[RecordedCitation]
 ) -> dict[str, list[str]]:
-    """The notes that cite the code path `topic`, closest first, each with those citations.
+    """The notes that cite the code path `topic`, as `{note's path: [citation's text]}`.
 
-    `here` is the folder in which the user typed it. A topic that is not a path gives no notes.
+    Notes that cite the path itself come first, then those that cite a name in it, something below
+    it, a glob that matches it or a folder above it. `citations` is those of all the notes, and
+    `here` is the folder in which the user typed the topic. A topic that is not a path gives no
+    notes.
     """
     tree, topic = Tree(checkout), topic.strip()
     on_disk = _path_on_disk(tree, here, topic)
@@ -53,13 +56,17 @@ def citing_notes(
 
 
 def lines_citing(note: Note, cites: Collection[str]) -> list[int]:
-    """The lines of the note's body that hold any of these citations."""
+    """The sorted numbers of the body's lines that have a citation whose text is in `cites`."""
     citations = read_citations(note.outline)
     return sorted({citation.line for citation in citations if citation.text in cites})
 
 
 def _path_on_disk(tree: Tree, here: Path, topic: str) -> str:
-    """The file or folder of the checkout that `topic` leads to, from `here` or from the top."""
+    """The file or folder that `topic` names, as a path from the checkout's top; "" if none.
+
+    `topic` is tried relative to the folder `here` and then to the top, and also without a line
+    number such as `:12`. A folder's path ends in a slash.
+    """
     if not topic or "\0" in topic or len(topic) >= _MAX_TOPIC_LENGTH:
         return ""
     spellings = [topic]
@@ -73,7 +80,10 @@ def _path_on_disk(tree: Tree, here: Path, topic: str) -> str:
 
 
 def _existing_path(tree: Tree, full: Path) -> str:
-    """`full` as a path from the top of the checkout; empty if it is outside it or not there."""
+    """The absolute path `full` as a path from the checkout's top; "" if outside it or not there.
+
+    A folder's path ends in a slash.
+    """
     # The last part is not resolved, since a symlink in the checkout is a file of its own.
     real = os.path.normpath(os.path.join(os.path.realpath(full.parent), full.name))
     path = real.removeprefix(f"{tree.checkout.top}{os.sep}").replace(os.sep, "/")
@@ -90,14 +100,22 @@ def _looks_like_a_path(topic: str) -> bool:
 
 
 def _paths_ending_in(tree: Tree, ending: str, citations: list[RecordedCitation]) -> list[str]:
-    """The paths with this ending that notes cite, even if gone; with none, the checkout's own."""
+    """Up to `_MAX_PATHS` paths whose last parts are `ending`, such as `auth/tokens.py`.
+
+    They come from the recorded places of `citations`, even if those files are gone. Only if none
+    matches are the checkout's own files and folders searched.
+    """
     recorded = {citation.place.path for citation in citations}
     cited = sorted(path for path in recorded if means(ending, path))
     return cited[:_MAX_PATHS] or list(islice(PathIndex(tree).find(ending), _MAX_PATHS))
 
 
 def _closeness(cite: str, place: Place, wanted: str) -> float:
-    """How closely a citation bears on the path `wanted`; 0 is not at all."""
+    """A score for how directly the citation `cite`, recorded at `place`, is about a path.
+
+    It is 4 for the path `wanted` itself, 3 for a name in it, 2 for something below it, 1 for a glob
+    that matches it, under 1 for a folder above it, and 0 for anything else.
+    """
     is_below = wanted.endswith("/") and place.path.startswith(wanted)
     if place.path == wanted or is_below:
         if not is_about_its_file(cite, place):

@@ -22,7 +22,10 @@ _FOLDER_OF_CHANGED_FILE = 1
 
 
 def touched_lines(work: Work, notes: Iterable[Note]) -> list[tuple[str, int]]:
-    """The note and line of each citation of changed code, the likeliest to be false first."""
+    """The note's path and the line number of each line that cites code which `work` changed.
+
+    The lines that are likeliest to have become false come first.
+    """
     changes = _Changes(work)
     touched = []
     for note in notes_that_can_drift(notes):
@@ -37,7 +40,7 @@ def touched_lines(work: Work, notes: Iterable[Note]) -> list[tuple[str, int]]:
 
 
 class _Changes:
-    """The work, indexed so that thousands of citations can be compared with it."""
+    """The files, folders and words that recent work changed, indexed for thousands of lookups."""
 
     def __init__(self, work: Work) -> None:
         self._files = {*work.files, *work.uncommitted}
@@ -49,13 +52,20 @@ class _Changes:
                 self._changed_words |= words_of(diff)
 
     def risk(self, cite: str, place: Place) -> int:
-        """How likely it is that the work changed what `cite` refers to; 0 is not at all."""
+        """A score from 0 to 5 for how likely the work is to have changed what `cite` refers to.
+
+        `cite` is a citation's text, and `place` is its recorded place. 0 means untouched.
+        """
         name = recorded_name(cite, place)
         if name:
             return self._risk_to_name(cite, place, split_name(name).member)
         return self._risk_to_path(cite, place.path)
 
     def _risk_to_path(self, cite: str, path: str) -> int:
+        """The score for a cited path: high for a changed file, low for its folder, or else 0.
+
+        `path` is where the citation `cite` was recorded. A glob counts if any changed file matches.
+        """
         if path in self._files:
             return _FILE_CHANGED
         pattern = read_target(cite).path
@@ -64,6 +74,11 @@ class _Changes:
         return _FOLDER_OF_CHANGED_FILE if path in self._folders else 0
 
     def _risk_to_name(self, cite: str, place: Place, member: bytes) -> int:
+        """The score for a cited name, whose last part is `member`; 0 if the work left it alone.
+
+        It is highest if the name is in the diff of its recorded file, lower if it is in another
+        diff, and lowest if only other parts of its file changed.
+        """
         if has_word(self._diffs.get(place.path, b""), member):
             return _DEFINITION_CHANGED
         if not is_about_its_file(cite, place):

@@ -25,6 +25,8 @@ _MAX_PATHS_TO_NAME = 50  # for more, git is asked about their whole folder
 
 
 class Commit(NamedTuple):
+    """One commit of a root. Its `trailers` are the `Key: value` lines that end its message."""
+
     id: str
     day: date
     subject: str
@@ -33,7 +35,10 @@ class Commit(NamedTuple):
 
 
 def commits(root: Path, paths: Iterable[str], most: int | None = None) -> list[Commit]:
-    """The commits that touched these paths, newest first, without merges."""
+    """The root's commits that touched these files or folders, newest first, without merges.
+
+    `paths` are from the top of the root. `most` limits how many commits are returned.
+    """
     if not _has_commits(root):
         return []
     options = [f"--format={_RECORD_FORMAT}", "-z", "--name-only", "--no-renames", "--root"]
@@ -49,6 +54,7 @@ def _has_commits(root: Path) -> bool:
 
 
 def _parse_commit(record: str) -> Commit:
+    """Parse one commit's part of a log that was printed with `_RECORD_FORMAT` and file names."""
     header, body, names = record.split("\0", 2)
     commit_id, timestamp, subject = header.split(" ", 2)
     day = date.fromtimestamp(int(timestamp))
@@ -57,6 +63,7 @@ def _parse_commit(record: str) -> Commit:
 
 
 def _parse_trailers(body: str) -> dict[str, str]:
+    """The `Key: value` lines that end a commit message; empty unless this tool wrote them."""
     last_paragraph = body.strip().rpartition("\n\n")[2]  # the lines above it are the user's
     if not last_paragraph.startswith(REPO_TRAILER):
         return {}
@@ -64,7 +71,10 @@ def _parse_trailers(body: str) -> dict[str, str]:
 
 
 def trailer_values(root: Path, key: str) -> list[tuple[str, str]]:
-    """A commit id and a value for each trailer with this key, also in merges and empty commits."""
+    """A `(commit id, value)` for each `key: value` trailer in the root's commit messages.
+
+    The newest come first. Merges and empty commits are included.
+    """
     if not _has_commits(root):
         return []
     log = root_git(root, "log", f"--grep=^{key}: ", f"--format=%H%x00%(trailers:key={key})%x00")
@@ -92,7 +102,11 @@ def commits_of_other_repo(root: Path, name: str) -> set[str]:
 
 
 def note_dates(folder: Path, notes: Iterable[Note]) -> dict[str, date]:
-    """Each note's `updated`, or where that is unusable, the day of its last change."""
+    """The day on which each note of the notes folder was last updated, by the note's path.
+
+    It is `updated` in the front matter. If that is missing or invalid, it is the day of the note's
+    last commit or, for an uncommitted note, the day that its file was modified.
+    """
     stated = {note.path: note.updated for note in notes}
     undated = [f"{folder.name}/{path}" for path, day in stated.items() if day is None]
     # A clone gives every file today's time, so a commit's day is better than the file's.
@@ -104,9 +118,10 @@ def note_dates(folder: Path, notes: Iterable[Note]) -> dict[str, date]:
 
 
 def _days_committed(folder: Path, paths: list[str]) -> dict[str, date]:
-    """The day of each file's last commit. A file that was edited since then is left out.
+    """The day of each file's last commit, by its path. A file edited since then is left out.
 
-    `paths` lie in `folder`, and are spelled from the top of the root.
+    `paths` lie in the notes folder `folder`. They and the keys start at the top of the root. With
+    many paths, the result covers the folder's other files too.
     """
     root = folder.parent
     if not paths or not is_repo(root):
@@ -124,6 +139,7 @@ def _days_committed(folder: Path, paths: list[str]) -> dict[str, date]:
 
 
 def _day_modified(file: Path) -> date:
+    """The day on which the file was last modified; today if it is not there."""
     try:
         return date.fromtimestamp(file.stat().st_mtime)
     except FileNotFoundError:
@@ -131,5 +147,8 @@ def _day_modified(file: Path) -> date:
 
 
 def is_stale(path: str, updated: date) -> bool:
-    """Whether a note has gone too long without an update. History, such as a log, never has."""
+    """Whether the note at `path`, last updated on that day, is over `STALE_DAYS` days old.
+
+    Session logs and archived notes are never stale.
+    """
     return (date.today() - updated).days > STALE_DAYS and not kind_of(path).is_history

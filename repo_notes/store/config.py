@@ -41,10 +41,12 @@ class Config(NamedTuple):
 
     @property
     def reminder(self) -> bool:
+        """Whether to remind the user to save. It is on by default."""
         return bool(self.settings.get("reminder", True))
 
     @property
     def auto_log(self) -> bool:
+        """Whether the model is asked for a session log automatically. It is off by default."""
         return bool(self.settings.get("autoLog", False))
 
     def repos(self) -> dict[Path, Path]:
@@ -63,7 +65,11 @@ class Config(NamedTuple):
         return list(dict.fromkeys([self.root, *in_use]))
 
     def for_checkout(self, table: str, checkout: Path) -> str | None:
-        """A checkout's entry in `table` ("repos" or "rules"), however its path was spelled."""
+        """The value that the setting `table` has for a checkout; None if it has none.
+
+        `table` is "repos", for its notes folder, or "rules", for the mode of its rules block.
+        `checkout` is a resolved path, and matches a key that is spelled with `~` or a symlink too.
+        """
         entries: dict[str, str] = self.settings.get(table, {})
         for path, value in entries.items():
             if expand(path) == checkout:
@@ -71,7 +77,11 @@ class Config(NamedTuple):
         return None
 
     def set_for_checkout(self, table: str, checkout: Path, value: str | None) -> None:
-        """Set or, with None, remove a checkout's entry, however its path was spelled."""
+        """Set a checkout's value in the setting `table` ("repos" or "rules"); None removes it.
+
+        `checkout` is a resolved path, and replaces any key that spells it with `~` or a symlink.
+        The change is in memory only: `changing_config` writes the file.
+        """
         old_entries = self.settings.get(table, {})
         entries = {path: other for path, other in old_entries.items() if expand(path) != checkout}
         if value:
@@ -98,7 +108,10 @@ def expand(path: str) -> Path:
 
 
 def folder_setting(config: Config, folder: Path) -> str:
-    """How `repos` spells a notes folder: by name in the default root, and by path elsewhere."""
+    """The text to store for the notes folder `folder` in the config's "repos" setting.
+
+    It is just the folder's name if that lies in the default root, and otherwise its path.
+    """
     return folder.name if folder.parent == config.root else with_tilde(folder)
 
 
@@ -155,10 +168,12 @@ def _with_standard_keys(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _folded_key(key: str) -> str:
+    """A key as lower-case letters and digits only, so that `notes_root` equals `notesRoot`."""
     return "".join(filter(str.isalnum, key)).lower()
 
 
 def _check_setting(key: str, value: Any) -> None:
+    """Raise `NotesError` if a known setting has the wrong type, or a path that is not full."""
     expected_type = KEYS[key]
     if not _is_valid(value, expected_type):
         raise _config_error(f'"{key}" must be {_EXPECTED[expected_type]}')
@@ -181,6 +196,7 @@ def _is_valid(value: Any, expected_type: type) -> bool:
 
 
 def _check_full_path(key: str, path: str) -> None:
+    """Raise `NotesError`, naming the setting `key`, unless `path` is absolute or starts at `~`."""
     if "\0" in path or not os.path.isabs(os.path.expanduser(path.strip())):
         raise _config_error(f'{json.dumps(path)} in "{key}" must be a full path, or start with ~/')
 

@@ -43,7 +43,10 @@ def is_draft(path: Path) -> bool:
 
 
 def new_draft(briefing: Briefing) -> Path:
-    """Pick a path for a draft, and store its briefing. The model creates the file itself."""
+    """Return an unused path for a draft, and store beside it what the brief showed the model.
+
+    The model creates the draft itself. Old briefings that never got a draft are deleted.
+    """
     draft = private_dir(drafts_dir()) / f"repo-notes-draft-{os.urandom(4).hex()}.yaml"
     store_briefing(draft, briefing)
     now = _briefing_file(draft).stat().st_mtime  # by the clock that dated the other files
@@ -52,6 +55,7 @@ def new_draft(briefing: Briefing) -> Path:
 
 
 def _remove_unused_briefings(before: float) -> None:
+    """Delete the stored briefings that have no draft and are older than the Unix time `before`."""
     for file in drafts_dir().glob("*.json"):
         # A draft that was written but never applied holds text, so its briefing stays.
         has_draft = file.with_suffix(".yaml").exists()
@@ -60,6 +64,7 @@ def _remove_unused_briefings(before: float) -> None:
 
 
 def read_briefing(draft: Path) -> Briefing:
+    """What the model was shown for this draft. Raises `NotesError` if that is not on record."""
     try:
         return Briefing(**json.loads(_briefing_file(draft).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
@@ -70,11 +75,12 @@ def read_briefing(draft: Path) -> Briefing:
 
 
 def store_briefing(draft: Path, briefing: Briefing) -> None:
+    """Write what the model was shown for this draft to a JSON file beside it."""
     replace_file(_briefing_file(draft), json.dumps(briefing._asdict()).encode())
 
 
 def remove_draft(draft: Path) -> None:
-    """Delete the draft and its briefing."""
+    """Delete the draft, and the file beside it that says what the model was shown."""
     draft.unlink(missing_ok=True)
     _briefing_file(draft).unlink(missing_ok=True)
 

@@ -15,7 +15,7 @@ FORMAT = 1
 
 
 class Identity(NamedTuple):
-    """What a code repo is recognised by, wherever it is checked out.
+    """The contents of `repo.json`: the remotes and commits by which a code repo is recognised.
 
     The fields are lists, because `init --name` can link several repos to one folder.
     """
@@ -26,7 +26,11 @@ class Identity(NamedTuple):
     others: dict[str, Any]  # keys that this version does not know
 
     def allows(self, checkout: Checkout) -> bool:
-        """Whether the checkout at a recorded path can still be this repo."""
+        """Whether `checkout` can be this repo, and not another that has since taken its path.
+
+        It is for a checkout that the config already lists. Origins are compared if both sides have
+        one, and otherwise the checkout must have one of the first commits, if any is known.
+        """
         if checkout.origin and self.origins:
             return checkout.origin in self.origins
         if self.first_commits:
@@ -37,10 +41,11 @@ class Identity(NamedTuple):
         return not (checkout.origin and checkout.is_clone)
 
     def including(self, checkout: Checkout, *, linking: bool = False) -> Identity:
-        """This identity, extended so that it also recognises `checkout`.
+        """A copy with the checkout's origin and first commit added, so that it is recognised too.
 
         The first commit is slow to find in a long history, so it is looked up only when none is
-        known, or when `linking` says that the checkout may be a further repo.
+        known, or with `linking`, which says that the checkout may be a different repo that is to
+        share these notes.
         """
         first_commit = None
         if linking or not self.first_commits:
@@ -72,13 +77,16 @@ def _sorted_with(values: list[str], added: str | None) -> list[str]:
 
 
 def read_identity(folder: Path) -> Identity:
-    """The identity of a notes folder; an empty one when it has no `repo.json`."""
+    """What a notes folder's `repo.json` says of its code repo; all empty if there is no file."""
     text = read_text(folder.parent, f"{folder.name}/{IDENTITY_FILE}")
     return parse_identity(text, folder / IDENTITY_FILE)
 
 
 def parse_identity(text: str | None, where: Path) -> Identity:
-    """The identity in the text of a `repo.json`; an empty one for None. Errors name `where`."""
+    """Parse the text of a `repo.json`. None, for a missing file, gives an empty identity.
+
+    Invalid text raises a `NotesError` that names the file as `where`.
+    """
     if text is None:
         return Identity([], [], [], {})
     try:

@@ -16,7 +16,7 @@ from repo_notes.store.transaction import recover
 
 
 class Repo(NamedTuple):
-    """A tracked code repo."""
+    """A code repo that has notes: its checkout, its notes folder and this machine's config."""
 
     checkout: Checkout
     folder: Path  # where its notes are
@@ -38,7 +38,7 @@ class Repo(NamedTuple):
 
 
 def find_repo(cwd: Path) -> Repo:
-    """The tracked repo that `cwd` lies in. Raises `NotesError` when there is none."""
+    """The checkout that `cwd` lies in, with its notes folder. Raises `NotesError` if untracked."""
     repo = tracked_repo(cwd)
     if repo:
         return repo
@@ -51,7 +51,10 @@ def find_repo(cwd: Path) -> Repo:
 
 
 def tracked_repo(cwd: Path) -> Repo | None:
-    """The tracked repo that `cwd` lies in, or None. Raises `NotesError` if the notes are gone."""
+    """The checkout that `cwd` lies in, with its notes folder; None if it has none.
+
+    Raises `NotesError` if the config names a notes folder or a root that is missing from the disk.
+    """
     config = read_config()
     checkout = working_checkout(cwd, config)
     folder = notes_folder(checkout, config)
@@ -65,7 +68,11 @@ def tracked_repo(cwd: Path) -> Repo | None:
 
 
 def working_checkout(cwd: Path, config: Config) -> Checkout:
-    """The work tree that `cwd` lies in. Outside git, the nearest tracked folder, or else `cwd`."""
+    """The git work tree that `cwd` lies in.
+
+    Outside git, it is the nearest folder at or above `cwd` that the config lists as a repo, or else
+    `cwd` itself.
+    """
     checkout = find_checkout(cwd)
     if checkout.is_git:
         return checkout
@@ -77,9 +84,10 @@ def working_checkout(cwd: Path, config: Config) -> Checkout:
 
 
 def notes_folder(checkout: Checkout, config: Config) -> Path | None:
-    """The checkout's notes folder, from the config or else by its identity; None if it has none.
+    """The checkout's notes folder; None if it has none.
 
-    Any save that was cut off is finished first.
+    It is the one that the config lists, unless another repo has taken the checkout's path. Failing
+    that, it is one whose `repo.json` matches. Any save that was cut off is finished first.
     """
     roots = config.roots()
     for root in roots:
@@ -94,10 +102,11 @@ def notes_folder(checkout: Checkout, config: Config) -> Path | None:
 def matching_folder(
     checkout: Checkout, roots: list[Path], tracked: dict[Path, Path]
 ) -> Path | None:
-    """The notes folder whose `repo.json` recognises a checkout that the config does not list.
+    """The notes folder in `roots` whose `repo.json` matches the checkout; None if there is none.
 
-    That may be a second clone, a repo that was moved, or one whose notes come from another machine.
-    `tracked` is what `Config.repos` returns.
+    It is for a checkout that the config does not list: a second clone, a repo that was moved, or
+    one whose notes come from another machine. `tracked` is the config's notes folders, by the
+    checkout's path.
     """
     if not checkout.is_git:
         return None
@@ -112,7 +121,11 @@ def matching_folder(
 def _folder_with_same_origin(
     checkout: Checkout, identities: dict[Path, Identity], tracked: dict[Path, Path]
 ) -> Path | None:
-    """A folder that lists the checkout's origin; of several, one that this machine already uses."""
+    """A notes folder whose `repo.json` lists the checkout's origin; None if there is none.
+
+    `identities` has each notes folder's `repo.json`. Of several matches, one that this machine
+    already uses is preferred: `tracked` has those, by the checkout's path.
+    """
     folders = [
         folder for folder, identity in identities.items() if checkout.origin in identity.origins
     ]
@@ -125,7 +138,11 @@ def _folder_with_same_origin(
 def _folder_of_local_origin(
     checkout: Checkout, identities: dict[Path, Identity], tracked: dict[Path, Path]
 ) -> Path | None:
-    """For a clone of a tracked checkout on this machine, the folder of that checkout."""
+    """The notes folder of the checkout on this machine that `checkout` was cloned from, or None.
+
+    `tracked` has the notes folders by the checkout's path, and `identities` has each folder's
+    `repo.json`. The clone must have a first commit that is listed there.
+    """
     if not checkout.origin:
         return None
     folder = tracked.get(Path(checkout.origin))
@@ -137,7 +154,12 @@ def _folder_of_local_origin(
 def _folder_of_moved_repo(
     checkout: Checkout, identities: dict[Path, Identity], tracked: dict[Path, Path]
 ) -> Path | None:
-    """The folder of a repo with no origin whose commits the checkout has, if there is just one."""
+    """The notes folder of a repo with no origin that seems to have been moved to `checkout`.
+
+    The checkout must have a commit from the folder's `repo.json`, and the folder's old checkout
+    must be gone. None unless exactly one folder fits. `identities` has each folder's `repo.json`,
+    and `tracked` has the notes folders by the checkout's path.
+    """
     candidates = []
     for folder, identity in identities.items():
         if identity.origins:
@@ -150,7 +172,10 @@ def _folder_of_moved_repo(
 
 
 def checkout_of(folder: Path, tracked: dict[Path, Path]) -> Checkout | None:
-    """A checkout on this machine that the notes in `folder` describe."""
+    """A checkout on this machine that the notes in `folder` describe; None if none is left.
+
+    `tracked` is the config's notes folders, by the checkout's path.
+    """
     for path, its_folder in tracked.items():
         if its_folder != folder or not path.is_dir():
             continue
@@ -175,6 +200,7 @@ def all_folders() -> list[Path]:
 
 
 def _folders_with_identity(roots: list[Path]) -> list[Path]:
+    """The folders directly in these roots that have a `repo.json`."""
     folders = []
     for root in roots:
         for file in sorted(root.glob(f"*/{IDENTITY_FILE}")):
@@ -183,6 +209,7 @@ def _folders_with_identity(roots: list[Path]) -> list[Path]:
 
 
 def _readable_identities(roots: list[Path]) -> dict[Path, Identity]:
+    """The parsed `repo.json` of each notes folder in these roots, skipping faulty ones."""
     identities = {}
     for folder in _folders_with_identity(roots):
         with suppress(NotesError):  # it may be another repo's problem, and `doctor` reports it
@@ -191,6 +218,7 @@ def _readable_identities(roots: list[Path]) -> dict[Path, Identity]:
 
 
 def _refuse_missing_root(config: Config) -> None:
+    """Raise `NotesError` if the config names a default root that is not on disk."""
     if config.has_root and not config.root.is_dir():
         raise missing_notes_error(config.root)
 

@@ -41,7 +41,10 @@ def private_dir(path: Path) -> Path:
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """Write all of `data` or nothing, keeping a symlink and the file's mode."""
+    """Write `data` to `path` atomically, making its folder if need be.
+
+    An existing file keeps its mode. If `path` is a symlink, the file that it points to is replaced.
+    """
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     staged = target.with_name(f".{target.name}.{os.getpid()}.tmp")

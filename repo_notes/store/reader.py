@@ -16,18 +16,25 @@ MAX_NOTE_BYTES = 2 * 1024 * 1024
 
 
 class Unreadable(NotesError):
-    """One note cannot be used. It is named and left alone, and the others still work."""
+    """The error for one note that cannot be read, such as a symlink or a file that is not UTF-8.
+
+    The note is reported and left alone, and the others still work.
+    """
 
 
 class Listing(NamedTuple):
-    """The notes that were found in a folder."""
+    """The notes found in a folder: each one's `stat` by its path, and what had to be skipped."""
 
     files: dict[str, os.stat_result]
     skipped: list[Problem]  # one for each file or folder that was passed over
 
 
 def list_notes(folder: Path, *, archived: bool = False) -> Listing:
-    """The live notes in `folder`, or else the archived ones, by their path within it."""
+    """List the Markdown files below a notes folder, by their path within it, without reading them.
+
+    `archive/` is left out or, with `archived`, is all that is listed. Hidden files are ignored.
+    Symlinks and unreadable folders are reported in the result's `skipped`.
+    """
     listing = Listing({}, [])
     pending = [""]  # the subfolders still to list, such as "architecture/"; "" is the top
     while pending:
@@ -43,7 +50,11 @@ def list_notes(folder: Path, *, archived: bool = False) -> Listing:
 
 
 def _list_one_level(listing: Listing, folder: Path, prefix: str, archived: bool) -> Iterator[str]:
-    """Add the notes that lie directly in `folder / prefix`, and yield its subfolders."""
+    """Add the notes directly in `folder / prefix` to `listing`, and yield its subfolders' paths.
+
+    `prefix` and the yielded paths start at `folder` and end in a slash; "" is `folder` itself.
+    There, `archived` chooses between `archive/` alone and everything else.
+    """
     with os.scandir(folder / prefix) as entries:
         for entry in entries:
             path = prefix + entry.name
@@ -62,6 +73,7 @@ def _list_one_level(listing: Listing, folder: Path, prefix: str, archived: bool)
 
 
 def _add_file(listing: Listing, path: str, entry: os.DirEntry[str]) -> None:
+    """Add a note to `listing` under `path`, or list it as skipped if that is not UTF-8."""
     try:
         path.encode()  # fails for a name that is not UTF-8
         listing.files[path] = entry.stat()
@@ -84,9 +96,10 @@ def refuse_symlinks(folder: Path, path: str) -> None:
 
 
 def read_text(folder: Path, path: str, *, shown_as: str = "") -> str | None:
-    """The file's exact text, or None when there is no such file.
+    """The exact text of the file `folder / path`, or None when there is no such file.
 
-    Raises `Unreadable`, which calls the file `shown_as` if that is given.
+    Raises `Unreadable` for a symlink, or a file that is too large, is not usable text or cannot be
+    opened. Except for a symlink, the error calls the file `shown_as` if that is given.
     """
     refuse_symlinks(folder, path)
     try:
@@ -102,7 +115,10 @@ def read_text(folder: Path, path: str, *, shown_as: str = "") -> str | None:
 
 
 def decode_note(path: str, data: bytes) -> str:
-    """A note's bytes as text. Raises `Unreadable` if they are too many, or not usable text."""
+    """Decode a note's bytes as UTF-8. `path` only names the note in errors.
+
+    Raises `Unreadable` if it is over 2 MiB, is not UTF-8 or ends its lines with CR alone.
+    """
     if len(data) > MAX_NOTE_BYTES:
         raise Unreadable(f"{path} is over the limit of 2 MiB a note.", "Split it.", path)
     if b"\r" in data and b"\n" not in data:
@@ -114,7 +130,11 @@ def decode_note(path: str, data: bytes) -> str:
 
 
 def read_note(folder: Path, path: str) -> Note | None:
-    """The note as it may be shown or cached, with any secret masked; None when it is not there."""
+    """Read and parse the note at `path` in a notes folder; None when it is not there.
+
+    Secrets are masked, so the result is safe to show or cache. Raises `Unreadable` if the file
+    cannot be used, or has a secret in its name.
+    """
     # Imported here, so that a warm load pays for no parser and no secret pattern.
     from repo_notes.notes.parsing import parse_note
     from repo_notes.notes.secrets.finding import mask_secrets

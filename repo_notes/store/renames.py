@@ -13,7 +13,7 @@ _RENAME_LIMIT = 5000  # files; with more, git finds only the renames that change
 
 
 def renames(root: Path, base: str, side: str) -> dict[str, str]:
-    """The new path, by the old, of each file that the commit `side` has moved since `base`.
+    """The `{old path: new path}` of each file moved between the root's commits `base` and `side`.
 
     Archiving is a move. A file that was also edited counts only if it stayed in its notes folder
     and its body is still similar.

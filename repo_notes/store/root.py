@@ -23,7 +23,10 @@ _TEMPORARY_REF = b"refs/repo-notes/pending"  # fast-import can only commit to a 
 
 
 def root_git(root: Path, *args: str, **options: Any) -> bytes:
-    """Run git on this root, and never on a repo that happens to lie above it."""
+    """Run git on this root, never on a repo that happens to lie above it, and return its output.
+
+    `options`, such as `stdin` and `ok`, are passed to `git_bytes`. A failure raises `GitError`.
+    """
     return git_bytes(root, "--git-dir=.git", "--work-tree=.", *_SETTINGS, *args, **options)
 
 
@@ -54,6 +57,7 @@ def create_root(root: Path) -> None:
 
 
 def refuse_unfinished_merge(root: Path) -> None:
+    """Raise `NotesError` if a git merge or rebase is under way in the root."""
     for marker in ("MERGE_HEAD", "rebase-merge"):
         if (git_dir(root) / marker).exists():
             cause = f"A merge or rebase is under way in {root}."
@@ -61,7 +65,10 @@ def refuse_unfinished_merge(root: Path) -> None:
 
 
 def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str, bytes]:
-    """What `commit` holds at each of these paths; a path that it lacks is left out."""
+    """The content of each of these files in `commit`, by its path from the top of the root.
+
+    A file that the commit lacks is left out. With no commit, the result is empty.
+    """
     if not commit:
         return {}
     wanted = list(paths)
@@ -74,7 +81,10 @@ def read_blobs(root: Path, commit: str | None, paths: Iterable[str]) -> dict[str
 
 
 def uncommitted(root: Path, *folders: str) -> list[str]:
-    """The paths in these folders that git reports as changed, new or deleted, unless ignored."""
+    """The files in these folders that are changed, new or deleted, apart from ignored ones.
+
+    `folders` and the results are paths from the top of the root. With no folders, all of it counts.
+    """
     return [
         path
         for path, is_ignored in uncommitted_or_ignored(root, *folders).items()
@@ -83,7 +93,10 @@ def uncommitted(root: Path, *folders: str) -> list[str]:
 
 
 def uncommitted_or_ignored(root: Path, *folders: str) -> dict[str, bool]:
-    """The uncommitted paths, each with whether the root's own ignore rules cover it."""
+    """The changed, new, deleted and ignored files in these folders, as `{path: is ignored}`.
+
+    Paths are from the top of the root, and only the root's own ignore rules count.
+    """
     options = ("--porcelain", "-z", "-uall", "--ignored", "--no-renames")
     status = as_text(root_git(root, "status", *options, "--", *folders))
     # An entry is two status letters, a space and the path. "!!" means ignored.
@@ -95,7 +108,8 @@ def write_commit(
 ) -> str:
     """Store a commit in git and return its id, without changing a branch, the index or a file.
 
-    The commit is its first parent with `files` written, or deleted where the content is None.
+    `parents` has up to two commit ids. The commit is the first of them with `files` written, or
+    deleted where the content is None. Their paths are from the top of the root.
     """
     timestamp = f"{int(time.time())} {time.strftime('%z')}"
     stream = [
@@ -121,6 +135,7 @@ def write_commit(
 
 
 def _data_command(content: bytes) -> bytes:
+    """`content` as a `data` command for `git fast-import`: its length, then its bytes."""
     return b"data %d\n%b\n" % (len(content), content)
 
 
@@ -131,5 +146,5 @@ def _quoted_path(path: str) -> bytes:
 
 
 def own_dir(root: Path) -> Path:
-    """The folder inside the root's `.git` for the lock, the journal and the times of saves."""
+    """The root's `.git/repo-notes/`, which holds the lock, any unfinished save and save times."""
     return git_dir(root) / "repo-notes"

@@ -46,9 +46,10 @@ class Change(NamedTuple):
 
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
-    """Take the root's write lock, and finish any save that was cut off.
+    """Hold the root's write lock for a `with` block, after finishing any save that was cut off.
 
-    Hold it from the first read of a change to its commit. It is not re-entrant.
+    Take it before reading the files to be changed, and keep it until they are committed. It is not
+    re-entrant.
     """
     if not is_repo(root):
         raise NotesError(f"{root} is not a git repo.", "Make it one: repo-notes init")
@@ -66,9 +67,10 @@ def recover(root: Path) -> None:
 
 
 def commit(root: Path, changes: Mapping[str, Change], message: str, merged: str = "") -> str:
-    """Make `changes` one commit, and return its id. Call it inside `locked`.
+    """Write `changes` to the root's files as one commit, and return its id.
 
-    `merged` is the id of a second parent, if there is one.
+    Call it inside `locked`. `changes` is keyed by path from the top of the root. `merged` is the id
+    of a second parent, if there is one.
     """
     refuse_unfinished_merge(root)
     _check_paths(root, changes)
@@ -81,9 +83,10 @@ def commit(root: Path, changes: Mapping[str, Change], message: str, merged: str 
 
 
 def advance(root: Path, old: str | None, new: str, changes: Mapping[str, Change]) -> None:
-    """Move the root from the commit `old` to the existing commit `new`. Call it inside `locked`.
+    """Move the root's branch and files from the commit `old` to the existing commit `new`.
 
-    `changes` turn the files on disk into those of `new`.
+    Call it inside `locked`. `old` is the current HEAD, or None before the first commit. `changes`,
+    keyed by path from the top of the root, must turn the files on disk into those of `new`.
     """
     _check_paths(root, changes)
     is_removed = {path: change.new is None for path, change in changes.items()}
@@ -102,7 +105,10 @@ def advance(root: Path, old: str | None, new: str, changes: Mapping[str, Change]
 
 
 def _check_paths(root: Path, changes: Mapping[str, Change]) -> None:
-    """Raise `NotesError` for a path that could not be written once the journal is there."""
+    """Raise `NotesError` if a path in `changes` cannot be written, before the save is past undoing.
+
+    The causes are a reserved name, a symlink, a file and a folder with one name, or no permission.
+    """
     needed_folders: set[str] = set()
     for path, change in changes.items():
         if change.new is not None:
@@ -120,7 +126,10 @@ def _check_paths(root: Path, changes: Mapping[str, Change]) -> None:
 
 
 def _refuse_reserved_names(path: str) -> None:
-    """Refuse an empty name, `.`, `..` and any spelling of `.git`. Fast-import would accept them."""
+    """Raise `NotesError` if a part of `path` is empty, `.`, `..` or any spelling of `.git`.
+
+    `git fast-import` would accept them.
+    """
     for name in path.replace("\\", "/").split("/"):
         # Windows drops the dots and spaces that end a name, and also knows `.git` as `git~1`.
         if name.lower().rstrip(". ") in ("", ".git", "git~1"):
@@ -128,6 +137,7 @@ def _refuse_reserved_names(path: str) -> None:
 
 
 def _stage_files(root: Path, changes: Mapping[str, Change]) -> None:
+    """Write the old and new bytes of the Nth change to the temporary `stage/N.old` and `.new`."""
     _clear_stage(root)
     stage = _stage(root)
     for number, change in enumerate(changes.values()):
@@ -138,12 +148,18 @@ def _stage_files(root: Path, changes: Mapping[str, Change]) -> None:
 
 
 def _write_journal(root: Path, old: str | None, new: str, is_removed: dict[str, bool]) -> None:
+    """Atomically record the save, so that another process can finish it if this one dies.
+
+    `old` and `new` are commit ids. `is_removed` says of each changed path whether it is deleted, in
+    the order in which their temporary files are numbered.
+    """
     staged = _stage(root) / "journal"
     staged.write_text(json.dumps([old, new, is_removed]))
     staged.replace(_journal(root))
 
 
 def _roll_back(root: Path, changes: Mapping[str, Change]) -> None:
+    """Abandon a save before HEAD moves: delete its journal, temporary files and empty folders."""
     _journal(root).unlink(missing_ok=True)
     _clear_stage(root)
     for path in changes:
@@ -151,7 +167,7 @@ def _roll_back(root: Path, changes: Mapping[str, Change]) -> None:
 
 
 def _resume(root: Path) -> None:
-    """Finish the save that the journal describes, if there is one."""
+    """Finish a save that was cut off, if one left its journal file. Call it with the lock held."""
     if not _journal(root).exists():
         return
     old, new, is_removed = json.loads(_journal(root).read_text())
@@ -164,7 +180,12 @@ def _resume(root: Path) -> None:
 
 
 def _finish(root: Path, is_removed: Mapping[str, bool]) -> None:
-    """Bring the files and git's index up to the new commit, and then delete the journal."""
+    """Bring the files and git's index up to the new commit, and then delete the save's journal.
+
+    `is_removed` says of each changed path whether it is deleted, in the order in which their
+    temporary files are numbered. If git cannot update the index, the journal stays for the next
+    command.
+    """
     staged = {path: _stage(root) / str(number) for number, path in enumerate(is_removed)}
     # Removals go first: where case does not count, `Auth.md` may be replacing `auth.md`.
     for path in staged:
@@ -182,7 +203,10 @@ def _finish(root: Path, is_removed: Mapping[str, bool]) -> None:
 
 
 def _remove_file(root: Path, path: str, staged: Path) -> None:
-    """Delete the file, unless it was edited meanwhile. `staged` is its `stage/N`."""
+    """Delete `root / path` and any folders left empty, unless it was edited since the save read it.
+
+    `staged` with the suffix `.old` is the temporary file that holds the bytes that were read.
+    """
     old = staged.with_suffix(".old")
     if old.exists():
         refuse_symlinks(root, path)
@@ -193,7 +217,11 @@ def _remove_file(root: Path, path: str, staged: Path) -> None:
 
 
 def _place_file(root: Path, path: str, staged: Path) -> None:
-    """Move the new file into place, with any edit made meanwhile. `staged` is its `stage/N`."""
+    """Move a file's new content to `root / path`, merging in a hand edit made during the save.
+
+    `staged` with the suffixes `.old` and `.new` names the temporary files that hold what the save
+    read and what it writes. Only Markdown is merged; any other file is overwritten.
+    """
     target = root / path
     new = staged.with_suffix(".new")
     if not new.exists():
@@ -209,6 +237,11 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
 
 
 def _merge_hand_edit(path: str, seen: bytes, on_disk: bytes, new: bytes) -> bytes:
+    """Merge a note that was edited during a save with the save's version, and return the result.
+
+    `seen` is what the save read, `on_disk` is the edited note, and `new` is what the save would
+    write. `path` is from the top of the root.
+    """
     from repo_notes.notes.merge.whole_note import merge_note  # a load has no use for difflib
 
     path_in_folder = path.partition("/")[2]
@@ -231,6 +264,7 @@ def _remove_empty_parents(root: Path, path: str) -> None:
 
 
 def _clear_stage(root: Path) -> None:
+    """Empty the folder for a save's temporary files, making it if it is not there."""
     _stage(root).mkdir(exist_ok=True)
     for file in _stage(root).iterdir():
         file.unlink()
@@ -241,8 +275,10 @@ def _read_if_there(file: Path) -> bytes | None:
 
 
 def _stage(root: Path) -> Path:
+    """The folder for a save's temporary files."""
     return own_dir(root) / "stage"
 
 
 def _journal(root: Path) -> Path:
+    """The file that says how to finish a save. It exists only while one is unfinished."""
     return own_dir(root) / "journal"
