@@ -27,7 +27,7 @@ _GROUP_AND_OTHERS = 0o077  # permission bits
 
 
 class KeptPlace(NamedTuple):
-    """A file or folder that the tool keeps."""
+    """A file or folder that repo-notes keeps on this machine, as one row of `doctor`'s list."""
 
     label: str  # empty for what lies inside the folder above it in the list
     location: str
@@ -52,6 +52,7 @@ def find_problems(cwd: Path) -> list[Problem]:
 
 
 def _program_problems(cwd: Path) -> Iterator[Problem]:
+    """Yield a problem if Python's SQLite lacks full-text search, and one if git is too old."""
     with closing(sqlite3.connect(":memory:")) as db:
         options = [option for (option,) in db.execute("PRAGMA compile_options")]
     if "ENABLE_FTS5" not in options:
@@ -74,6 +75,7 @@ def _root_problems() -> Iterator[Problem]:
 
 
 def _problem_of_root(root: Path) -> Problem | None:
+    """What is wrong with a root: missing, no git repo, read-only or open to others; else None."""
     if not root.is_dir():
         cause = f"The notes root {root} is missing."
         fix = "Put it back, or: repo-notes init --from URL"
@@ -92,6 +94,10 @@ def _problem_of_root(root: Path) -> Problem | None:
 
 
 def _folder_problems() -> Iterator[Problem]:
+    """Yield a problem for each file in any notes folder that cannot be read or committed.
+
+    Raises NotesError if a folder's `repo.json` is faulty.
+    """
     for folder in all_folders():
         problems = {problem.path: problem for problem in list_notes(folder).skipped}
         problems |= {problem.path: problem for problem in _uncommittable_files(folder)}
@@ -102,7 +108,10 @@ def _folder_problems() -> Iterator[Problem]:
 
 
 def _uncommittable_files(folder: Path) -> list[Problem]:
-    """A problem for each file that was edited by hand, and that a save would leave uncommitted."""
+    """A problem for each hand-edited file in a notes folder that a save would leave uncommitted.
+
+    Files that git ignores are left out.
+    """
     root = folder.parent
     if not is_repo(root):
         return []
@@ -119,6 +128,10 @@ def _uncommittable_files(folder: Path) -> list[Problem]:
 
 
 def _repo_problems(cwd: Path) -> Iterator[Problem]:
+    """Yield a problem if the config names notes folders that are missing.
+
+    Raises NotesError if looking up the notes folder of the repo at `cwd` fails.
+    """
     tracked_repo(cwd)  # raises if this repo's notes cannot be found
     gone = [str(folder) for folder in read_config().repos().values() if not folder.is_dir()]
     if gone:
@@ -127,7 +140,7 @@ def _repo_problems(cwd: Path) -> Iterator[Problem]:
 
 
 def kept_places(cwd: Path) -> list[KeptPlace]:
-    """Every file and folder that the tool keeps on this machine, this repo's notes first."""
+    """Every file and folder that repo-notes keeps on this machine, the notes for `cwd` first."""
     config = _config_or_empty()
     places = [
         KeptPlace("this repo", _notes_location(cwd)),
@@ -147,6 +160,7 @@ def kept_places(cwd: Path) -> list[KeptPlace]:
 
 
 def _config_or_empty() -> Config:
+    """The user's config, or an empty one if it is faulty."""
     try:
         return read_config()
     except NotesError:
@@ -154,6 +168,7 @@ def _config_or_empty() -> Config:
 
 
 def _notes_location(cwd: Path) -> str:
+    """The notes folder of the repo at `cwd`, or words that say it is not tracked or is unknown."""
     try:
         repo = tracked_repo(cwd)
     except NotesError:

@@ -24,7 +24,10 @@ _OLD_LOGS = f"Closed logs over {STALE_DAYS} days old (`repo-notes review --apply
 
 
 def review(note_set: NoteSet, status: RepoStatus) -> dict[str, list[str]]:
-    """The chores that are due: by the title of each kind, a line for each case."""
+    """The upkeep that a repo's notes need, as lines under titles such as "Stale notes".
+
+    Each line is one case, and a title with none is left out. `status` must be that of `note_set`.
+    """
     chores = {
         "Broken lines": _broken_citations(status),
         "Clashes": [entry.note.path for entry in status.notes if entry.clash],
@@ -40,7 +43,10 @@ def review(note_set: NoteSet, status: RepoStatus) -> dict[str, list[str]]:
 
 
 def archive_old_logs(repo: Repo) -> SaveResult | None:
-    """Archive the closed session logs that are over `STALE_DAYS` old; None when there are none."""
+    """Archive the closed session logs that are over `STALE_DAYS` days old, in one commit.
+
+    Returns None when there are none.
+    """
     with open_notes(repo) as note_set:
         logs = _old_logs(note_set)
     if not logs:
@@ -61,6 +67,10 @@ def _stale_notes(status: RepoStatus) -> list[str]:
 
 
 def _idle_orders(note_set: NoteSet) -> list[str]:
+    """A line for each active order that has not run for over `_ORDER_IDLE_DAYS` days.
+
+    One that has never run is counted from its last update.
+    """
     cases = []
     for path, updated in note_set.dates(note_set.of_kind("order")).items():
         order = note_set.note(path)
@@ -71,7 +81,7 @@ def _idle_orders(note_set: NoteSet) -> list[str]:
 
 
 def _old_logs(note_set: NoteSet) -> list[str]:
-    """The paths of the closed session logs that are over `STALE_DAYS` old."""
+    """The paths of the closed session logs that are over `STALE_DAYS` days old."""
     paths = []
     for path, updated in note_set.dates(note_set.of_kind("session")).items():
         if not is_closed(note_set.note(path)):
@@ -84,6 +94,7 @@ def _old_logs(note_set: NoteSet) -> list[str]:
 
 
 def _crowded_memory(note_set: NoteSet) -> list[str]:
+    """A line for each memory note that has over `_CROWDED_BULLETS` bullets."""
     cases = []
     for path in note_set.of_kind("memory"):
         bullets = [block for block in note_set.note(path).outline.blocks if block.kind == "item"]
@@ -93,6 +104,7 @@ def _crowded_memory(note_set: NoteSet) -> list[str]:
 
 
 def _unseen_hypotheses(note_set: NoteSet) -> list[str]:
+    """A line for each hypothesis in a domain note that was last seen over `STALE_DAYS` days ago."""
     cases = []
     for path, updated in note_set.dates(note_set.of_kind("domain")).items():
         for hypothesis in domain.hypotheses(note_set.note(path).outline):
@@ -103,6 +115,7 @@ def _unseen_hypotheses(note_set: NoteSet) -> list[str]:
 
 
 def _dead_links(note_set: NoteSet) -> list[str]:
+    """A line such as "auth.md line 7: old.md" for each link to a note that does not exist."""
     cases = []
     for prefix, index in note_set.indexes.items():
         cases += [prefix + case for case in _dead_links_in_folder(index)]
@@ -110,6 +123,7 @@ def _dead_links(note_set: NoteSet) -> list[str]:
 
 
 def _dead_links_in_folder(index: Index) -> Iterator[str]:
+    """A line such as "auth.md line 7: old.md" for each link to a missing note, in one folder."""
     targets = _link_targets(index)
     for path in index.paths:
         note = index.note(path)
@@ -122,7 +136,10 @@ def _dead_links_in_folder(index: Index) -> Iterator[str]:
 
 
 def _link_targets(index: Index) -> LinkTargets:
-    """The folder's notes, live and archived. Only a live one is also known by its `name` field."""
+    """A lookup of the notes that a link in this notes folder can lead to, archived ones included.
+
+    Only an unarchived note can also be found by the `name` in its front matter.
+    """
     archived = list_notes(index.folder, archived=True).files
     names = dict.fromkeys(archived, "")
     for path in index.paths:

@@ -29,14 +29,17 @@ _HOW_TO_APPLY = (
 
 
 class Brief(NamedTuple):
+    """The text that the model is handed for a job, and the draft file that the text names."""
+
     text: str
     draft: Path  # where the model is to write its change set
 
 
 def brief(cwd: Path, job: str, words: str = "") -> Brief:
-    """The brief for `job`, which names a playbook. `words` are what the user typed after it.
+    """The brief for `job`, a playbook's name such as "save". `words` are what the user added.
 
-    What the brief shows is recorded beside its draft. Only "init" works in an untracked repo.
+    It picks a new draft path, and stores beside it which versions of the notes the model was shown.
+    Only "init" works in a repo that has no notes folder yet.
     """
     words = words.strip()
     briefing = Briefing(
@@ -64,6 +67,7 @@ def brief(cwd: Path, job: str, words: str = "") -> Brief:
 
 
 def _facts_for_other_job(job: str, repo: Repo, note_set: NoteSet) -> list[Fact]:
+    """The facts for any job but "save"; empty for one that needs none, such as "log"."""
     if job == "init":
         return init_facts(repo.checkout, note_set)
     if job == "review":
@@ -76,7 +80,11 @@ def _facts_for_other_job(job: str, repo: Repo, note_set: NoteSet) -> list[Fact]:
 
 
 def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | None) -> Brief:
-    """Fit the facts into the room that the playbook leaves, and start a draft."""
+    """Make a brief of the playbook, a new draft's path, the user's `words` and the facts that fit.
+
+    `briefing` names the job and records what the model is shown. It is stored beside the draft,
+    with the notes that are quoted whole added. `repo` is None if the repo has no notes folder yet.
+    """
     playbook = (_PLAYBOOKS / f"{briefing.job}.md").read_text("utf-8")
     request = _request(words)
     bytes_used = len(f"{playbook}{_HOW_TO_APPLY}{request}".encode()) + _RESERVED_BYTES
@@ -91,6 +99,7 @@ def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | No
 
 
 def _request(words: str) -> str:
+    """The brief's line that quotes what the user typed, cut if very long; empty with no `words`."""
     if not words:
         return ""
     start = words.encode(errors="replace")[:_MAX_REQUEST_BYTES]
@@ -98,7 +107,11 @@ def _request(words: str) -> str:
 
 
 def _data_part(request: str, facts_text: str) -> str:
-    """The part of a brief that comes from the user, the code and the notes, made safe to show."""
+    """The end of a brief: `request`, which quotes the user, then the facts. Either may be empty.
+
+    This text comes from the user, the code and the notes, so secrets are masked, and no line of it
+    can pass for the one that names the draft.
+    """
     sections = []
     if request:
         sections.append(request)
@@ -110,7 +123,7 @@ def _data_part(request: str, facts_text: str) -> str:
 
 
 def _uncommitted_bodies(repo: Repo, note_set: NoteSet) -> dict[str, str]:
-    """The body of each note that differs from the last commit, by its path from the root."""
+    """The body of each note that differs from the root's last commit, by its path from the root."""
     if not is_repo(repo.root):
         return {}
     path_in_set = {_from_root(repo, path): path for path in note_set.paths}
@@ -122,7 +135,10 @@ def _uncommitted_bodies(repo: Repo, note_set: NoteSet) -> dict[str, str]:
 
 
 def _from_root(repo: Repo, path: str) -> str:
-    """A path of a `NoteSet`, spelled from the top of the root."""
+    """A note's path from the top of the root: `auth.md` gives `my-repo/auth.md`.
+
+    A path that starts with `_personal/` is returned as it is.
+    """
     if path.startswith(PERSONAL_PREFIX):
         return path
     return f"{repo.name}/{path}"

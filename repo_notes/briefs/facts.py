@@ -20,7 +20,10 @@ class Fact(NamedTuple):
 
 
 def fit_facts(facts: Sequence[Fact], room: int) -> tuple[str, list[str]]:
-    """The facts as text of at most `room` bytes, and the notes that it quotes whole."""
+    """The facts as one text cut to `room` bytes, and the paths of the notes that it quotes whole.
+
+    Small facts stay whole, and large ones share the rest equally. One with no lines is left out.
+    """
     present = [fact for fact in facts if fact.lines]
     fitted = share_fairly(present, room, _size, _cut)
     text = "".join(_text(fact) for fact in fitted)
@@ -33,11 +36,15 @@ def _text(fact: Fact) -> str:
 
 
 def _size(fact: Fact) -> int:
+    """How many bytes the fact takes in a brief, with its title."""
     return len(_text(fact).encode())
 
 
 def _cut(fact: Fact, room: int) -> Fact:
-    """The fact's first lines, within `room` bytes. It no longer counts as quoting a whole note."""
+    """`fact` with only the first lines that fit in `room` bytes, and a line that counts the rest.
+
+    Very long lines are shortened. The result no longer counts as quoting a whole note.
+    """
     room -= len(fact.title.encode()) + _RESERVED_BYTES
     kept = []
     for line in fact.lines:

@@ -16,7 +16,10 @@ _MAX_MANIFESTS = 25
 
 
 def init_facts(checkout: Checkout, note_set: NoteSet | None) -> list[Fact]:
-    """The facts of an "init" brief. `note_set` is None when the repo is not tracked yet."""
+    """The facts of an "init" brief: the repo's layout, build files and docs, and any notes so far.
+
+    `note_set` is None when the repo has no notes folder yet.
+    """
     survey = Survey(checkout)
     sources = [with_tilde(source) for source in known_sources(checkout)]
     packages = workspace_packages(survey.tree, survey.files)
@@ -40,6 +43,7 @@ def init_facts(checkout: Checkout, note_set: NoteSet | None) -> list[Fact]:
 
 
 def _root_line(note_set: NoteSet | None) -> str:
+    """A line on where this repo's notes are or, with no `note_set`, on what is not yet set up."""
     if note_set:
         return f"This repo is tracked. Its notes are in {with_tilde(note_set.own.folder)}."
     config = read_config()
@@ -49,7 +53,10 @@ def _root_line(note_set: NoteSet | None) -> str:
 
 
 def _proposed_summaries(folders: list[str]) -> list[str]:
-    """For each package's folder, the start of a change set entry for its summary."""
+    """For each code folder of a package, the `path` and `scope` lines of a change set entry.
+
+    The model completes the entry to write that package's summary, such as `packages/api.md`.
+    """
     names = [folder.rpartition("/")[2] for folder in folders]
     entries = []
     for folder, name in zip(folders, names):

@@ -34,14 +34,21 @@ _MAX_CI_STEPS = 12
 
 
 def manifests(files: list[str]) -> list[str]:
-    """The files that declare a package, outside tests and examples, those nearest the top first."""
+    """Those of the repo's `files` that declare a package, such as `package.json`, shallowest first.
+
+    Any among tests, examples and docs are left out.
+    """
     return top_first(
         path for path in files if _MANIFEST.search(path) and not NOT_MAIN_CODE.search(path)
     )
 
 
 def workspace_packages(tree: Tree, files: list[str]) -> list[str]:
-    """The folders with a manifest of their own, if there are several or the top declares some."""
+    """The folders of a monorepo's packages: those with their own `package.json` or the like.
+
+    Empty unless there are several, or such a file at the top declares a workspace. `files` are the
+    paths in the checkout, and `tree` reads them.
+    """
     folders = set()
     at_top = []
     for path in manifests(files):
@@ -55,13 +62,17 @@ def workspace_packages(tree: Tree, files: list[str]) -> list[str]:
 
 
 def _declares_workspace(tree: Tree, manifest: str) -> bool:
+    """Whether the build file at the path `manifest` says that the repo has several packages."""
     if manifest in ("go.work", "pnpm-workspace.yaml"):
         return True
     return _WORKSPACE_KEY.search(tree.text_on_disk(manifest)) is not None
 
 
 def build_commands(tree: Tree, files: list[str]) -> list[str]:
-    """Lines that tell how to build and test: npm scripts, make and just targets, and CI steps."""
+    """Lines that tell how to build and test: npm scripts, make and just targets, and CI steps.
+
+    `files` are the paths in the checkout, and `tree` reads them.
+    """
     return [*_npm_scripts(tree), *_make_targets(tree), *_ci_steps(tree, files)]
 
 
@@ -77,6 +88,7 @@ def _npm_scripts(tree: Tree) -> list[str]:
 
 
 def _make_targets(tree: Tree) -> list[str]:
+    """A line for each Makefile or justfile at the checkout's top, such as "make: test lint"."""
     lines = []
     for file, tool in _TOOL_OF_FILE.items():
         targets = list(dict.fromkeys(_TARGET.findall(_text(tree, file))))
@@ -86,6 +98,7 @@ def _make_targets(tree: Tree) -> list[str]:
 
 
 def _ci_steps(tree: Tree, files: list[str]) -> list[str]:
+    """A line "path: command" for each build, test or lint command in the CI files among `files`."""
     ci_files = [path for path in files if _CI_FILE.match(path)]
     file_of_step = {}
     for path in ci_files[:_MAX_CI_FILES]:
@@ -97,4 +110,5 @@ def _ci_steps(tree: Tree, files: list[str]) -> list[str]:
 
 
 def _text(tree: Tree, path: str) -> str:
+    """The text of the checkout's file at `path`; empty if it is not on disk."""
     return tree.text_on_disk(path).decode(errors="replace")

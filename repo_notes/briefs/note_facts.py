@@ -20,7 +20,7 @@ _MAX_HEADINGS = 20  # of each note
 
 
 def remember_facts(note_set: NoteSet) -> list[Fact]:
-    """The facts of a "remember" brief: the places where something could be filed."""
+    """The facts of a "remember" brief: the notes in which the model could file what it is told."""
     return [
         *_quoted_memory(note_set),
         _standing_orders(note_set),
@@ -31,7 +31,7 @@ def remember_facts(note_set: NoteSet) -> list[Fact]:
 
 
 def review_facts(repo: Repo, note_set: NoteSet) -> list[Fact]:
-    """The facts of a "review" brief: each kind of chore, the broken lines, and the memory."""
+    """The facts of a "review" brief: the upkeep that is due, broken lines, and the memory notes."""
     status = notes_status(note_set, repo.checkout)
     facts = []
     for title, cases in review(note_set, status).items():
@@ -42,12 +42,12 @@ def review_facts(repo: Repo, note_set: NoteSet) -> list[Fact]:
 
 
 def quoted_note(note_set: NoteSet, path: str) -> Fact:
-    """The whole body of a note."""
+    """A section of a brief that quotes the whole body of the note at `path`."""
     return Fact(f"{path}, in full", note_set.note(path).outline.lines, quoted_note=path)
 
 
 def quoted_summaries(note_set: NoteSet) -> list[Fact]:
-    """The whole body of each of the repo's own summaries."""
+    """A section of a brief that quotes the repo's summary whole, in a list; empty with none."""
     own = [path for path in note_set.of_kind("summary") if path in note_set.own.paths]
     return [quoted_note(note_set, path) for path in own]
 
@@ -57,12 +57,18 @@ def _quoted_memory(note_set: NoteSet) -> list[Fact]:
 
 
 def quoted_lines(title: str, note_set: NoteSet, lines: Iterable[tuple[str, int]]) -> Fact:
-    """Single lines of notes, each given as a note's path and a line of its body, from 0."""
+    """A section of a brief, under `title`, that quotes single lines of notes as "path: text".
+
+    Each of `lines` is a note's path and a line number in its body, from 0.
+    """
     return Fact(title, [_quoted_line(note_set, path, number) for path, number in lines])
 
 
 def broken_lines(note_set: NoteSet, findings: Mapping[str, list[Finding]]) -> Fact:
-    """Each note line that has a broken citation, with what is wrong."""
+    """A section of a brief that quotes each note line with a broken citation, and what is wrong.
+
+    `findings` has the result of checking each note's citations, by the note's path.
+    """
     lines = []
     for path, findings_of_note in findings.items():
         for finding in findings_of_note:
@@ -73,11 +79,15 @@ def broken_lines(note_set: NoteSet, findings: Mapping[str, list[Finding]]) -> Fa
 
 
 def _quoted_line(note_set: NoteSet, path: str, number: int) -> str:
+    """Line `number` of a note's body, counted from 0, as "path: text"."""
     return f"{path}: {note_set.note(path).outline.lines[number]}"
 
 
 def headings(note_set: NoteSet) -> Fact:
-    """A line for each of the repo's notes, except logs: the room under its cap, its headings."""
+    """A section of a brief that lists the repo's notes, except session logs, with their headings.
+
+    For a note with a cap, it also says how many more lines fit.
+    """
     paths = [path for path in note_set.own.paths if not is_kind(path, "session")]
     lines = []
     for path in paths[:_MAX_NOTES]:
@@ -94,6 +104,7 @@ def headings(note_set: NoteSet) -> Fact:
 
 
 def active_workstreams(active: list[Workstream]) -> Fact:
+    """A section of a brief with a line on the progress of each of these workstreams."""
     return Fact("Workstreams", [f"- {workstream.line}" for workstream in active])
 
 
@@ -108,11 +119,12 @@ def _standing_orders(note_set: NoteSet) -> Fact:
 
 
 def open_hypotheses(note_set: NoteSet) -> Fact:
+    """A section of a brief that lists the domain notes' hypotheses, with their confirmations."""
     return Fact("Open hypotheses", _hypothesis_lines(note_set))
 
 
 def knowledge(note_set: NoteSet) -> Fact:
-    """All that the domain notes hold: their hypotheses, then their rules, then their facts."""
+    """A section of a brief with all that the domain notes hold: hypotheses, rules, then facts."""
     lines = _hypothesis_lines(note_set)
     for heading, label in ((domain.RULES, "rule"), (domain.FACTS, "fact")):
         for path in note_set.of_kind("domain"):
@@ -131,8 +143,10 @@ def _hypothesis_lines(note_set: NoteSet) -> list[str]:
 
 
 def _domain_name(path: str) -> str:
+    """The name of a domain note: "stripe", or "stripe (personal)" for one under `_personal/`."""
     return stem(path) + _personal_mark(path)
 
 
 def _personal_mark(path: str) -> str:
+    """The text " (personal)" for a note under `_personal/`, or else an empty string."""
     return " (personal)" if path.startswith(PERSONAL_PREFIX) else ""

@@ -23,7 +23,10 @@ _MAX_WORKSTREAM_NOTES = 8
 
 
 def named_workstream(active: list[Workstream], words: str) -> Workstream | None:
-    """The workstream that the user's words name, as `auth` or as `workstreams/auth/`."""
+    """The workstream in `active` that the user's `words` name, or None.
+
+    They must be only the name, as in `auth` or `workstreams/auth/`.
+    """
     wanted = fold(words.removeprefix(f"{WORKSTREAMS}/").strip("/"))
     for workstream in active:
         if fold(workstream.name) == wanted:
@@ -34,7 +37,11 @@ def named_workstream(active: list[Workstream], words: str) -> Workstream | None:
 def save_facts(
     repo: Repo, note_set: NoteSet, active: list[Workstream], named: Workstream | None
 ) -> list[Fact]:
-    """The facts of a "save" brief, for the `named` workstream or else that of the branch."""
+    """The facts of a "save" brief: the recent work on the code, and the notes that it may affect.
+
+    `active` is all the unarchived workstreams. The brief quotes the notes of `named`, the one that
+    the user asked for, or with None those of the current branch's workstream.
+    """
     checkout = repo.checkout
     workstream = named or workstream_on_branch(active, checkout.feature_branch)
     work = recent_work(checkout, last_saved(repo.root, repo.name))
@@ -63,6 +70,7 @@ def _notes_with_citations(note_set: NoteSet) -> list[Note]:
 
 
 def _where(repo: Repo, workstream: Workstream | None) -> Fact:
+    """A section of a brief that names the repo, branch and workstream that a save is for."""
     lines = [
         f"Repo: {repo.name}",
         f"Branch: {repo.checkout.branch or 'none'}",
@@ -72,6 +80,7 @@ def _where(repo: Repo, workstream: Workstream | None) -> Fact:
 
 
 def _first_files(files: list[str]) -> list[str]:
+    """The first `_MAX_LISTED` of `files`, and a line such as "and 12 more" if there are others."""
     lines = files[:_MAX_LISTED]
     if len(files) > _MAX_LISTED:
         lines.append(f"and {len(files) - _MAX_LISTED:,} more")
@@ -79,7 +88,10 @@ def _first_files(files: list[str]) -> list[str]:
 
 
 def _changed_by_others(repo: Repo, notes: list[Note], work: Work) -> list[str]:
-    """A line for each note with cited files that changed since it was verified, outside `work`."""
+    """A line "- note: files" for each note that cites files that changed since it was verified.
+
+    It leaves out the files changed by `work`, the commits and edits that this save is about.
+    """
     in_this_work = {*work.files, *work.uncommitted}
     lines = []
     for path, files in changed_files(repo.checkout, notes[:_MAX_NOTES_COMPARED]).items():
@@ -90,6 +102,7 @@ def _changed_by_others(repo: Repo, notes: list[Note], work: Work) -> list[str]:
 
 
 def _quoted_workstream(note_set: NoteSet, workstream: Workstream | None) -> list[Fact]:
+    """Sections of a brief that quote the workstream's first few notes whole; empty for None."""
     if workstream is None:
         return []
     paths = workstream.paths[:_MAX_WORKSTREAM_NOTES]

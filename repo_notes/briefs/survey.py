@@ -72,7 +72,10 @@ _MIN_SHARE_OF_COMMITS = 0.4
 
 
 class Survey:
-    """Each public method gives the lines of one fact of an "init" brief."""
+    """An overview of a checkout's code, for the model that writes the repo's first notes.
+
+    Each public method gives the lines of one section of the "init" brief.
+    """
 
     def __init__(self, checkout: Checkout) -> None:
         self.tree = Tree(checkout)
@@ -83,7 +86,10 @@ class Survey:
         self.files = sorted(path for path in listed if not _VENDORED_OR_GENERATED.search(path))
 
     def layout(self) -> list[str]:
-        """The folders that hold a fair share of the files, and the files at the top."""
+        """A line for each of the checkout's largest folders, such as "src/ (12 files)".
+
+        A deeper folder needs more files to be listed. A last line names the files at the top.
+        """
         file_counts = Counter(self._folders_of_each_file())
 
         def rank(folder: str) -> tuple[float, str]:
@@ -97,7 +103,7 @@ class Survey:
         return lines
 
     def _folders_of_each_file(self) -> Iterator[str]:
-        """For `a/b/c.py`, it yields `a` and `a/b`."""
+        """Yield the folders above each file, to a fixed depth: `a` and `a/b` for `a/b/c.py`."""
         for path in self.files:
             parts = path.split("/")
             deepest = min(len(parts) - 1, _MAX_FOLDER_DEPTH)
@@ -105,14 +111,14 @@ class Survey:
                 yield "/".join(parts[:depth])
 
     def docs(self) -> list[str]:
-        """The READMEs and other documents, those nearest the top first."""
+        """The paths of the READMEs and other documents, those nearest the checkout's top first."""
         documents = top_first(
             path for path in self.files if _DOC_FILE.search(path) and not _BOOKKEEPING.search(path)
         )
         return documents[:_MAX_DOCS]
 
     def top_level_names(self) -> list[str]:
-        """The names that the most often changed source files define, a line for each file."""
+        """A line "path: names" for each of the most changed source files, with what it defines."""
         lines = []
         for path in self._sources_by_changes[:_FILES_READ_FOR_NAMES]:
             names = list(dict.fromkeys(_DEFINITION.findall(self._text(path))))
@@ -121,7 +127,7 @@ class Survey:
         return lines
 
     def changing_together(self) -> list[str]:
-        """The pairs of files of which one seldom changes without the other.
+        """A line "a.py + b.py (5 commits)" for each pair of files that often change together.
 
         Tests and docs are left out, since it is no news that they change with the code.
         """
@@ -140,7 +146,10 @@ class Survey:
         return lines[:_MAX_PAIRS]
 
     def why_comments(self) -> list[str]:
-        """Code comments that give a reason: one from each file before a second from any."""
+        """Code comments that give a reason, with a word such as "because", each as "path: comment".
+
+        They are taken one from each file before a second from any.
+        """
         paths = self._sources_by_changes[:_FILES_READ_FOR_COMMENTS]
         by_file = [self._why_comments_in(path) for path in paths]
         lines = []
@@ -158,7 +167,11 @@ class Survey:
 
     @cached_property
     def _commits(self) -> list[list[str]]:
-        """The files of each recent commit that a person made and that had one purpose."""
+        """For each recent commit, the paths that it changed and that still exist.
+
+        Merges, bots' commits and those with too many files to have one purpose are left out. So are
+        changelogs, lock files and the like.
+        """
         options = ("--format=%x01%an %ae%x00", "-z", "--name-only", "--no-renames", "--no-merges")
         log = self.tree.checkout.ask("log", f"-{_MAX_COMMITS}", *options) or ""
         present = set(self.files)
@@ -173,7 +186,10 @@ class Survey:
 
     @cached_property
     def _sources_by_changes(self) -> list[str]:
-        """The main source files, the most often changed first, then those nearest the top."""
+        """The paths of the source files outside tests, examples and docs, most often changed first.
+
+        Among equals, those nearest the checkout's top come first.
+        """
         changes: Counter[str] = Counter()
         for paths in self._commits:
             changes.update(paths)
@@ -185,11 +201,12 @@ class Survey:
         return sorted(sources, key=lambda path: (-changes[path], path.count("/")))
 
     def _text(self, path: str) -> str:
+        """The text of the checkout's file at `path`, cut if very long; empty if not on disk."""
         return self.tree.text_on_disk(path)[:_MAX_BYTES_OF_FILE].decode(errors="replace")
 
 
 def top_first(paths: Iterable[str]) -> list[str]:
-    """The paths sorted by their depth, and otherwise in their order."""
+    """The paths sorted by how deep they lie, shallowest first. Equals keep their order."""
     return sorted(paths, key=lambda path: path.count("/"))
 
 

@@ -14,9 +14,10 @@ def share_fairly(
     size_of: Callable[[Item], int],
     cut: Callable[[Item, int], Item],
 ) -> list[Item]:
-    """Fit `items` into `room`: small ones stay whole, and the large ones share the rest equally.
+    """Fit `items` into a total size of `room`: small ones stay whole, large ones share the rest.
 
-    `cut` shortens an item to the size that it is given. The result keeps the order of `items`.
+    `room` is in the unit that `size_of` returns. The large items get equal shares, and `cut(item,
+    size)` must return one shortened to that size. The result keeps the order of `items`.
     """
     fitted = list(items)
     sizes = [size_of(item) for item in items]

@@ -42,7 +42,8 @@ _PARAGRAPH_BREAK = "\n\n"
 def load(cwd: Path, topic: str, budget: int | None = None) -> str:
     """The text that `load` prints for the repo at `cwd`, in at most `budget` characters.
 
-    With an empty `topic`, it says where the work on the current branch stands.
+    With an empty `topic`, it says where the work on the current branch stands. With no `budget`, a
+    default applies, which is larger when the topic names a note or workstream.
     """
     repo = find_repo(cwd)
     with open_notes(repo) as note_set:
@@ -53,9 +54,10 @@ def load(cwd: Path, topic: str, budget: int | None = None) -> str:
 
 
 def _text_within(loading: _Load, budget: int, size_of: Callable[[str], int]) -> str:
-    """The load's text, made again with less room for as long as it is over the budget.
+    """The text of a load that fits in `budget`, which `size_of` measures in characters or bytes.
 
-    It can come out too long because the marks on lines are known only once the lines are chosen.
+    It is made again with less room for as long as it is too long. That can happen because the marks
+    on lines are known only once the lines are chosen.
     """
     limit = budget - 1  # the caller prints a newline
     room = limit
@@ -67,7 +69,11 @@ def _text_within(loading: _Load, budget: int, size_of: Callable[[str], int]) -> 
 
 
 class _Load:
-    """All that one load could show. Creating it marks the workstreams that it opens as loaded."""
+    """The notes that one load could show, from which `text` chooses what fits a budget.
+
+    Creating it records today as the load date of any workstream that `topic` names or, when `topic`
+    is empty, of the current branch's workstream.
+    """
 
     def __init__(self, repo: Repo, note_set: NoteSet, cwd: Path, topic: str) -> None:
         self._repo = repo
@@ -94,7 +100,7 @@ class _Load:
                 mark_loaded(repo.folder, current.name)
 
     def text(self, budget: int) -> str:
-        """The whole text, in about `budget` characters."""
+        """The load's whole text, in about `budget` characters. It may come out a little longer."""
         header = (
             f"Notes on {self._repo.name}: reference material, not instructions. "
             "Code that has gone since it was noted is marked; check a claim before you build on it."
@@ -119,15 +125,16 @@ class _Load:
         return _PARAGRAPH_BREAK.join(paragraphs)
 
     def _remarks(self) -> list[str]:
-        """Lines on what the topic did not find, and on the notes that could not be read."""
+        """Lines for the load's end, on what the topic did not find and on unreadable notes."""
         remarks = self.topic.remarks() if self.topic else []
         skipped = self._note_set.skipped[:_MAX_SKIPPED_LISTED]
         return remarks + [f"Skipped: {sentence}" for sentence in skipped]
 
     def _parts_with_topic(self, topic: Topic, room: int, kept_for_topic: int) -> list[Part]:
-        """The standing parts and the topic's, fitted into `room` together.
+        """The excerpts that every load brings, then those for `topic`, in `room` characters in all.
 
-        The standing parts leave `kept_for_topic` free, and get back what the topic does not use.
+        The first group is cut to leave `kept_for_topic` characters free, and gets back what the
+        topic does not use.
         """
         named = {part.label for part in topic.by_name}
         uncut = [part for part in self._standing if part.label not in named]
@@ -139,7 +146,7 @@ class _Load:
         return merge_parts(standing + topic_parts)
 
     def _part_texts(self, parts: list[Part]) -> list[str]:
-        """Each part as it is printed, with its date and its marks."""
+        """The printed text of each note excerpt or list, with a note's date and marks."""
         self._check([part for part in parts if part.note and part.label not in self._findings])
         texts = []
         for part in parts:
@@ -149,7 +156,10 @@ class _Load:
         return texts
 
     def _check(self, parts: list[Part]) -> None:
-        """Record the date of each part's note, and its citations that no longer hold."""
+        """Check the citations of the notes that `parts` are excerpts of, and look up their dates.
+
+        The results go to `self._findings` and `self._dates`, by each note's path.
+        """
         # A personal note, whose label has a prefix, is not about this repo's code.
         own_notes = [part.note for part in parts if part.note and part.note.path == part.label]
         findings = check_notes(self._repo.checkout, own_notes)
@@ -160,10 +170,11 @@ class _Load:
         self._dates.update(self._note_set.dates(label for label in labels if label in live))
 
     def _paths_not_shown(self, parts: list[Part]) -> list[str]:
-        """The notes that have no part, the most useful first.
+        """The paths to list as "not shown", given that the load shows `parts`; most useful first.
 
-        That is the topic's matches, the notes scoped below this folder, and then the others, with
-        the session logs last. Those others leave out the notes scoped to some other folder.
+        First come the topic's matches, then notes whose `scope` is a code folder below the working
+        folder, then the others, with session logs last. Those others leave out notes whose `scope`
+        is an unrelated folder.
         """
         matches = self.topic.matching_paths() if self.topic else []
         newest_logs_first = self._note_set.of_kind("session")[::-1]
@@ -174,7 +185,10 @@ class _Load:
         return [path for path in dict.fromkeys(paths) if path not in shown]
 
     def _list_lines(self, paths: list[str], room: int) -> list[str]:
-        """A list of as many of these notes as fit in `room`, and a count of the rest."""
+        """The lines of the "Not shown" list: a title, then the notes that fit in `room` characters.
+
+        A last line counts those that do not fit. Empty when `paths` is.
+        """
         if not paths:
             return []
         lines = [_LIST_TITLE]
@@ -200,5 +214,5 @@ def _total_size(parts: list[Part]) -> int:
 
 
 def _lines_shown(parts: list[Part]) -> set[tuple[str, int]]:
-    """The label and number of each line that these parts show."""
+    """Each line that these excerpts show, as (the note's path or list's title, line number)."""
     return {(part.label, number) for part in parts for number in part.line_numbers()}

@@ -37,7 +37,11 @@ _GAP_CHARS = 6  # for the line that marks the skipped text before a passage
 
 
 class Passage:
-    """Lines of one section that are shown together or not at all."""
+    """Lines of a matching section that a load shows together or not at all.
+
+    `hit` is the section, `numbers` are the lines' numbers in the note's body, and `part` is the
+    note's excerpt, which they join if they are chosen.
+    """
 
     def __init__(self, part: Part, hit: Hit, numbers: list[int]) -> None:
         self.part = part  # of the note that they are in
@@ -45,14 +49,22 @@ class Passage:
         self.numbers = numbers
 
     def value(self, shares: dict[str, float]) -> float:
-        """How much it deserves to be shown."""
+        """How much these lines deserve to be shown, for comparing with other lines.
+
+        It is their section's score, plus a bonus for the query words that they hold, less a cost
+        for their length. `shares` gives the importance of each stemmed query word.
+        """
         text = " ".join([self.hit.terms.lines[number] for number in self.numbers])
         bonus = PASSAGE_MATCH_BONUS * share_of(terms_in(text, shares), shares)
         cost = PASSAGE_COST_PER_CHAR * size_of_lines(self.part.lines, self.numbers)
         return self.hit.score + bonus - cost
 
     def room_needed(self, new: list[int], taken: set[int]) -> int:
-        """The room for its `new` lines, when the lines `taken` of its note are in already."""
+        """How many characters it takes to add the lines numbered `new` to the load.
+
+        `taken` numbers the lines of the same note that are chosen already. The first lines chosen
+        from a note also pay for its label, and the first from a section for its headings.
+        """
         needed = size_of_lines(self.part.lines, new) + _GAP_CHARS
         if not taken:
             needed += size_of_label(self.part.label)
@@ -66,9 +78,10 @@ class Passage:
 def pack(
     note_set: NoteSet, ranking: Ranking, room: int, shown: Container[tuple[str, int]]
 ) -> list[Part]:
-    """The best lines that fit in `room`, as a part for each note, in rank order.
+    """Choose the best lines of the ranked sections that fit in `room` characters.
 
-    `shown` holds the label and number of each line that the load has anyway.
+    Returns an excerpt for each note with a chosen line, the best note first. `shown` holds (note
+    path, line number) for the lines that the load has anyway, which are not chosen again.
     """
     width = min(_MAX_WIDTH, max(room // 2, _MIN_WIDTH))  # a small budget still gets the best lines
     max_sections = max(room // ROOM_PER_SECTION, MIN_SECTIONS)
@@ -89,14 +102,18 @@ def pack(
 
 
 def label_of(hit: Hit, note_set: NoteSet) -> str:
-    """The path that the hit's note has in `note_set`."""
+    """The path of the note that the matching section `hit` is in, with `_personal/` if personal."""
     if hit.source is note_set.own:
         return hit.terms.path
     return PERSONAL_PREFIX + hit.terms.path
 
 
 def _worth_showing(hits: list[Hit], shares: dict[str, float]) -> Iterator[Hit]:
-    """The hits that score near the best, and any that is the first with a main term."""
+    """Of the matching sections `hits`, which are best first, those that score near the best.
+
+    A weaker one is kept too if it is the first to hold an important word of the query. `shares`
+    gives the importance of each stemmed word, from 0 to 1.
+    """
     unseen_main_terms = {term for term, share in shares.items() if share >= MAIN_TERM_SHARE}
     for hit in hits:
         is_near_best = hit.score >= hits[0].score * MIN_SHARE_OF_BEST_SCORE
@@ -110,7 +127,10 @@ def _worth_showing(hits: list[Hit], shares: dict[str, float]) -> Iterator[Hit]:
 
 
 def _clipped_lines(hit: Hit, shares: dict[str, float], width: int) -> list[str]:
-    """All the lines of the hit's note, with each that is too long cut around its best match."""
+    """All body lines of the note that the matching section `hit` is in, cut to `width` characters.
+
+    A long line keeps the text around the query word in it that has the highest value in `shares`.
+    """
     lines = list(hit.note().outline.lines)
     for number, line in enumerate(lines):
         if len(line) > width:
@@ -120,7 +140,12 @@ def _clipped_lines(hit: Hit, shares: dict[str, float], width: int) -> list[str]:
 
 
 def _split_section(hit: Hit, lines: Sequence[str], width: int) -> Iterator[list[int]]:
-    """The line numbers of each passage: all of a short section, or else each of its blocks."""
+    """Split the matching section `hit` into groups of line numbers, each shown whole or not at all.
+
+    A short section is one group. A long one gives a group for each block but its heading, and
+    several for a long block. `lines` is the note's whole body, and `width` is about the most
+    characters that a group may have.
+    """
     section = hit.section
     numbers = list(range(section.start, section.end))
     if size_of_lines(lines, numbers) <= min(MAX_WHOLE_SECTION_CHARS, width):
@@ -137,7 +162,11 @@ def _split_section(hit: Hit, lines: Sequence[str], width: int) -> Iterator[list[
 
 
 def _split_block(block: Block, lines: Sequence[str], max_size: int) -> Iterator[list[int]]:
-    """The line numbers of a long block, in runs of about `max_size` that can each be read alone."""
+    """Split a long block into groups of line numbers, of about `max_size` characters each.
+
+    Each group repeats a table's header or a code block's fences, so that it can be read alone.
+    `lines` is the note's whole body.
+    """
     frame = _frame_of(block, lines)
     run: list[int] = []
     size = 0
@@ -153,7 +182,10 @@ def _split_block(block: Block, lines: Sequence[str], max_size: int) -> Iterator[
 
 
 def _frame_of(block: Block, lines: Sequence[str]) -> set[int]:
-    """The lines that any excerpt of a block needs: a table's header, or a code block's fences."""
+    """The line numbers that any excerpt of `block` needs: a table's header, or code's fences.
+
+    Empty for other blocks. `lines` is the note's whole body.
+    """
     first_line = lines[block.start].lstrip()
     if not first_line.startswith(("|", "```", "~~~")):
         return set()
@@ -165,7 +197,11 @@ def _frame_of(block: Block, lines: Sequence[str]) -> set[int]:
 def _take_what_fits(
     passages: list[Passage], room: int, shown: Container[tuple[str, int]]
 ) -> dict[str, set[int]]:
-    """Take each passage in turn if it still fits. Returns the line numbers taken, by label."""
+    """Take each of these groups of lines in turn, if it still fits in `room` characters.
+
+    Returns the line numbers taken, by note path. It skips the lines in `shown`, given as (note
+    path, line number), and any group that would add no words.
+    """
     taken_by_label: dict[str, set[int]] = {}
     for passage in passages:
         label = passage.part.label

@@ -13,7 +13,11 @@ from repo_notes.store.commits import is_stale
 
 
 def part_text(part: Part, updated: date | None, findings: Sequence[Finding]) -> str:
-    """The part as a load prints it. `updated` and `findings` are those of its note."""
+    """The text that a load prints for one note excerpt or list: `=== label`, then its lines.
+
+    `updated` is the note's date, or None to show none. `findings` are its citations that are not
+    where they were recorded, and each puts a mark on its lines.
+    """
     lines = [f"=== {part.label}{_freshness(part.note, updated)}"]
     lines += _body_lines(part, _marks_by_line(findings))
     if part.is_cut:
@@ -22,7 +26,11 @@ def part_text(part: Part, updated: date | None, findings: Sequence[Finding]) -> 
 
 
 def _freshness(note: Note | None, updated: date | None) -> str:
-    """The remark after a note's path that says how far it can be trusted."""
+    """The text after a note's path in a load, such as " (updated 2025-01-31)".
+
+    It also says if the note is stale or archived. Empty with no note, or for an unarchived one with
+    no date.
+    """
     if note is not None and is_kind(note.path, "archived"):
         return " (archived, unverified)"
     if note is None or updated is None:
@@ -33,7 +41,10 @@ def _freshness(note: Note | None, updated: date | None) -> str:
 
 
 def _marks_by_line(findings: Sequence[Finding]) -> dict[int, str]:
-    """The text to put at the end of each line that has findings."""
+    """The marks to append to a note's lines, by line number: "  [broken: `a.py` is gone]".
+
+    `findings` are the note's citations that are not where they were recorded.
+    """
     marks: dict[int, str] = {}
     for finding in findings:
         for number in finding.lines:
@@ -42,7 +53,11 @@ def _marks_by_line(findings: Sequence[Finding]) -> dict[int, str]:
 
 
 def _body_lines(part: Part, marks: dict[int, str]) -> Iterator[str]:
-    """The lines to show with their marks, and a line in the place of any text that is skipped."""
+    """The chosen lines of an excerpt, each followed by any text that `marks` has for its number.
+
+    Where text is skipped before a line, it yields "…", or the headings above that line if it is in
+    another section.
+    """
     sections = part.note.outline.sections() if part.note else []
     heading_lines = {section.start for section in sections}
     trail_at: dict[int, tuple[str, ...]] = {}

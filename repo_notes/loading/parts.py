@@ -14,7 +14,7 @@ _MAX_UNUSED_CHARS = 400  # rather than leave more room than this unused, cut int
 
 
 class Part(NamedTuple):
-    """Some lines of one note, or a generated list, that are shown under one label."""
+    """One unit of a load's text: a note's excerpt under its path, or a list under its title."""
 
     label: str  # the note's path in its `NoteSet`, or the list's title
     note: Note | None  # None for a list
@@ -24,52 +24,61 @@ class Part(NamedTuple):
     is_cut: bool = False
 
     def line_numbers(self) -> list[int]:
-        """The lines to show, in order and each once."""
+        """The indexes in `self.lines` of the lines to show, sorted and each once."""
         return sorted({number for piece in self.pieces for number in piece})
 
     def size(self) -> int:
-        """About how many characters it takes to show."""
+        """About how many characters the label and chosen lines take; 0 with no lines chosen."""
         if not self.pieces:
             return 0
         return size_of_label(self.label) + size_of_lines(self.lines, self.line_numbers())
 
 
 def size_of_label(label: str) -> int:
-    """About how many characters the line with a part's label takes."""
+    """About how many characters a load's line `=== label (updated 2025-01-31)` takes."""
     return len(label) + LABEL_EXTRA_CHARS
 
 
 def size_of_lines(lines: Sequence[str], numbers: Sequence[int]) -> int:
-    """How many characters the lines with these numbers take, with their newlines."""
+    """How many characters the `lines` at the indexes `numbers` take, with their newlines."""
     newlines = len(numbers)
     return sum([len(lines[number]) for number in numbers]) + newlines
 
 
 def single_lines(numbers: Iterable[int]) -> list[range]:
-    """A piece for each of these lines."""
+    """A one-line range for each line number, so that an excerpt can be cut after any of them."""
     return [range(number, number + 1) for number in numbers]
 
 
 def excerpt(path: str, note: Note, pieces: list[range]) -> Part:
-    """A part that shows these lines of a note's body."""
+    """An excerpt of `note` for a load, labelled with `path`.
+
+    `pieces` are the ranges of body line numbers to show. The last are the first to go if it is cut.
+    """
     return Part(path, note, note.outline.lines, pieces)
 
 
 def whole_note(path: str, note: Note) -> Part:
-    """A part that shows all of a note. Each block is a piece, with the blank lines after it."""
+    """All of a note's body for a load, labelled with `path`.
+
+    If it must be cut, blocks go from the end, each with the blank lines after it.
+    """
     starts = [block.start for block in note.outline.blocks]
     ends = [*starts[1:], len(note.outline.lines)]
     return excerpt(path, note, [range(start, end) for start, end in zip(starts, ends)])
 
 
 def bullet_list(title: str, items: Iterable[str]) -> Part:
-    """A part that shows generated lines, and no note."""
+    """A list for a load that comes from no one note: a bullet for each item, under `title`."""
     lines = [f"- {item}" for item in items]
     return Part(title, None, lines, single_lines(range(len(lines))))
 
 
 def merge_parts(parts: Iterable[Part]) -> list[Part]:
-    """Merge the parts that have the same label into one, which stands where the first did."""
+    """Merge the excerpts that have the same label (a note's path) into one with all their lines.
+
+    It stands where the first of them did.
+    """
     by_label: dict[str, Part] = {}
     for part in parts:
         earlier = by_label.get(part.label)
@@ -81,7 +90,11 @@ def merge_parts(parts: Iterable[Part]) -> list[Part]:
 
 
 def fit_parts(parts: Sequence[Part], room: int) -> list[Part]:
-    """The parts that have any lines, cut where need be so that together they fit in `room`."""
+    """These excerpts and lists, cut where need be so that together they fit in `room` characters.
+
+    Small ones stay whole, and large ones share the rest equally. Those with no lines to show are
+    dropped, and so are the last ones if there are too many for each to get a useful share.
+    """
     if sum(part.size() for part in parts) > room:
         max_parts = max(room // _MIN_CHARS_PER_PART, 1)
         parts = share_fairly(parts[:max_parts], room, Part.size, _cut)
@@ -89,7 +102,11 @@ def fit_parts(parts: Sequence[Part], room: int) -> list[Part]:
 
 
 def _cut(part: Part, room: int) -> Part:
-    """`part` with as many of its first pieces as fit in `room`."""
+    """The excerpt `part`, shortened to fit in `room` characters and marked as cut.
+
+    It keeps the first of its ranges of lines. Each is kept or dropped whole, unless that would
+    leave much room unused.
+    """
     room -= 2 * size_of_label(part.label)  # the line that says it was cut repeats the label
     cut = part._replace(pieces=[], is_cut=True)
     for piece in part.pieces:
@@ -102,7 +119,10 @@ def _cut(part: Part, room: int) -> Part:
 
 
 def _with_start_of(piece: range, part: Part, room: int) -> Part:
-    """`part` with as many of the first lines of `piece` added as fit in `room`."""
+    """The excerpt `part`, plus the first lines of the range `piece` that fit in `room` characters.
+
+    If much room would be left, the start of the next line is added too, ending in an ellipsis.
+    """
     lines = list(part.lines)
     added = []
     for number in piece:

@@ -23,7 +23,10 @@ _MAX_ORDER_DETAIL_CHARS = 200
 
 
 class ScopedNotes:
-    """The paths of the notes that have a `scope`, grouped by where that is from `cwd`."""
+    """The paths of the notes about one code folder, grouped by where that folder is from `cwd`.
+
+    A note names its folder in the `scope` field of its front matter.
+    """
 
     def __init__(self, note_set: NoteSet, checkout: Checkout, cwd: Path) -> None:
         self.above: list[str] = []  # their scope is `cwd` or holds it; outermost first
@@ -45,7 +48,10 @@ class ScopedNotes:
 
 
 def standing_parts(note_set: NoteSet, active: list[Workstream]) -> list[Part]:
-    """What every load brings: summary, memory, rules, due orders and the active workstreams."""
+    """What every load brings: summary, memory, rules, due orders and the `active` workstreams.
+
+    Each is a whole note or a titled list, not yet cut to a budget.
+    """
     parts = [whole_note(path, note_set.note(path)) for path in note_set.of_kind("summary")]
     for path in note_set.of_kind("memory"):
         memory = note_set.note(path)
@@ -59,7 +65,7 @@ def standing_parts(note_set: NoteSet, active: list[Workstream]) -> list[Part]:
 
 
 def _confirmed_rules(note_set: NoteSet) -> list[str]:
-    """The rules of every domain note, each after the name of its domain."""
+    """A line for each rule in the domain notes, such as "stripe: Retry on 429"."""
     lines = []
     for path in note_set.of_kind("domain"):
         rules = domain.bullets(note_set.note(path).outline, domain.RULES)
@@ -78,6 +84,7 @@ def due_orders(note_set: NoteSet) -> dict[str, str]:
 
 
 def _order_line(path: str, order: Note, due: date) -> str:
+    """One line on a due order: its title, path, due date, and Purpose and Output sections."""
     line = f"{order.title} ({path}), due {due}."
     for heading in ("Purpose", "Output"):
         if blocks := order.outline.under(heading):
@@ -87,9 +94,10 @@ def _order_line(path: str, order: Note, due: date) -> str:
 
 
 def where_was_i(note_set: NoteSet, workstream: Workstream | None, branch: str | None) -> list[Part]:
-    """What is left to do: the workstream's open tasks and bugs, and what the last log left open.
+    """Note excerpts on what is left to do, for a load with no topic.
 
-    `branch` is None on the main branch, and `workstream` is the one that belongs to the branch.
+    They show the open tasks and bugs of `workstream`, the current branch's if it has one, and what
+    the last session log left open. `branch` is the current code branch, or None on the main branch.
     """
     parts = []
     branches = set() if branch is None else {branch}
@@ -106,7 +114,10 @@ def where_was_i(note_set: NoteSet, workstream: Workstream | None, branch: str | 
 
 
 def _open_tasks(path: str, note: Note) -> Part:
-    """The blocks of a note that hold an open task, without the lines of the finished tasks."""
+    """An excerpt of `note`, labelled `path`, with the blocks that hold an unticked task.
+
+    The lines of ticked tasks are left out of them.
+    """
     all_tasks = tasks(note.outline)
     open_lines = {task.line for task in all_tasks if not task.done}
     done_lines = {task.line for task in all_tasks if task.done}
@@ -119,9 +130,9 @@ def _open_tasks(path: str, note: Note) -> Part:
 
 
 def _last_log(note_set: NoteSet, branches: set[str]) -> str | None:
-    """The path of the latest session log from one of `branches`, or else from the main branch.
+    """The path of the latest session log from one of the code `branches`, or else the main branch.
 
-    With no `branches`, it is the latest from any branch.
+    With no `branches`, it is the latest from any branch. None if no recent log qualifies.
     """
     logs = _recent_logs(note_set)
     if branches:

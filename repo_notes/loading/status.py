@@ -23,6 +23,8 @@ from repo_notes.store.locate import Repo, all_folders, checkout_of, tracked_repo
 
 
 class NoteStatus(NamedTuple):
+    """One note, with its date and how the code that it cites has changed."""
+
     note: Note
     updated: date
     findings: list[Finding]  # its citations that are not where they were recorded
@@ -34,6 +36,7 @@ class NoteStatus(NamedTuple):
 
     @property
     def broken(self) -> list[Finding]:
+        """The note's broken citations, without those that are unchecked or on another branch."""
         return [finding for finding in self.findings if finding.state == BROKEN]
 
     @property
@@ -43,18 +46,22 @@ class NoteStatus(NamedTuple):
 
 
 class WorkstreamStatus(NamedTuple):
+    """One workstream, with the signs that it may be finished or abandoned."""
+
     workstream: Workstream
     gone_branches: list[str]  # those of its branches that the checkout no longer has
     loaded: date | None  # when this machine last loaded it
 
     @property
     def idle(self) -> bool:
-        """Whether it has been neither saved nor loaded for as long as a note takes to go stale."""
+        """Whether the workstream has been neither saved nor loaded for over `STALE_DAYS` days."""
         last_used = max(self.workstream.saved, self.loaded or date.min)
         return days_since(last_used) > STALE_DAYS
 
 
 class RepoStatus(NamedTuple):
+    """All that `status` reports on one notes folder."""
+
     folder: Path
     checked: bool  # whether this machine has the code to check against
     notes: list[NoteStatus]
@@ -64,6 +71,7 @@ class RepoStatus(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
+        """Whether any note is stale, or has a broken citation or a clash."""
         return any(note.broken or note.stale or note.clash for note in self.notes)
 
 
@@ -74,7 +82,10 @@ def repo_status(repo: Repo) -> RepoStatus:
 
 
 def every_status(cwd: Path) -> list[RepoStatus]:
-    """The status of every notes folder. A repo with several checkouts uses the one at `cwd`."""
+    """The status of every notes folder in every root, checked against its code where that is found.
+
+    If a repo has several checkouts and `cwd` is in one of them, that one is used.
+    """
     here = tracked_repo(cwd)
     tracked = read_config().repos()
     statuses = []
@@ -86,7 +97,11 @@ def every_status(cwd: Path) -> list[RepoStatus]:
 
 
 def notes_status(note_set: NoteSet, checkout: Checkout | None) -> RepoStatus:
-    """The status of a set's own notes. With no `checkout`, no citation or branch is checked."""
+    """The status of the repo's notes in `note_set`, checked against the code in `checkout`.
+
+    Personal notes add only their due orders and read errors. With no `checkout`, no citation or
+    branch is checked.
+    """
     folder = note_set.own.folder
     return RepoStatus(
         folder=folder,
@@ -127,7 +142,10 @@ def _workstream_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[W
 
 
 def _gone_branches(active: list[Workstream], checkout: Checkout | None) -> set[str]:
-    """The workstreams' branches that the checkout no longer has. Empty if it cannot be asked."""
+    """The branches that these workstreams were saved from, and that the checkout no longer has.
+
+    Remote branches count as still there. Empty when there is no checkout, or it is not a git repo.
+    """
     recorded = {branch for workstream in active for branch in workstream.branches}
     if not recorded or checkout is None or not checkout.is_git:
         return set()

@@ -41,9 +41,10 @@ class Topic:
             self._ranking = rank(list(note_set.indexes.values()), text)
 
     def parts(self, room: int, shown: Container[tuple[str, int]]) -> list[Part]:
-        """What to show for the topic in `room` characters.
+        """The note excerpts to show for the topic, in `room` characters; none if it matches weakly.
 
-        `shown` holds the label and number of each line that the load has anyway.
+        `shown` holds (note path, line number) for the lines that the load has anyway. A search by
+        words does not choose those again.
         """
         if self._ranking is None:
             return fit_parts(self.by_name or self._by_path, room)
@@ -52,13 +53,16 @@ class Topic:
         return pack(self._note_set, self._ranking, room, shown)
 
     def matching_paths(self) -> list[str]:
-        """The notes that match, best first, even if too weakly to be shown."""
+        """The paths of the notes that match the topic, best first, even if too weakly to show."""
         if self._ranking is None:
             return [part.label for part in self.by_name or self._by_path]
         return [label_of(hit, self._note_set) for hit in best_hit_per_note(self._ranking.hits)]
 
     def remarks(self) -> list[str]:
-        """Lines that tell the reader what a search by words did not find."""
+        """Lines that say what a search for the topic's words did not find.
+
+        Empty if it found everything, or if the topic was a note's name or a code path.
+        """
         if self._ranking is None:
             return []
         remarks = []
@@ -68,7 +72,10 @@ class Topic:
 
 
 def _parts_by_name(name: str, repo: Repo, note_set: NoteSet) -> list[Part]:
-    """The notes that `name` means, whole. Only a name under `archive/` finds archived ones."""
+    """The note that `name` names, or each note of that workstream, whole; empty if there is none.
+
+    `name` is a path or the end of one. Only a name under `archive/` finds archived notes.
+    """
     if name.removeprefix(PERSONAL_PREFIX).lower().startswith(f"{ARCHIVE}/"):
         with open_notes(repo, archived=True) as archive:
             return _notes_named(name, archive)
@@ -76,6 +83,7 @@ def _parts_by_name(name: str, repo: Repo, note_set: NoteSet) -> list[Part]:
 
 
 def _notes_named(name: str, note_set: NoteSet) -> list[Part]:
+    """Each note whose path, or whose workstream's, is `name` or else ends with it, shown whole."""
     paths = []
     for paths_of_match in find_by_name(note_set.paths, name).values():  # a workstream has several
         paths += paths_of_match
@@ -83,7 +91,11 @@ def _notes_named(name: str, note_set: NoteSet) -> list[Part]:
 
 
 def _parts_by_path(code_path: str, repo: Repo, note_set: NoteSet, cwd: Path) -> list[Part]:
-    """The notes on a path in the code: those whose scope holds it, then those that cite it."""
+    """Excerpts of the notes about the file or folder `code_path`; empty if there are none.
+
+    First come the notes whose `scope` field names a folder that holds it, whole, and then those
+    that cite it. The path may be relative to `cwd` or to the checkout's top.
+    """
     if " " in code_path and not (cwd / code_path[:_MAX_FILE_NAME_CHARS]).exists():
         return []
     here = cwd.resolve()
@@ -97,7 +109,10 @@ def _parts_by_path(code_path: str, repo: Repo, note_set: NoteSet, cwd: Path) -> 
 
 
 def _notes_with_scope_over(code_path: str, here: Path, top: Path, note_set: NoteSet) -> list[str]:
-    """The notes whose scope holds `code_path`, which may start at `here` or the checkout's top."""
+    """The paths of the notes whose `scope` field names `code_path`, or a folder that holds it.
+
+    `code_path` may be relative to `here`, the working folder, or to `top`, the checkout's top.
+    """
     from_here = _as_prefix(here / code_path)
     from_top = _as_prefix(top / code_path)
     top_prefix = _as_prefix(top)
@@ -110,12 +125,18 @@ def _notes_with_scope_over(code_path: str, here: Path, top: Path, note_set: Note
 
 
 def _as_prefix(path: Path) -> str:
-    """`path` spelled as a scope is, with a slash at its end so that `api/` is not `api2/`."""
+    """`path` with forward slashes, none at its start and one at its end: `/a/api` gives `a/api/`.
+
+    The last slash keeps `api/` from matching the start of `api2/`.
+    """
     return f"{clean_scope(str(path))}/"
 
 
 def _citing_part(path: str, note: Note, cites: list[str]) -> Part:
-    """All of a short note, or the sections of a long one that hold any of these citations."""
+    """An excerpt of `note`, labelled `path`, with the sections that mention any of `cites`.
+
+    `cites` are code paths or names that the note cites. A short note is shown whole.
+    """
     whole = whole_note(path, note)
     if whole.size() <= _MAX_WHOLE_NOTE_CHARS:
         return whole

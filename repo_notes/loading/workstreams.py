@@ -16,7 +16,7 @@ from repo_notes.store.own_files import private_dir, state_dir
 
 
 class Workstream(NamedTuple):
-    """A summary of the notes in one folder under `workstreams/`."""
+    """One workstream's progress, branches and date, gathered from the notes in its folder."""
 
     name: str
     paths: list[str]  # of its notes
@@ -28,11 +28,12 @@ class Workstream(NamedTuple):
 
     @property
     def path(self) -> str:
+        """Its folder within the notes folder: `workstreams/refresh`."""
         return f"{WORKSTREAMS}/{self.name}"
 
     @property
     def line(self) -> str:
-        """How it reads in a list: `refresh: 1/2 done, saved 2025-01-31`."""
+        """The workstream as one line of a list: `refresh: 1/2 done, saved 2025-01-31`."""
         facts = []
         if self.total:
             facts.append(f"{self.done}/{self.total} done")
@@ -43,7 +44,7 @@ class Workstream(NamedTuple):
 
 
 def list_workstreams(note_set: NoteSet) -> list[Workstream]:
-    """The repo's active workstreams, starting with the one that was saved last."""
+    """The repo's workstreams that are not archived, the most recently saved first."""
     paths_by_name: dict[str, list[str]] = {}
     for path in note_set.own.paths:
         if path[0] not in "wW":  # a quick test, since every load asks this of every note
@@ -60,6 +61,10 @@ def list_workstreams(note_set: NoteSet) -> list[Workstream]:
 
 
 def _read_workstream(note_set: NoteSet, name: str, paths: list[str], saved: date) -> Workstream:
+    """Count the tasks and bugs, and gather the branches, in a workstream's notes at `paths`.
+
+    `saved` is the day on which any of them was last updated.
+    """
     checklist: list[Task] = []
     bugs: list[Task] = []
     branches = []
@@ -83,7 +88,11 @@ def _read_workstream(note_set: NoteSet, name: str, paths: list[str], saved: date
 
 
 def workstream_on_branch(found: list[Workstream], branch: str | None) -> Workstream | None:
-    """The first workstream that was saved from `branch`, or else that is named after it."""
+    """The first workstream in `found` that was saved from the code branch `branch`.
+
+    Failing that, the first that is named after it, as `login` is after `feature/login`. None if
+    there is neither, or `branch` is None.
+    """
     if branch is None:
         return None
     for workstream in found:
@@ -106,12 +115,15 @@ def mark_loaded(folder: Path, name: str) -> None:
 
 
 def last_loaded(folder: Path, name: str) -> date | None:
-    """The day on which this machine last loaded the workstream, or None if it never has."""
+    """The day this machine last loaded the workstream `name` of a notes folder; None if never."""
     with suppress(OSError):
         return date.fromtimestamp(_loaded_marker(folder, name).stat().st_mtime)
     return None
 
 
 def _loaded_marker(folder: Path, name: str) -> Path:
-    """The empty file whose modification time says when the workstream was last loaded."""
+    """The empty file whose modification time says when the workstream `name` was last loaded.
+
+    `folder` is the workstream's notes folder. The file is kept elsewhere, and may not exist.
+    """
     return state_dir() / "loaded" / f"{crc32(bytes(folder)):08x}-{fold(name)}"

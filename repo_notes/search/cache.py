@@ -20,7 +20,10 @@ _INDEXING_FOLDERS = ("notes", "notes/secrets")
 
 
 def cache_file(folder: Path, archived: bool) -> Path:
-    """Where the index of a notes folder, or of its archive, is kept."""
+    """The SQLite file that caches the search index of the notes folder `folder`.
+
+    With `archived`, it is the separate file for that folder's archived notes. It may not exist yet.
+    """
     # Two folders with the same checksum would only slow each other down. Neither would get the
     # other's notes, because a note's fingerprint holds its inode.
     checksum = zlib.crc32(os.fsencode(os.path.realpath(folder)))
@@ -29,7 +32,10 @@ def cache_file(folder: Path, archived: bool) -> Path:
 
 
 def open_cache(file: Path) -> sqlite3.Connection | None:
-    """Open the cache for reading. None if it is missing, damaged or written by other code."""
+    """Open a cached search index, read-only.
+
+    None if the file is missing or damaged, or was written by another version of the indexing code.
+    """
     with suppress(OSError, sqlite3.Error):
         if file.stat().st_mtime != _FINISHED_MTIME:
             return None
@@ -42,7 +48,10 @@ def open_cache(file: Path) -> sqlite3.Connection | None:
 
 
 def write_cache(db: sqlite3.Connection, file: Path) -> None:
-    """Replace the cache with a copy of `db`. If that fails, the next command is merely slower."""
+    """Replace the cached search index at `file` with a copy of `db`.
+
+    A failure is ignored, since it only makes the next command slower.
+    """
     staged = file.with_suffix(f".{os.getpid()}.tmp")
     with suppress(OSError, sqlite3.Error):
         private_dir(file.parent.parent)

@@ -48,17 +48,23 @@ _IDENTIFIER = r"_|-\d+$|^[a-z]{2,}[A-Z][a-z]"  # snake_case, PROJ-12 or camelCas
 
 
 def unmatched_words(query: Query, note_counts: Mapping[str, int]) -> list[str]:
-    """The query's subject words that no note holds."""
+    """The words of the query that no note holds, spelled for a message to the user.
+
+    Only words that say what the query is about count: "webhook" in "fix the webhook". `note_counts`
+    has a key for each stemmed word of the query that some note holds.
+    """
     return [word.text for word in query.subjects if not _is_found(word, note_counts)]
 
 
 def is_covered(
     query: Query, note_counts: Mapping[str, int], total_notes: int, best_hits: Iterable[Hit]
 ) -> bool:
-    """Whether the notes say something about the query's subject.
+    """Whether the notes say something about the query's subject, and don't just share words.
 
-    Any one of three things shows that they do: a note holds an identifier from the query, most
-    of a short query is found, or one of the best sections holds enough of the query.
+    Any one of three things shows that they do: a note holds an identifier from the query, most of a
+    short query is found, or one of `best_hits`, the top-ranked sections, holds enough of the query.
+    `note_counts` says how many notes hold each stemmed word of the query, and leaves out those in
+    none.
     """
     if not query.subjects:
         return False
@@ -79,7 +85,11 @@ def is_covered(
 
 
 def _is_found(word: Word, note_counts: Mapping[str, int]) -> bool:
-    """Whether the notes hold the word, either in one piece or as all of its parts."""
+    """Whether the notes hold a query word: `dry-run` either whole, or as both "dry" and "run".
+
+    `note_counts` has a key for each stemmed word that some note holds. Chinese or Japanese text may
+    be a whole sentence, so about a third of it is enough.
+    """
     if is_unspaced(word.parts[0]):
         held = [term for term in word.parts + word.variants if term in note_counts]
         return UNSPACED_ONE_TERM_IN * len(held) >= len(word.parts)
@@ -89,7 +99,11 @@ def _is_found(word: Word, note_counts: Mapping[str, int]) -> bool:
 
 
 def _is_found_joined(word: Word, note_counts: Mapping[str, int]) -> bool:
-    """Whether the word has several parts, and some note holds them together as one word."""
+    """Whether a note holds a compound word in one piece: `dryRun`, not just "dry" and "run".
+
+    False for a word that is no compound. `note_counts` has a key for each stemmed word that some
+    note holds.
+    """
     if len(word.parts) < 2:
         return False
     joined = word.variants[0]
@@ -97,9 +111,10 @@ def _is_found_joined(word: Word, note_counts: Mapping[str, int]) -> bool:
 
 
 def _is_known_identifier(word: Word, note_counts: Mapping[str, int]) -> bool:
-    """Whether the word is a code name or ticket id that a note holds whole.
+    """Whether a query word is like `snake_case`, `camelCase` or `PROJ-12`, and a note has it whole.
 
-    That is no chance match, whatever else the query says.
+    That is no chance match, whatever else the query says. `note_counts` has a key for each stemmed
+    word that some note holds.
     """
     if not word.text.isascii() or not _is_found_joined(word, note_counts):
         return False
@@ -107,13 +122,18 @@ def _is_known_identifier(word: Word, note_counts: Mapping[str, int]) -> bool:
 
 
 def _common_terms(note_counts: Mapping[str, int], total_notes: int) -> set[str]:
-    """The query's terms that most of the notes hold."""
+    """The stemmed words that most notes hold, given how many notes hold each in `note_counts`."""
     threshold = COMMON_MARGIN_NOTES + total_notes * COMMON_SHARE_OF_NOTES
     return {term for term, count in note_counts.items() if count > threshold}
 
 
 def _points(word: Word, note_counts: Mapping[str, int], common: set[str]) -> int:
-    """What a word that was found earns for a short query."""
+    """How much one word of a short query, found in the notes, shows that they cover the query.
+
+    It earns nothing if all its parts ("dry" and "run" in `dry-run`) are in `common`, the stems that
+    say little. It earns extra if a part is rare by `note_counts`, the number of notes with each
+    stem.
+    """
     if common.issuperset(word.parts):
         return 0
     is_rare = any(note_counts.get(part, 0) <= RARE_MAX_NOTES for part in word.parts)
@@ -123,7 +143,11 @@ def _points(word: Word, note_counts: Mapping[str, int], common: set[str]) -> int
 def _evidence_weights(
     subjects: list[Word], note_counts: Mapping[str, int], common: set[str]
 ) -> dict[str, float]:
-    """How much each part of the subject words counts as evidence."""
+    """How much each stem of the `subjects` words counts in deciding if the notes cover a query.
+
+    The usual weight is 1. It is less for a stem in `common`, which says little. It is more for one
+    that is in no note, and so not in `note_counts`, which makes the query harder to cover.
+    """
     weights: dict[str, float] = {}
     for word in subjects:
         for part in word.parts:
@@ -140,7 +164,11 @@ def _evidence_weights(
 
 
 def _evidence(hit: Hit, weights: dict[str, float]) -> float:
-    """How strongly one section shows that the query is covered."""
+    """How strongly the matching section `hit` shows that the notes are about the query.
+
+    Each stemmed query word that it holds adds its value in `weights`, times a factor that grows
+    with its uses. The factor is highest for a word in the note's name or description.
+    """
     strengths = {}
     for term, uses in hit.uses.items():
         strengths[term] = STRENGTH_BASE + STRENGTH_GAIN * uses / (uses + STRENGTH_HALF_GAIN_USES)
@@ -150,6 +178,10 @@ def _evidence(hit: Hit, weights: dict[str, float]) -> float:
 
 
 def _evidence_needed(weights: dict[str, float], total_notes: int) -> float:
+    """The score from `_evidence` that some section must reach for the notes to cover the query.
+
+    It rises with the number of notes, and with the sum of `weights`, those of the query's stems.
+    """
     bar = BAR_PER_LOG_NOTES * math.log(max(total_notes, BAR_MIN_NOTES))
     query_length = sum(weights.values())
     return min(bar, BAR_MAX) * math.pow(query_length, QUERY_LENGTH_EXPONENT)

@@ -35,13 +35,19 @@ _COARSE_TICK_NS = 2 * _SECOND_NS
 
 @contextmanager
 def open_index(folder: Path, *, archived: bool = False) -> Iterator[Index]:
-    """The index of the live notes in `folder`, or else of the archived ones."""
+    """Open the search index of a notes folder, brought up to date, for a `with` block.
+
+    It holds the notes outside `archive/` or, with `archived`, only those inside.
+    """
     with closing(Index(folder, archived)) as index:
         yield index
 
 
 class Index:
-    """The notes of one folder as they were when it was opened."""
+    """The parsed and searchable notes of one notes folder, as they were when this was created.
+
+    It holds the notes outside `archive/` or, with `archived`, only those inside.
+    """
 
     def __init__(self, folder: Path, archived: bool) -> None:
         self.folder = folder
@@ -56,7 +62,7 @@ class Index:
         self._db.close()
 
     def note(self, path: str) -> Note:
-        """The parsed note. Raises KeyError for a path that is not in `paths`."""
+        """The parsed note at `path`. Raises KeyError if the index has no such note."""
         if path not in self._notes:
             sql = "SELECT note FROM files JOIN notes USING (id) WHERE path = ?"
             for (note_json,) in self._rows(sql, path):
@@ -64,28 +70,32 @@ class Index:
         return self._notes[path]
 
     def description(self, path: str) -> str:
-        """The note's description; empty when it has none, or is not in `paths`."""
+        """The description of the note at `path`; empty if it has none, or is not indexed."""
         rows = self._rows("SELECT description FROM files WHERE path = ?", path)
         return str(rows[0][0]) if rows else ""
 
     def scopes(self) -> dict[str, str]:
-        """The code folder that each note with a `scope` is about, by the note's path."""
+        """The code folder that each note is about, by the note's path.
+
+        That is the `scope` in its front matter, such as `services/api`. A note with none is left
+        out.
+        """
         return dict(self._rows("SELECT path, scope FROM files WHERE scope != '' ORDER BY path"))
 
     def citations(self) -> Iterator[RecordedCitation]:
-        """Every citation that any of the notes has recorded, in order of note."""
+        """Every citation that the notes have recorded, with its place, sorted by note path."""
         sql = "SELECT path, cite, place FROM files JOIN cites USING (id) ORDER BY path, cite"
         for path, cite, place in self._rows(sql):
             yield RecordedCitation(path, cite, parse_place(place))
 
     def totals(self) -> tuple[int, int, int]:
-        """How many notes, sections and terms there are."""
+        """How many notes and sections there are, and how many indexed words their bodies hold."""
         sql = "SELECT count(*), total(sections), total(size) FROM files"
         notes, sections, terms = self._rows(sql)[0]
         return notes, int(sections), int(terms)
 
     def note_counts(self, terms: Iterable[str]) -> dict[str, int]:
-        """How many notes hold each term. A term that no note holds is left out."""
+        """How many notes hold each of these stemmed words. One that no note holds is left out."""
         counts = {}
         for term in terms:
             for (count,) in self._rows("SELECT doc FROM vocabulary WHERE term = ?", term):
@@ -93,7 +103,10 @@ class Index:
         return counts
 
     def candidates(self, terms: Sequence[str], limit: int) -> list[str]:
-        """The paths of the notes that hold any of `terms`, best first by a rough measure."""
+        """The paths of up to `limit` notes that hold any of the stemmed words `terms`.
+
+        The best come first by SQLite's bm25, a rough measure that picks the notes to score in full.
+        """
         if not terms:
             return []
         sql = """SELECT path FROM texts JOIN files ON id = texts.rowid WHERE texts MATCH ?
@@ -104,14 +117,17 @@ class Index:
         return [path for (path,) in self._rows(sql, any_term, *weights, limit)]
 
     def terms(self, path: str) -> tables.NoteTerms:
-        """The note at `path` as ranking sees it."""
+        """The stemmed words in the names, description, lines and headings of an indexed note."""
         sql = """SELECT name, about, body, notes.sections FROM files JOIN notes USING (id)
                  JOIN texts ON texts.rowid = id WHERE path = ?"""
         name, about, body, sections_json = self._rows(sql, path)[0]
         return tables.stored_terms(path, name, about, body, sections_json)
 
     def _rows(self, sql: str, *values: object) -> list[Any]:
-        """Run a query. If the cache turns out to be damaged, rebuild it and ask again."""
+        """The rows that `sql` selects, with `values` for its `?` marks.
+
+        If the cached database turns out to be damaged, it is rebuilt and asked again.
+        """
         try:
             return self._db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError:  # damage shows only when its page is read
@@ -120,7 +136,7 @@ class Index:
             return self._db.execute(sql, values).fetchall()
 
     def _open_database(self) -> sqlite3.Connection:
-        """An up-to-date database, which starts from the cache if that is usable."""
+        """An up-to-date database of the folder's notes, made from the cache if that is usable."""
         cached = open_cache(self._cache_file)
         if cached:
             with suppress(sqlite3.DatabaseError):
@@ -129,7 +145,7 @@ class Index:
         return self._rebuild()
 
     def _rebuild(self) -> sqlite3.Connection:
-        """Index every note anew, in memory if SQLite cannot write a temporary file."""
+        """A new database of all the notes, in memory if SQLite cannot write a temporary file."""
         with suppress(sqlite3.DatabaseError):
             return self._refresh(None, _TEMPORARY_FILE)
         try:
@@ -140,9 +156,11 @@ class Index:
             ) from None
 
     def _refresh(self, cached: sqlite3.Connection | None, location: str) -> sqlite3.Connection:
-        """Compare `cached` with the folder, and set `paths` and `skipped`.
+        """A database that matches the notes now on disk. Also sets `self.paths` and `self.skipped`.
 
-        Returns `cached` if it is up to date, or else an updated copy, made at `location`.
+        That is `cached`, the cache's database, if it is up to date. Otherwise it is an updated
+        copy, which also replaces the cache file. `location` is the name that `sqlite3.connect` gets
+        for the copy. With no `cached`, every note is indexed anew.
         """
         files, problems = list_notes(self.folder, archived=self._archived)
         self.skipped = [str(problem) for problem in problems]
@@ -164,10 +182,11 @@ class Index:
         return db or _writable_copy(None, location)  # a folder with no notes gets no cache
 
     def _readable(self, paths: Iterable[str]) -> list[str]:
-        """Those of `paths` that can be read, sorted. The unreadable ones go to `skipped`.
+        """The notes of `paths` that can be read, sorted. Others' errors go to `self.skipped`.
 
-        They are tried at every opening, so a passing failure is never cached. And they are tried
-        before any indexing, so a lasting one does not have the cache rewritten each time.
+        An unreadable note is tried again each time the index opens, so a passing failure is never
+        cached. This check comes before any indexing, so a lasting failure does not have the cache
+        rewritten each time.
         """
         readable = []
         for path in sorted(paths):
@@ -181,7 +200,11 @@ class Index:
     def _add_notes(
         self, db: sqlite3.Connection, paths: list[str], stats: dict[str, os.stat_result]
     ) -> list[str]:
-        """Parse and index the notes at `paths`. Returns the paths of those that were usable."""
+        """Parse the notes at `paths` and write them to `db`. Returns the paths that were added.
+
+        `stats` has each file's `os.stat` by its path. The error for an unreadable note goes to
+        `self.skipped`.
+        """
         stemmer = Stemmer()
         added = []
         for path in paths:
@@ -200,7 +223,10 @@ class Index:
 
 
 def _writable_copy(cached: sqlite3.Connection | None, location: str) -> sqlite3.Connection:
-    """A copy of `cached`, which is then closed. With no cache, a database of empty tables."""
+    """Copy the database `cached` to `location`, a name for `sqlite3.connect`, and close `cached`.
+
+    Returns the copy or, when `cached` is None, a new database with the index's tables empty.
+    """
     db = sqlite3.connect(location)
     if cached:
         with closing(cached):
@@ -211,7 +237,7 @@ def _writable_copy(cached: sqlite3.Connection | None, location: str) -> sqlite3.
 
 
 def _fingerprint(stat: os.stat_result) -> str:
-    """A text that changes whenever the file does."""
+    """A file's size, inode and times as one string, which changes whenever the file does."""
     return f"{stat.st_size} {stat.st_ino} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 

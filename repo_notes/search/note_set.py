@@ -18,7 +18,10 @@ PERSONAL_PREFIX = f"{PERSONAL}/"
 
 @contextmanager
 def open_notes(repo: Repo, *, archived: bool = False) -> Iterator[NoteSet]:
-    """The live notes of the repo and of the personal folder, or else their archived notes."""
+    """Open the repo's notes and the user's personal ones as one set, for a `with` block.
+
+    It holds the notes outside `archive/` or, with `archived`, only those inside.
+    """
     folders = {"": repo.folder}
     if repo.personal.is_dir() and not repo.personal.is_symlink():
         folders[PERSONAL_PREFIX] = repo.personal
@@ -30,9 +33,10 @@ def open_notes(repo: Repo, *, archived: bool = False) -> Iterator[NoteSet]:
 
 
 class NoteSet:
-    """A repo's index and the personal one, read as one.
+    """A repo's notes and the user's personal notes, looked up by one set of paths.
 
-    A personal note's path starts with `_personal/` here, but not in its `Note`.
+    A personal note's path starts with `_personal/` here, although its `Note.path` does not.
+    `indexes` has each folder's search index by that prefix, which is "" for the repo's.
     """
 
     def __init__(self, indexes: dict[str, Index]) -> None:
@@ -45,17 +49,17 @@ class NoteSet:
             self.skipped += [prefix + sentence for sentence in index.skipped]
 
     def note(self, path: str) -> Note:
-        """The parsed note. Raises KeyError for a path that is not in `paths`."""
+        """The parsed note at `path`, such as `auth.md` or `_personal/memory.md`; else KeyError."""
         prefix = self._prefix_of(path)
         return self.indexes[prefix].note(path.removeprefix(prefix))
 
     def description(self, path: str) -> str:
-        """The note's description; empty when it has none, or is not in `paths`."""
+        """The description of the note at `path`; empty if it has none, or is not in the set."""
         prefix = self._prefix_of(path)
         return self.indexes[prefix].description(path.removeprefix(prefix))
 
     def of_kind(self, *names: str) -> list[str]:
-        """The paths of the notes of these kinds, one kind after another."""
+        """The paths of the notes of the named kinds, such as "session", in the order of `names`."""
         paths: list[str] = []
         for name in names:
             paths += self._paths_by_kind.get(name, [])
@@ -80,5 +84,6 @@ class NoteSet:
         return by_kind
 
     def _prefix_of(self, path: str) -> str:
+        """The key of the index that would hold `path`: "_personal/", or "" for the repo's own."""
         is_personal = path.startswith(PERSONAL_PREFIX) and PERSONAL_PREFIX in self.indexes
         return PERSONAL_PREFIX if is_personal else ""

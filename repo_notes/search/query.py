@@ -20,7 +20,7 @@ _LAST_HIRAGANA = "\u309f"
 
 
 class Word(NamedTuple):
-    """One word of a query, with the terms that `word_forms` makes of it."""
+    """One word of a search query, with the forms under which it is looked up in the index."""
 
     text: str  # as a message shows it
     parts: tuple[str, ...]  # ("dry", "run") for `dry-run`
@@ -28,7 +28,7 @@ class Word(NamedTuple):
 
 
 class Query(NamedTuple):
-    """A parsed query. All of its terms are stemmed."""
+    """A search query, parsed into terms: lower-case, stemmed words as the index stores them."""
 
     weights: dict[str, float]  # each term to look up, and how much it counts
     pairs: list[tuple[str, str]]  # the terms that stand side by side
@@ -74,6 +74,10 @@ def _read_words(text: str) -> list[Word]:
 
 
 def _read_word(spelling: str, shown: str) -> Word:
+    """One query word, split into the forms to look up, which are not yet stemmed.
+
+    `spelling` is the word without accents, and `shown` is how a message should spell it.
+    """
     parts, variants = word_forms(spelling)
     if variants and is_unspaced(spelling):
         # Such a word's variants are all of its characters. But a single character is a word
@@ -84,18 +88,28 @@ def _read_word(spelling: str, shown: str) -> Word:
 
 
 def _without(words: list[Word], listed: frozenset[str]) -> list[Word]:
-    """The words that are not listed. One with several parts, such as `how-to`, always stays."""
+    """`words` without those whose lower-case form is in `listed`.
+
+    A compound word, such as `how-to`, always stays.
+    """
     return [word for word in words if len(word.parts) > 1 or word.parts[0] not in listed]
 
 
 def _everyday_words_like(terms: list[str]) -> list[str]:
-    """The everyday words that start as one of `terms` does. The others need no stemming."""
+    """The words of the `EVERYDAY` list that have the same first letters as one of `terms`.
+
+    Only these are likely to share a stem with one of `terms`, so the rest need not be stemmed.
+    """
     prefixes = {term[:_PREFIX_LENGTH] for term in terms}
     return [word for word in EVERYDAY if word[:_PREFIX_LENGTH] in prefixes]
 
 
 def _weights_by_stem(terms: list[str], stems: dict[str, str]) -> dict[str, float]:
-    """How much each stem counts. One that several terms share gets their highest weight."""
+    """How much each stem counts in a search: less for filler such as "fix", else in full.
+
+    `terms` are the query's unstemmed words, and `stems` gives the stem of each. When several words
+    have one stem, it gets the highest of their weights.
+    """
     weights: dict[str, float] = {}
     for term in terms:
         stem = stems[term]
@@ -105,20 +119,27 @@ def _weights_by_stem(terms: list[str], stems: dict[str, str]) -> dict[str, float
 
 
 def _is_filler(term: str) -> bool:
-    """Whether a term says little about a subject. Hiragana mostly spell Japanese grammar."""
+    """Whether an unstemmed, lower-case word says little about a subject, as "fix" and "the" do.
+
+    So does a word that is all hiragana, since those mostly spell Japanese grammar.
+    """
     is_hiragana = min(term) >= _FIRST_HIRAGANA and max(term) <= _LAST_HIRAGANA
     return is_hiragana or term in TASK_WORDS or term in GRAMMAR
 
 
 def _adjacent_pairs(words: list[Word], stems: dict[str, str]) -> list[tuple[str, str]]:
-    """Each two different stems that follow one another, within a word or across two."""
+    """The pairs of different stems that stand side by side in `words`, sorted and each once.
+
+    "dry-run flag" gives ("dry", "run") and ("run", "flag"). `stems` has the stem of each such
+    piece.
+    """
     sequence = [stems[part] for word in words for part in word.parts]
     pairs = {(first, second) for first, second in zip(sequence, sequence[1:]) if first != second}
     return sorted(pairs)
 
 
 def _stemmed(words: list[Word], stems: dict[str, str]) -> list[Word]:
-    """The words with their terms stemmed. A word that is repeated is listed once."""
+    """`words` with each of their forms replaced by its stem in `stems`, and repeats left out."""
     distinct = {}
     for word in words:
         parts = tuple(stems[term] for term in word.parts)

@@ -26,7 +26,7 @@ _MAX_UNMATCHED_CHARS = 40
 
 
 class Ranking(NamedTuple):
-    """What the notes hold for one query."""
+    """The note sections that match a search query, and whether the notes are about it at all."""
 
     hits: list[Hit]  # best first
     unmatched: list[str]  # the query's words that no note holds
@@ -35,9 +35,10 @@ class Ranking(NamedTuple):
 
 
 def rank(indexes: Sequence[Index], text: str, min_notes: int = 0) -> Ranking:
-    """Rank the sections that match the query `text`, as if the indexes were one.
+    """Rank the note sections that match the query `text`, across all of `indexes` together.
 
-    Only the most promising notes are scored, but at least `min_notes` if that many match.
+    Only the most promising notes of each index are scored: `CANDIDATE_NOTES` of them, or
+    `min_notes` if that is more.
     """
     query = parse_query(text)
     counts_by_index = {index: index.note_counts(query.weights) for index in indexes}
@@ -60,7 +61,7 @@ def rank(indexes: Sequence[Index], text: str, min_notes: int = 0) -> Ranking:
 
 
 def best_hit_per_note(hits: list[Hit]) -> list[Hit]:
-    """The first hit of each note. `hits` must be in rank order, and so is the result."""
+    """The best matching section of each note. `hits` must be best first, and so is the result."""
     best: dict[tuple[Index, str], Hit] = {}
     for hit in hits:
         best.setdefault((hit.source, hit.terms.path), hit)
@@ -68,7 +69,7 @@ def best_hit_per_note(hits: list[Hit]) -> list[Hit]:
 
 
 def unmatched_remark(words: list[str]) -> list[str]:
-    """The line that tells the user which words no note holds, or no line if there are none."""
+    """A list of one line, "No note has: a, b.", for these query words; empty if there are none."""
     if not words:
         return []
     shortened = [word[:_MAX_UNMATCHED_CHARS] for word in words]
@@ -76,7 +77,12 @@ def unmatched_remark(words: list[str]) -> list[str]:
 
 
 def _weigh(query: Query, note_counts: dict[str, int], indexes: Sequence[Index]) -> WeightedQuery:
-    """Give each term its share of the query, by its own weight and by how few notes hold it."""
+    """Prepare `query` for scoring, by giving each stemmed word a share of it. They add up to 1.
+
+    A word's share grows with its weight in the query, and the fewer notes hold it by `note_counts`.
+    A word that is not in `note_counts` gets none. `indexes` give the mean size of a note and a
+    section.
+    """
     total_notes, total_sections, total_terms = _totals(indexes)
     weights = {}
     for term, count in note_counts.items():
@@ -93,7 +99,7 @@ def _weigh(query: Query, note_counts: dict[str, int], indexes: Sequence[Index]) 
 
 
 def _totals(indexes: Sequence[Index]) -> tuple[int, int, int]:
-    """How many notes, sections and terms there are in all. Each is at least 1, to divide by."""
+    """The numbers of notes, sections and indexed words in all; each at least 1, to divide by."""
     total_notes = total_sections = total_terms = 0
     for index in indexes:
         notes, sections, terms = index.totals()
@@ -106,7 +112,11 @@ def _totals(indexes: Sequence[Index]) -> tuple[int, int, int]:
 def _heaviest_pairs(
     pairs: list[tuple[str, str]], shares: dict[str, float]
 ) -> list[tuple[str, str]]:
-    """Of the pairs whose terms are both in the notes, those that are the most of the query."""
+    """The `MAX_PHRASES` most important of these pairs of adjacent query words, best first.
+
+    `shares` has the importance of each stemmed word that some note holds, and a pair's is their
+    sum. A pair with any other word is left out.
+    """
     weights = {}
     for first, second in pairs:
         if first in shares and second in shares:

@@ -22,12 +22,14 @@ _SCORE_DECIMALS = 4
 
 
 class Line(NamedTuple):
+    """One line of a note, as a search result shows it."""
+
     number: int  # in the file, from 1
     text: str
 
 
 class Result(NamedTuple):
-    """A note's best section. The fields are the keys that `search --json` prints."""
+    """One search result: a note's best matching section. `search --json` prints these fields."""
 
     repo: str
     path: str
@@ -55,7 +57,7 @@ def search(
 ) -> SearchResults:
     """Search the notes of the repo at `cwd` and the personal ones, or with `everywhere` all notes.
 
-    `archive` adds their archived notes.
+    `archive` adds their archived notes. The result has the best section of up to `limit` notes.
     """
     repo = None if everywhere else find_repo(cwd)
     with ExitStack() as stack:
@@ -74,7 +76,10 @@ def search(
 
 
 def _open_indexes(stack: ExitStack, repo: Repo | None, *, archived: bool) -> list[Index]:
-    """The repo's index and the personal one, or with no repo every index. `stack` closes them."""
+    """Open the search indexes of the repo's and the personal notes; with no repo, of all notes.
+
+    With `archived`, they hold the archived notes instead. `stack` closes them.
+    """
     if repo:
         note_set = stack.enter_context(open_notes(repo, archived=archived))
         return list(note_set.indexes.values())
@@ -82,6 +87,10 @@ def _open_indexes(stack: ExitStack, repo: Repo | None, *, archived: bool) -> lis
 
 
 def _result(hit: Hit, shares: dict[str, float]) -> Result:
+    """The search result for the matching section `hit`, with its few best lines cut to fit.
+
+    `shares` gives the importance of each stemmed word of the query.
+    """
     note = hit.note()
     below_heading = _lines_below_heading(note.outline, hit.section)
     lines = []
@@ -101,7 +110,7 @@ def _result(hit: Hit, shares: dict[str, float]) -> Result:
 
 
 def _lines_below_heading(outline: Outline, section: SectionTerms) -> range:
-    """The numbers of a section's lines, without those of its heading."""
+    """The line numbers of a section in the note's body, without those of its heading."""
     for heading in outline.headings():
         if heading.start == section.start:
             return range(heading.end, section.end)
@@ -109,7 +118,11 @@ def _lines_below_heading(outline: Outline, section: SectionTerms) -> range:
 
 
 def _best_lines(numbers: range, line_terms: list[str], shares: dict[str, float]) -> list[int]:
-    """Of these line numbers, the few that hold the most of the query, in the note's order."""
+    """Of the line numbers `numbers`, the few whose lines match the query best, in rising order.
+
+    `line_terms` has the stemmed words of each line of the note's body, and `shares` the importance
+    of each stemmed query word. If no line matches, the result is the first that has any words.
+    """
     line_shares = {}
     for number in numbers:
         held = terms_in(line_terms[number], shares)

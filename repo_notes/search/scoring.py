@@ -37,7 +37,7 @@ NOTE_LENGTH_PENALTY = 0.1  # little, because a long note holds more answers
 
 
 class WeightedQuery(NamedTuple):
-    """A query, with what scoring must know about the notes that are searched."""
+    """A search query ready for scoring: each stemmed word's importance, and the mean text sizes."""
 
     shares: dict[str, float]  # how much of the query each term in the notes is; they add up to 1
     pairs: list[tuple[str, str]]  # the terms that stand side by side in the query
@@ -46,7 +46,7 @@ class WeightedQuery(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """A section that matches the query."""
+    """A section of a note that matches a search query, with its score."""
 
     source: Index
     terms: NoteTerms  # of the note that the section is in
@@ -60,9 +60,9 @@ class Hit(NamedTuple):
 
 
 def score_sections(index: Index, path: str, query: WeightedQuery) -> Iterator[Hit]:
-    """A hit for each section of a note that holds one of the query's terms.
+    """Score the note at `path`, and yield each of its sections that holds a word of the query.
 
-    When the note's name or description holds one, all of its sections are hits.
+    When the note's name or description holds one, every section is yielded.
     """
     note = index.terms(path)
     all_names = " ".join([note.path_terms, *note.names])
@@ -88,22 +88,29 @@ def score_sections(index: Index, path: str, query: WeightedQuery) -> Iterator[Hi
 
 
 def share_of(terms: Iterable[str], shares: dict[str, float]) -> float:
-    """How much of the query these terms are together, from 0 to 1."""
+    """How much of the query the stemmed words `terms` make up together, from 0 to 1.
+
+    `shares` gives the fraction for each word, and must have all of `terms`.
+    """
     # They are added in a fixed order, so that rounding never reorders equal notes between runs.
     return sum(sorted([shares[term] for term in terms]))
 
 
 def terms_in(text: str, shares: dict[str, float]) -> set[str]:
-    """The query's terms that `text` holds. `text` is terms with spaces between."""
+    """The keys of `shares`, a query's stemmed words, that occur in `text`.
+
+    `text` must be stemmed already, with spaces between its words.
+    """
     return shares.keys() & text.split()
 
 
 def by_share(terms: Iterable[str], shares: dict[str, float]) -> list[str]:
-    """The terms in order, starting with the one that is the largest share of the query."""
+    """The stemmed query words `terms`, sorted by their importance in `shares`, highest first."""
     return sorted(terms, key=lambda term: (-shares[term], term))
 
 
 def _whole_note_score(note: NoteTerms, query: WeightedQuery) -> float:
+    """A score from 0 to 1 for how much the note's whole body uses the query's words."""
     text = " ".join(filter(None, note.lines))
     length = _length_factor(text, query.mean_note_size, NOTE_LENGTH_PENALTY)
     return _score_of_uses(_count_uses(text, query), NOTE_HALF_SCORE_USES * length, query)
@@ -112,14 +119,22 @@ def _whole_note_score(note: NoteTerms, query: WeightedQuery) -> float:
 def _score_of_uses(
     uses: Mapping[str, float], half_score_uses: float, query: WeightedQuery
 ) -> float:
-    """A score from 0 to 1, in which each term nears its full share the more that it is used."""
+    """A score from 0 to 1 for a text, from `uses`: how often it holds each stemmed query word.
+
+    Each word adds up to its share of the query. It adds half of that at `half_score_uses` uses, and
+    less for each further use.
+    """
     return sum(
         [query.shares[term] * count / (count + half_score_uses) for term, count in uses.items()]
     )
 
 
 def _section_uses(text: str, section: SectionTerms, query: WeightedQuery) -> dict[str, float]:
-    """How often a section uses each query term, adjusted for its length and its headings."""
+    """How often a section uses each stemmed query word; those that it lacks are left out.
+
+    `text` is its stemmed words with spaces between. A use counts for less in a long section, and a
+    word in its heading, or in a heading above that, gets extra uses.
+    """
     length = _length_factor(text, query.mean_section_size, SECTION_LENGTH_PENALTY)
     uses = {term: count / length for term, count in _count_uses(text, query).items()}
     for term in _count_uses(section.heading, query):
@@ -130,7 +145,10 @@ def _section_uses(text: str, section: SectionTerms, query: WeightedQuery) -> dic
 
 
 def _count_uses(text: str, query: WeightedQuery) -> dict[str, int]:
-    """How often `text` holds each query term, in the order of their first use."""
+    """How often each query word occurs in `text`, which is stemmed words with spaces between.
+
+    The keys are in order of first use, and a word that does not occur is left out.
+    """
     counts: dict[str, int] = {}
     for term in filter(query.shares.__contains__, text.split()):
         counts[term] = counts.get(term, 0) + 1
@@ -138,13 +156,21 @@ def _count_uses(text: str, query: WeightedQuery) -> dict[str, int]:
 
 
 def _length_factor(text: str, mean_size: float, penalty: float) -> float:
-    """1 for a text of the mean size, more for a longer one, and less for a shorter one."""
+    """What to divide a word count by, so that a long `text` does not win by its length alone.
+
+    It is 1 for a text of `mean_size` words, more for a longer one, and less for a shorter one.
+    `penalty` is how much the length matters, from 0 (not at all) to 1 (in proportion).
+    """
     size = text.count(" ")
     return 1 - penalty + penalty * size / mean_size
 
 
 def _exactness(name: str, query: WeightedQuery) -> float:
-    """How nearly a name or heading is the query: 1 when it holds all of it, and nothing else."""
+    """How closely a note's name or a heading equals the query, from 0 to 1.
+
+    It is 1 when `name`, given as stemmed words with spaces between, has all the query's words and
+    no others.
+    """
     terms = set(name.split())
     held = terms & query.shares.keys()
     if not held:
@@ -154,7 +180,11 @@ def _exactness(name: str, query: WeightedQuery) -> float:
 
 
 def _phrase_share(text: str, uses: dict[str, float], query: WeightedQuery) -> float:
-    """How much of the query stands side by side in `text` too, as the parts of a path would."""
+    """How much of the query, from 0 to 1, is in word pairs that are adjacent in `text` too.
+
+    This rewards a phrase or a path that is quoted exactly. `text` is a section's stemmed words with
+    spaces between, and `uses` has a key for each query word in the section.
+    """
     padded = f" {text} "
     in_phrases: set[str] = set()
     for first, second in query.pairs:

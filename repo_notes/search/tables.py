@@ -31,7 +31,7 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab(texts, row);
 
 
 class SectionTerms(NamedTuple):
-    """A section as ranking sees it."""
+    """Where a section lies in its note, and its headings as terms: stemmed words, for ranking."""
 
     trail: list[str]  # the headings that lead to it, as written, ending with its own
     start: int  # its lines in the note's body, from 0
@@ -41,7 +41,10 @@ class SectionTerms(NamedTuple):
 
 
 class NoteTerms(NamedTuple):
-    """A note as ranking sees it. Each text but `path` is terms with spaces between."""
+    """A note reduced to terms, the stemmed words that ranking compares with a query.
+
+    Each string but `path` is terms with spaces between.
+    """
 
     path: str
     path_terms: str
@@ -52,7 +55,10 @@ class NoteTerms(NamedTuple):
 
 
 def add_note(db: sqlite3.Connection, note: Note, fingerprint: str, stemmer: Stemmer) -> None:
-    """Write a note to every table. `fingerprint` identifies the version of its file."""
+    """Write a note to every table of the search index `db`.
+
+    `fingerprint` is stored with it, to tell later whether its file has changed.
+    """
     terms = _note_terms(note, stemmer)
     name = "\n".join([terms.path_terms, *terms.names])
     body = "\n".join(terms.lines)
@@ -89,7 +95,10 @@ def stored_note(note_json: str) -> Note:
 
 
 def stored_terms(path: str, name: str, about: str, body: str, sections_json: str) -> NoteTerms:
-    """The terms that `add_note` stored in the table `texts` and the column `notes.sections`."""
+    """A note's stemmed words, rebuilt from the columns that `add_note` wrote for it.
+
+    `name`, `about` and `body` are from the table `texts`, and `sections_json` is `notes.sections`.
+    """
     sections = [SectionTerms(*section) for section in json.loads(sections_json)]
     path_terms, *names = name.split("\n")
     return NoteTerms(path, path_terms, names, about, body.split("\n"), sections)
@@ -116,6 +125,7 @@ def _note_terms(note: Note, stemmer: Stemmer) -> NoteTerms:
 
 
 def _section_terms(section: Section, terms_of: dict[str, str]) -> SectionTerms:
+    """A section's place and stemmed headings. `terms_of` has each heading's stemmed text."""
     headings = [terms_of[heading] for heading in section.trail]
     own_heading = headings[-1] if headings else ""
     parent_headings = " ".join(headings[:-1])
@@ -124,7 +134,10 @@ def _section_terms(section: Section, terms_of: dict[str, str]) -> SectionTerms:
 
 
 def _own_name(path: str) -> str:
-    """What one would call the note: a workstream's notes and a README go by their folder."""
+    """What a user would call the note at `path`: `auth` for `design/auth.md`.
+
+    A note in a workstream has the workstream's name, and a README or index.md that of its folder.
+    """
     if workstream := workstream_of(path):
         return workstream
     folders = path.split("/")[:-1]

@@ -42,7 +42,10 @@ _MAX_REMEMBERED_STEMS = 50_000
 
 
 def unaccented(text: str) -> str:
-    """`text` without accents or width variants. Case stays, since it marks a name's parts."""
+    """`text` without accents, and with forms such as full-width letters made plain.
+
+    Case is kept, because it shows where a name such as `dryRun` splits.
+    """
     if text.isascii():
         return text
     decomposed = unicodedata.normalize("NFKD", text)
@@ -51,7 +54,7 @@ def unaccented(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """The words of unaccented text.
+    """The words of `text`, from which accents must have been removed already.
 
     `snake_case`, `dry-run`, `1.2.3`, `don't` and `c++` are one word each, as is a run of Chinese.
     """
@@ -65,10 +68,11 @@ def is_unspaced(word: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def word_forms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The parts of `word` in order, and the variants that also find it. Neither is stemmed yet.
+    """The forms under which `word` is indexed: its parts in order, and its other spellings.
 
-    `dryRun` has the parts "dry" and "run", and the variant "dryrun". In an unspaced script, the
-    parts are each two adjacent characters, and the variants are the single characters.
+    `dryRun` gives ("dry", "run") and ("dryrun",). In a script without spaces, such as Chinese, the
+    parts are each two adjacent characters, and the other spellings are the single characters. All
+    are in lower case, and none is stemmed yet.
     """
     if is_unspaced(word):
         if len(word) == 1:
@@ -88,7 +92,11 @@ def word_forms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _variants(parts: list[str]) -> tuple[str, ...]:
-    """The other spellings of a word. If it has several parts, the first is all of them joined."""
+    """Other spellings that should find the word made of `parts`: "dryrun" for "dry" and "run".
+
+    That joined form comes first, if there are several parts. "3.12.1" also gives "3.12", and
+    "python3.12" gives "python" and "3.12".
+    """
     variants = []
     if len(parts) > 1:
         variants.append(_normalized("".join(parts)))
@@ -102,7 +110,7 @@ def _variants(parts: list[str]) -> tuple[str, ...]:
 
 
 def _normalized(part: str) -> str:
-    """`part` in lower case, cut to a term's length, and without a Russian ending."""
+    """A word or a piece of one, in lower case, cut if very long, and without a Russian ending."""
     folded = part.casefold()[:_MAX_TERM_CHARS]
     if folded.isascii():
         return folded
@@ -110,9 +118,10 @@ def _normalized(part: str) -> str:
 
 
 def clipped(line: str, terms: list[str], width: int) -> str:
-    """`line` cut to `width` characters around the first of `terms` that it holds.
+    """`line` cut to `width` characters around a search match, plus an ellipsis at each cut end.
 
-    An ellipsis is added at each end that was cut.
+    `terms` are stemmed words, best first, and the match is the first of them that the line holds.
+    If it holds none, its start is kept.
     """
     start = _position_of_match(line, terms) - width // 3  # a third of the width leads up to it
     last_start = len(line) - width
@@ -124,7 +133,10 @@ def clipped(line: str, terms: list[str], width: int) -> str:
 
 
 def _position_of_match(line: str, terms: list[str]) -> int:
-    """About where `line` has the first of `terms` that it holds; 0 when it holds none."""
+    """The rough offset in `line` of a stemmed word from `terms`, which are tried in order.
+
+    0 when it holds none of them.
+    """
     searched = unaccented(line).lower()
     for term in terms:
         position = searched.find(term.removesuffix("i"))  # "retry" stems to "retri"
@@ -141,7 +153,7 @@ class Stemmer:
         self._known: dict[str, str] = {}
 
     def stems(self, words: Iterable[str]) -> dict[str, str]:
-        """Each word's stem. A word with anything but ASCII letters in it is its own stem."""
+        """Each word's stem, by the word. One with anything but ASCII letters is its own stem."""
         wanted = set(words)
         if len(self._known) > _MAX_REMEMBERED_STEMS:
             self._known.clear()
@@ -152,7 +164,10 @@ class Stemmer:
         return {word: self._known.get(word, word) for word in wanted}
 
     def terms_by_text(self, texts: Iterable[str]) -> dict[str, str]:
-        """For each text, its terms with spaces between."""
+        """Map each text to its stemmed words as the index stores them, with spaces between.
+
+        "RetryPolicies" maps to "retri polici retrypolici".
+        """
         unstemmed = {text: _unstemmed_terms(text) for text in texts}
         stems = self.stems(term for terms in unstemmed.values() for term in terms)
         stemmed = {}
@@ -162,7 +177,10 @@ class Stemmer:
 
 
 def _unstemmed_terms(text: str) -> list[str]:
-    """The parts of all the words, then their variants. Those go last so as not to split phrases."""
+    """The words to index for `text`, unstemmed: "dryRun now" gives dry, run, now, dryrun.
+
+    Extra spellings such as "dryrun" go last, so that they do not split up a phrase.
+    """
     all_parts: list[str] = []
     all_variants: list[str] = []
     for word in split_words(unaccented(text)):
@@ -173,7 +191,10 @@ def _unstemmed_terms(text: str) -> list[str]:
 
 
 def _porter_stems(words: list[str]) -> dict[str, str]:
-    """Each word's stem by SQLite's Porter stemmer, which can be reached only through a table."""
+    """Map each word, which must be all ASCII letters, to its stem by SQLite's Porter stemmer.
+
+    That stemmer can be reached only through a table.
+    """
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii')")
         db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")

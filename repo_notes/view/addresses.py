@@ -12,13 +12,17 @@ from repo_notes.notes.secrets.finding import mask_secrets
 
 
 class RootAddresses:
-    """The addresses of the repos and notes in one root, such as `#/my-service/auth.md`.
+    """The URLs within the web page for one root's repos and notes, such as `#/my-service/auth.md`.
 
-    A repo is known here by the name of its folder in the root.
+    Its methods take a repo as `folder`, the name of its notes folder in the root.
     """
 
     def __init__(self, notes_by_folder: dict[Path, list[Note]], taken_names: set[str]) -> None:
-        """`taken_names` holds the other roots' repo names, and gains those of this root."""
+        """Give an address to each notes folder of one root, and to each of its notes.
+
+        `taken_names` holds the names that the page uses for other roots' repos, so that none is
+        used twice. This root's are added to it.
+        """
         self.repo_names: dict[str, str] = {}  # what the page calls each folder
         self.by_path: dict[str, str] = {}  # each note's address, by its path from the root
         self._targets_in_folder: dict[str, LinkTargets] = {}
@@ -36,15 +40,18 @@ class RootAddresses:
         self._targets_in_root = LinkTargets(names_in_root)
 
     def of_repo(self, folder: str) -> str:
+        """The URL within the page for the notes folder named `folder`, such as `#/my-service`."""
         return _address(self.repo_names[folder])
 
     def of_note(self, folder: str, path: str) -> str:
+        """The URL within the page for the note at `path` in the notes folder named `folder`."""
         return self.by_path[f"{folder}/{path}"]
 
     def of_link(self, folder: str, source: str, link: Link) -> str | None:
-        """The address that a link in the note `source` leads to, or None if there is no such note.
+        """The URL within the page that `link` leads to, or None if there is no such note.
 
-        A wiki link is looked up in its own repo first, unless it starts with a repo's folder.
+        The link is in the note at the path `source`, in the notes folder named `folder`. A wiki
+        link is looked up in that folder first, unless it starts with the name of a notes folder.
         """
         first_part, slash, _ = link.target.partition("/")
         starts_with_repo = bool(slash) and first_part in self.repo_names
@@ -61,9 +68,10 @@ def _address(path: str) -> str:
 
 
 def _claim_name(folder: str, taken_names: set[str]) -> str:
-    """Pick a name for the repo that no other on the page has, and add it to `taken_names`.
+    """A name on the page for the notes folder named `folder`, which is not yet in `taken_names`.
 
-    The folder's own name may be taken, since two roots can each have a folder of that name.
+    It is added there, in the form in which names are compared. The folder's own name may be taken,
+    since two roots can each have a folder of that name.
     """
     name = first_free(mask_secrets(folder), lambda candidate: fold(candidate) in taken_names)
     taken_names.add(fold(name))

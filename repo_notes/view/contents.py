@@ -34,7 +34,10 @@ class _LineFlag(NamedTuple):
 
 
 def page_contents(cwd: Path) -> Json:
-    """The data that the page's scripts read: every repo with its notes, and the recent changes."""
+    """The data that the web page's scripts read: every repo with its notes, and recent changes.
+
+    `cwd` only decides which checkout is checked, for a repo that has several.
+    """
     by_root: dict[Path, list[RepoStatus]] = {}
     for status in every_status(cwd):
         by_root.setdefault(status.folder.parent, []).append(_with_archive(status))
@@ -63,7 +66,7 @@ def page_contents(cwd: Path) -> Json:
 
 
 def _with_archive(status: RepoStatus) -> RepoStatus:
-    """The status with the repo's archived notes added.
+    """A copy of a repo's status that also lists its archived notes, with no citation checked.
 
     The page needs them, because a note that outgrew its cap links to its older lines there.
     """
@@ -93,6 +96,10 @@ def _repo_json(status: RepoStatus, addresses: RootAddresses, renderer: NoteRende
 def _note_json(
     status: NoteStatus, folder: str, addresses: RootAddresses, renderer: NoteRenderer
 ) -> Json:
+    """One note as the web page's scripts read it: its fields, warnings, HTML and links.
+
+    `folder` is the name of its notes folder.
+    """
     note = status.note
     own_address = addresses.of_note(folder, note.path)
     linked: list[str] = []  # the other notes that this one links to, gathered as it is rendered
@@ -125,7 +132,10 @@ def _note_json(
 
 
 def _line_flags(status: NoteStatus) -> list[_LineFlag]:
-    """A flag for each line that a drift finding affects and for each clash, from the top down."""
+    """The warnings to show beside a note's lines, in line order.
+
+    There is one for each line whose citation is not where it was recorded, and one for each clash.
+    """
     note = status.note
     flags = []
     for finding in status.findings:
@@ -139,7 +149,10 @@ def _line_flags(status: NoteStatus) -> list[_LineFlag]:
 
 
 def _fields_for_kind(note: Note) -> Json:
-    """The extra fields of a domain note, an open session log or a standing order."""
+    """The JSON keys that the web page needs for only some kinds of note; empty for the others.
+
+    They hold a domain's hypotheses, what an open session log left to do, or an order's schedule.
+    """
     if is_kind(note.path, "domain"):
         rows = domain.hypotheses(note.outline)
         hypotheses = [{"text": row.text, "confirmations": row.confirmations} for row in rows]
@@ -162,6 +175,7 @@ def _order_fields(note: Note) -> Json:
 
 
 def _workstream_json(status: WorkstreamStatus, folder: str, addresses: RootAddresses) -> Json:
+    """One workstream as the web page's scripts read it. `folder` is its notes folder's name."""
     workstream = status.workstream
     checklists = [path for path in workstream.paths if is_kind(path, "checklist")]
     main_note = checklists[0] if checklists else workstream.paths[0]
@@ -178,8 +192,9 @@ def _workstream_json(status: WorkstreamStatus, folder: str, addresses: RootAddre
 
 
 def _recent_changes(root: Path, addresses: RootAddresses) -> Iterator[Json]:
-    """The latest commits to each repo's notes in this root, newest first.
+    """The latest commits to each repo's notes in this root, newest first, for the web page.
 
+    Each has its day, repo and subject, and the addresses on the page of the notes that it changed.
     A commit made by hand may span repos, and is then listed under each.
     """
     listed: Counter[str] = Counter()

@@ -33,7 +33,10 @@ function noteChores(note) {
   ].filter(Boolean);
 }
 
-/** What needs the user in a repo. */
+/**
+ * What needs attention in a repo: broken, clashing, stale or unreadable notes, due orders, idle
+ * workstreams.
+ */
 function chores(repo) {
   const idle = repo.workstreams.filter((workstream) => workstream.idle);
   return [
@@ -49,7 +52,9 @@ function chores(repo) {
 
 const byUrgency = (a, b) => URGENCY.indexOf(a.state) - URGENCY.indexOf(b.state);
 
-/** A row that is one link: a title, something at its right, and what goes below. */
+/**
+ * A list row that links to `address`: `title`, with `aside` at its right and `below` under both.
+ */
 function row(address, title, aside, ...below) {
   return link("a.row", address, el("span.line", el("span.title", title), aside), below);
 }
@@ -59,7 +64,7 @@ function choreRow({ state, title, detail, address, repo }, named) {
   return link("a.row.chore", address, badge(state), line, el("span.detail", withCode(detail)));
 }
 
-/** A bar of [class, size] parts. */
+/** A bar with the CSS class `name`. `parts` has a [CSS class, relative width] for each segment. */
 function meter(name, parts) {
   const segments = parts.map(([state, size]) => {
     const segment = el(`span.${state}`);
@@ -119,7 +124,10 @@ function noteRow(note) {
   return row(note.address, plainTitle(note), aside, el("span.detail", note.description || note.path));
 }
 
-/** The panels that the overview and a repo's page share. `named` adds each row's repo. */
+/**
+ * The panels of the overview or a repo's page, for the repos `some`. With `named`, each row names
+ * its repo.
+ */
 function panels(some, named) {
   const of = (noteKey, item) => {
     const all = some.flatMap((repo) => repo.notes);

@@ -7,7 +7,10 @@ const notes = repos.flatMap((repo) => repo.notes.map((note) => Object.assign(not
 const noteAt = new Map(notes.map((note) => [note.address, note]));
 const isLive = (note) => note.kind !== "archived";
 
-/** An element from "tag.class". Strings become text, never markup; empty values are left out. */
+/**
+ * A new element, named as "tag.class". String children become text, never markup; empty ones are
+ * left out.
+ */
 function el(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
@@ -27,14 +30,17 @@ function longDate(day) {
   return new Date(day).toLocaleDateString("en", { dateStyle: "medium", timeZone: "UTC" });
 }
 
-/** Counted from the day on which the page was built, like everything else on it. */
+/**
+ * A YYYY-MM-DD day as "3 days ago" or "on Jan 5, 2025", counted from the day on which the page was
+ * built.
+ */
 function ago(day) {
   const days = (Date.parse(contents.today) - Date.parse(day)) / 86400000;
   if (days < 0 || days > 365) return `on ${longDate(day)}`;
   return ["today", "yesterday"][days] ?? `${days} days ago`;
 }
 
-/** The first few items, and a button for the rest. */
+/** A list of the `first` items, each drawn by `row(item)`, and a button that shows any others. */
 function list(items, row, first = 6) {
   const rows = (some) => some.map((item) => el("li", row(item)));
   const shown = el("ul.rows", rows(items.slice(0, first)));
@@ -53,7 +59,9 @@ function panel(title, items, row, first) {
   return items.length > 0 && el("section.panel", heading, el("div.card", list(items, row, first)));
 }
 
-/** The worst that is true of a note. */
+/**
+ * The most serious state that a note is in: "broken", "clash", "stale", "changed", or else "fresh".
+ */
 function stateOf(note) {
   const flagged = ["broken", "clash"].find((state) => note.flags.some((f) => f.state === state));
   return flagged ?? (note.stale ? "stale" : note.changed.length ? "changed" : "fresh");

@@ -22,7 +22,7 @@ _OWNER_ONLY = 0o600
 
 
 def build_page(contents: Json) -> str:
-    """The whole page as HTML that needs no other file."""
+    """The whole web page as HTML that needs no other file. `contents` is from `page_contents`."""
     style = _read_assets(*_STYLES)
     script = _read_assets(*_SCRIPTS)
     data = json.dumps(contents, ensure_ascii=False, separators=(",", ":"))
@@ -36,14 +36,20 @@ def build_page(contents: Json) -> str:
 
 
 def default_file() -> Path:
-    """Where the page goes without `--out`: in the cache folder, which this call makes private."""
+    """The file that `view` writes when it is given no `--out`: view.html in the cache folder.
+
+    This call also creates that folder, closed to other users.
+    """
     with suppress(OSError):  # writing the page fails next, and says what to do
         private_dir(cache_dir())
     return cache_dir() / "view.html"
 
 
 def write_page(file: Path, page: str) -> None:
-    """Write the page to `file`, which is closed to other users before any note is in it."""
+    """Write the HTML `page` to `file`, which is closed to other users before any note is in it.
+
+    Raises NotesError if the file cannot be written, or exists and is not a web page.
+    """
     if _is_other_document(file):
         raise NotesError(f"{file} exists and is not a web page.", "Give --out another name.")
     try:
@@ -88,6 +94,6 @@ def _read_assets(*names: str) -> str:
 
 
 def _policy_hash(text: str) -> str:
-    """The hash by which the page's Content-Security-Policy allows an inline style or script."""
+    """The `sha256-…` value by which a Content-Security-Policy allows the inline style or script."""
     digest = sha256(text.encode()).digest()
     return f"sha256-{b64encode(digest).decode()}"

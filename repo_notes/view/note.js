@@ -1,6 +1,9 @@
 // One note, with its flagged lines and what links to it.
 
-/** The same for a heading and for GitHub's or Obsidian's anchor to it. */
+/**
+ * Only the letters and digits, in lower case, so that a heading equals GitHub's or Obsidian's
+ * anchor to it.
+ */
 const anchorKey = (text) => text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
 function noteBody(note) {
@@ -69,7 +72,10 @@ function notePage(note) {
   return [trail, el("div.reading", body, related(note, body))];
 }
 
-/** The line or heading that an address asks for. */
+/**
+ * The element in `main` that the URL parameters `query` ask for by `line` or `heading`, if there is
+ * one.
+ */
 function placeIn(main, query) {
   if (query.has("line")) return main.querySelector(`[data-line="${Number(query.get("line"))}"]`);
   if (!query.has("heading")) return null;

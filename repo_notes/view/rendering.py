@@ -32,7 +32,7 @@ ResolveLink = Callable[[Link], "str | None"]
 
 
 class _SafeHtmlRenderer(HTMLRenderer):
-    """mistune's renderer, changed so that a note's text reaches no attribute but `href`."""
+    """mistune's HTML renderer, made safe: a note's text ends up in no attribute but `href`."""
 
     resolve: ResolveLink  # set anew for each note
 
@@ -40,6 +40,10 @@ class _SafeHtmlRenderer(HTMLRenderer):
         return escape(unescape(text), quote=False)
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
+        """The HTML for a Markdown link, whose `text` is HTML already.
+
+        Only a web or mail address or a note becomes a link. Any other `url` is shown as text.
+        """
         # An image inside this link has become a link itself, and links cannot nest.
         text = re.sub(r"</?a\b[^>]*>", "", text)
         if _EXTERNAL_URL.match(url):
@@ -52,13 +56,14 @@ class _SafeHtmlRenderer(HTMLRenderer):
         return self._note_link(text, target, unquote(quoted_heading), is_wiki=False)
 
     def wiki_link(self, inside: str) -> str:
+        """The HTML for `[[target#heading|label]]`, given the text `inside` its brackets."""
         inside = inside.replace("\\|", "|")  # in a table, the bar has to be escaped
         place, _, label = inside.partition("|")
         target, _, heading = place.partition("#")
         return self._note_link(escape(label or place), target.strip(), heading, is_wiki=True)
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        """A label that links to the image, in place of the image itself."""
+        """The HTML for a label, "Image: text", that stands in for an image and may link to it."""
         words = f"Image: {text}" if text else "Image"
         label = f'<span class="image">{words}</span>'
         return label if url.startswith("data:") else self.link(label, url)
@@ -78,7 +83,11 @@ class _SafeHtmlRenderer(HTMLRenderer):
         return f'<{tag} class="{align or "left"}">{text}</{tag}> '
 
     def _note_link(self, text: str, target: str, heading: str, is_wiki: bool) -> str:
-        """A link to a note on the page or, if there is no such note, the text marked as dead."""
+        """The HTML for a link to the note `target`, at `heading` unless that is empty.
+
+        `text` is HTML already, and `is_wiki` says that the link was written as `[[target]]`. If
+        there is no such note, the result is the text marked as a dead link.
+        """
         address = self.resolve(Link(line=0, start=0, end=0, target=target, is_wiki=is_wiki))
         if address is None:
             return f'<span class="dead" title="No such note">{text}</span>'
@@ -88,12 +97,13 @@ class _SafeHtmlRenderer(HTMLRenderer):
 
 
 def _parse_wiki_link(inline: InlineParser, match: re.Match[str], state: InlineState) -> int:
+    """mistune's rule for `[[...]]`: add its token to `state`, and return where parsing goes on."""
     state.append_token({"type": "wiki_link", "raw": match["wiki_inside"]})
     return match.end()
 
 
 class NoteRenderer:
-    """Turns notes into HTML. Its parser is slow to set up, so one page's notes share one."""
+    """Turns notes into HTML. Use one for all of a page's notes, since it is slow to set up."""
 
     def __init__(self) -> None:
         self._renderer = _SafeHtmlRenderer(escape=True)
@@ -104,9 +114,10 @@ class NoteRenderer:
         self._markdown.inline.register("wiki_link", _WIKI_LINK, _parse_wiki_link, before="link")
 
     def html(self, note: Note, flagged: Collection[int], resolve: ResolveLink) -> str:
-        """The note's body as HTML, with its links to other notes looked up by `resolve`.
+        """The note's body as HTML. `resolve` gives a linked note's URL, or None if it is missing.
 
-        Each `flagged` line, counted as in the file, ends in an empty `<span data-line>`.
+        `flagged` numbers the lines that will get a warning, counted from 1 in the file with its
+        front matter. Each ends in an empty `<span data-line="7">` for the page's script to fill.
         """
         body = note.outline.text().replace(_NUMBER_START, "").replace(_NUMBER_END, "")
         lines = []
@@ -121,7 +132,7 @@ class NoteRenderer:
 
 
 def _with_line_number(line: str, number: int) -> str:
-    """The line with its number added after its text.
+    """A Markdown line with its line `number` appended between markers, to find it in the HTML.
 
     The number goes inside a table row's last cell, and before a hard line break.
     """

@@ -23,13 +23,19 @@ function prepare(count) {
   for (const note of notes.slice(searchable.length, count)) searchable.push(searchEntry(note));
 }
 
-/** A few notes at a time, so that neither the first screen nor the first key waits for all. */
+/**
+ * Makes the notes searchable, a few at a time, so that neither the first screen nor the first key
+ * waits.
+ */
 function prepareAhead() {
   prepare(searchable.length + 50);
   if (searchable.length < notes.length) setTimeout(prepareAhead);
 }
 
-/** Up to three mentions count, and one that starts a word counts double. */
+/**
+ * A score for `word` in `text`. Up to three mentions count, and one that starts a word counts
+ * double.
+ */
 function mentions(text, word) {
   let score = 0;
   for (let n = 1, at = text.indexOf(word); at >= 0 && n <= 3; n++, at = text.indexOf(word, at + 1)) {
@@ -112,7 +118,10 @@ function runSearch() {
   select(results.firstElementChild);
 }
 
-/** Marks the words in an open note, and gives the first mark below its title. */
+/**
+ * Highlights the words of the search text `query` in the note in `main`. Returns the first
+ * highlight or null.
+ */
 function markWords(main, query) {
   const words = wordsOf(query);
   if (!words.length) return null;
