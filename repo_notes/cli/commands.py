@@ -40,6 +40,8 @@ _HELP_WIDTH = 66
 
 
 class _Commands(click.Group):
+    """The click group of all commands, which imports each one only when it is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -76,7 +78,10 @@ def cli() -> None:
 
 
 def run_captured(args: list[str]) -> tuple[int, str]:
-    """Run a command with no terminal. Gives its exit status and all that it printed."""
+    """Run a command in this process, with empty stdin. Returns its exit status and output.
+
+    `args` are the words after `repo-notes`. The output holds both stdout and stderr.
+    """
     output = io.StringIO()
     stdin = sys.stdin
     sys.stdin = io.StringIO()

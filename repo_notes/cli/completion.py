@@ -16,7 +16,11 @@ Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 
 def note_names(*, archived: bool = False) -> Completer:
-    """A completer that offers notes and workstreams, by their path or by their last part."""
+    """A `shell_complete` callback that offers the current repo's notes and workstreams.
+
+    It offers their paths and, once something is typed, their last parts too, such as `auth.md`.
+    With `archived`, it offers the archived notes instead.
+    """
 
     def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
         paths = _paths(archived)
@@ -28,11 +32,13 @@ def note_names(*, archived: bool = False) -> Completer:
 
 
 def workstream_names(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """A `shell_complete` callback: the current repo's workstreams that start with `typed`."""
     names = {name for name in map(workstream_of, _paths(archived=False)) if name}
     return sorted(name for name in names if name.startswith(typed))
 
 
 def _paths(archived: bool) -> list[str]:
+    """The paths of the current repo's notes, or its archived ones; empty if listing fails."""
     try:
         return list(list_notes(find_repo(Path.cwd()).folder, archived=archived).files)
     except (NotesError, OSError):

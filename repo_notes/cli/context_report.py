@@ -1,4 +1,4 @@
-"""What `repo-notes context` prints: the audit as a tree of files, or as JSON."""
+"""What `repo-notes context` prints: the files that Claude Code loads, as a tree or as JSON."""
 
 from __future__ import annotations
 
@@ -25,7 +25,11 @@ class _FileRow(NamedTuple):
 
 
 def audit_text(audit: Audit) -> str:
-    """The report for a reader: the total, a table for each time of loading, and the findings."""
+    """The text that `repo-notes context` prints.
+
+    It has the tokens sent with every request, tables of the files that load at the start, lazily
+    and never, and then what the user should fix.
+    """
     lines = [_headline(audit), *_tables(audit), *_concern_lines(audit)]
     if audit.importable:
         sources = first_few(_short_path(path, audit.top) for path in audit.importable)
@@ -43,7 +47,10 @@ def _headline(audit: Audit) -> str:
 
 
 def _tables(audit: Audit) -> Iterator[str]:
-    """A table of the largest files for each of START, LAZY and NEVER, with the columns aligned."""
+    """Yield the lines of up to three tables: files that load at the start, lazily and never.
+
+    Each lists only its largest files, and the columns line up across all of them.
+    """
     files: dict[str, list[ContextFile]] = {}
     for file in audit.files:
         files.setdefault(file.when, []).append(file)
@@ -66,7 +73,11 @@ def _tables(audit: Audit) -> Iterator[str]:
 def _tree_rows(
     files: list[ContextFile], top: Path, parent: Path | None = None, indent: str = ""
 ) -> Iterator[_FileRow]:
-    """The rows under `parent`, or the whole tree. An import stands under the file that has it."""
+    """Yield a row for each file, drawn as a tree with each `@path` import under its importer.
+
+    Paths are shown from `top`, the top of the checkout. `parent` and `indent` serve the recursion:
+    the file whose imports to list, and the text that goes before each of their rows.
+    """
     children = _children(files, parent)
     for file in children:
         is_last = file is children[-1]
@@ -93,6 +104,10 @@ def _name_column_width(rows: dict[str, list[_FileRow]]) -> int:
 
 
 def _row_text(row: _FileRow, width: int, start_tokens: int) -> str:
+    """One line of a table: the file's name in `width` columns, its lines, tokens and remark.
+
+    A file that loads at the start also gets a bar for its share of `start_tokens`, their total.
+    """
     file = row.file
     text = f"{_fit_to_width(row.name, width)} {file.lines:>6,} {file.tokens:>7,}  "
     if file.when == START:
@@ -103,7 +118,7 @@ def _row_text(row: _FileRow, width: int, start_tokens: int) -> str:
 
 
 def _fit_to_width(name: str, width: int) -> str:
-    """The name padded with spaces, or with its middle cut out if it is too wide."""
+    """The name padded to `width` terminal columns, or with its middle cut out if it is wider."""
     if _display_width(name) > width:
         start = name[:_KEPT_BEFORE_ELLIPSIS]
         kept_after = width - _KEPT_BEFORE_ELLIPSIS - len("…")
@@ -129,7 +144,7 @@ def _concern_lines(audit: Audit) -> list[str]:
 
 
 def _short_path(path: Path, top: Path) -> str:
-    """The path from the top of the checkout if it lies there, or else from the home folder."""
+    """`path` relative to the checkout's `top` if it lies there; or else as `~/...`, or in full."""
     if path.is_relative_to(top):
         return path.relative_to(top).as_posix()
     return _from_home(path)
@@ -149,7 +164,7 @@ def _printable(line: str) -> str:
 
 
 def audit_json(audit: Audit) -> dict[str, Any]:
-    """The report for `--json`, which lists every file."""
+    """What `repo-notes context --json` prints. Unlike the text, it lists every file."""
     return {
         "folder": str(audit.folder),
         "start_tokens": audit.start_tokens,

@@ -53,13 +53,16 @@ def undo() -> None:
 
 
 def _with_note_paths(commit: Commit, repo: Repo) -> Commit:
-    """The commit with its paths as the user would type them, and without hidden records."""
+    """The commit with `app/a.md` as `a.md` for the repo `app`, and without hidden files' paths."""
     visible = [path for path in commit.paths if "/." not in path]
     return commit._replace(paths=[path.removeprefix(f"{repo.name}/") for path in visible])
 
 
 def _changes_to(name: str, changes: list[Commit]) -> list[Commit]:
-    """Those that touched the note or workstream of this name, which may be long gone."""
+    """The commits among `changes` that touched the note or workstream called `name`.
+
+    It need not exist any more. Raises `NotesError` if none or several have had that name.
+    """
     every_path = {path for commit in changes for path in commit.paths}
     _, wanted = only_named(sorted(every_path), name, "history")
     return [commit for commit in changes if set(commit.paths) & set(wanted)]

@@ -42,4 +42,5 @@ def command(root: str, name: str, url: str) -> None:
 
 
 def where_notes_are(repo: Repo) -> str:
+    """The sentence that tells the user where the notes are: "Notes on app are in ~/notes/app"."""
     return f"Notes on {repo.checkout.home.name} are in {with_tilde(repo.folder)}."

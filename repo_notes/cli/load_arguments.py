@@ -29,14 +29,21 @@ def from_shell(words: Sequence[str]) -> LoadArguments:
 
 
 def from_typed_text(text: str) -> LoadArguments:
-    """Parse what follows `load` in an agent. All but a well-formed option is the topic."""
+    """Parse the text that follows `/repo-notes load` in an agent. It never raises.
+
+    A valid `--budget N` is taken out, and all the rest is the topic, with its spacing as typed.
+    """
     words_with_spacing = re.findall(r"\S+\s*", text)
     topic_words, budget = _take_options(words_with_spacing, strict=False)
     return LoadArguments("".join(topic_words).strip(), budget)
 
 
 def _take_options(words: Sequence[str], strict: bool) -> tuple[list[str], int | None]:
-    """The words that are not options, and the budget. Unless `strict`, a bad option is a word."""
+    """Take `--budget N` or `--budget=N` out of `words`. Returns the other words, and N or None.
+
+    If N is not a positive integer, `strict` raises `BadOption`; otherwise the option stays among
+    the words.
+    """
     others = []
     budget = None
     position = 0

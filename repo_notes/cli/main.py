@@ -27,6 +27,7 @@ def main() -> NoReturn:
 
 
 def _exit_status_of(args: list[str]) -> int:
+    """Run the command line `args`, print any error for the user, and return the exit status."""
     try:
         _run(args)
     except SystemExit as leaving:
@@ -42,7 +43,10 @@ def _exit_status_of(args: list[str]) -> int:
 
 
 def _run(args: list[str]) -> None:
-    """Run a command. Importing click would be a third of a load's time, so plain ones skip it."""
+    """Run the command line `args`, the words after `repo-notes`.
+
+    A `load` or `search` with no option skips click, whose import would be a third of a load's time.
+    """
     command, words = args[:1], args[1:]
     has_options = any(word.startswith("-") for word in words)
     if command == ["load"] and not has_options:

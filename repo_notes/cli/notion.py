@@ -66,7 +66,11 @@ def pull() -> None:
 
 
 def _ask_to_publish(repo_name: str, url: str, memory: bool | None) -> bool:
-    """Ask before a first push, and raise unless the user agrees. Returns whether to send memory."""
+    """Ask the user before a first push to the Notion page `url`. Returns whether to send memory.
+
+    `memory` is their choice from `--memory` or `--no-memory`; with None, that is asked too. Raises
+    `NotesError` if they decline, or if there is no terminal.
+    """
     what = f"the session logs, standing orders and pages of {repo_name} under {url}"
     if not sys.stdin.isatty():
         if memory is not False:
@@ -118,7 +122,7 @@ def _pull_lines(result: PullResult) -> list[str]:
 
 
 def _report(lines: list[str], skipped: list[Problem]) -> None:
-    """Print the report, then fail if any note was left out."""
+    """Print `lines`, then raise `NotesError` listing the `skipped` notes, if there are any."""
     click.echo(mask_secrets("\n".join(lines)))
     if skipped:
         listed = "\n".join(f"- {problem}" for problem in skipped)

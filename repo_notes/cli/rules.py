@@ -35,6 +35,7 @@ def command(install: bool, local: bool, remove: bool) -> None:
 
 
 def _list(repo: Repo) -> None:
+    """Print the repo's confirmed rules and the personal ones, by domain."""
     by_domain = list_rules(repo)
     for name, rules in by_domain.items():
         click.echo(name)
@@ -47,6 +48,7 @@ def _list(repo: Repo) -> None:
 
 
 def _switch(repo: Repo, mode: str | None) -> None:
+    """Set the rules block to SHARED, LOCAL or, with None, off, and print what happened."""
     target, result = switch_rules_block(repo, mode)
     click.echo(f"Each save keeps the rules in {target}." if target else "The rules block is off.")
     for line in save_lines(result):

@@ -42,7 +42,7 @@ def command(workstream: str, changes: str | None, message: str, dry_run: bool) -
 
 
 def _change_set(source: str | None) -> ChangeSet:
-    """The change set that `--changes` names; an empty one without that option."""
+    """The change set in the file `source`, or on stdin for "-"; an empty one with no source."""
     if not source:
         return ChangeSet(message="", entries=[], problems=[])
     if source == "-":

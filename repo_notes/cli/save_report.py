@@ -17,7 +17,10 @@ def save_text(result: SaveResult) -> str:
 
 
 def save_lines(result: SaveResult) -> list[str]:
-    """Each commit with its files, then the remarks. Empty when there is nothing to tell."""
+    """The lines of a save's report: each commit with its files, then the sentences for the user.
+
+    Secrets are masked. The list is empty when there is nothing to tell.
+    """
     lines = []
     for commit in result.commits:
         lines.append(commit_heading(result, commit))
@@ -30,6 +33,7 @@ def save_lines(result: SaveResult) -> list[str]:
 
 
 def commit_heading(result: SaveResult, commit: SavedCommit) -> str:
+    """The line that reports one commit, such as "Saved to app (1a2b3c4): Update summary.md"."""
     if commit.id is None:
         return f"Would save to {result.folder.name} (dry run): {commit.subject}"
     return f"Saved to {result.folder.name} ({commit.id[:7]}): {commit.subject}"

@@ -29,6 +29,10 @@ def search_json(found: SearchResults) -> dict[str, object]:
 
 
 def _result_text(result: Result, here: str | None) -> str:
+    """One matching note as text: its path and headings, then its numbered lines.
+
+    The path starts with its notes folder, unless that is `here`, the current repo's.
+    """
     path = result.path if result.repo == here else f"{result.repo}/{result.path}"
     trail = clipped(" > ".join(result.trail), [], LINE_WIDTH)
     lines = [f"{line.number:>5}: {line.text}" for line in result.lines]

@@ -57,7 +57,10 @@ def _headline(status: RepoStatus) -> str:
 
 
 def _notes_lines(notes: list[NoteStatus]) -> Iterator[str]:
-    """The notes that need attention, then as many of the others as there is room for."""
+    """Yield the status report's list of notes, with those that need attention first.
+
+    All of those are listed, and others until there are `_MAX_NOTES_LISTED` notes in all.
+    """
     marked = [note for note in notes if _is_marked(note)]
     others = [note for note in notes if not _is_marked(note)]
     shown = (marked + others)[: max(_MAX_NOTES_LISTED, len(marked))]
@@ -69,10 +72,12 @@ def _notes_lines(notes: list[NoteStatus]) -> Iterator[str]:
 
 
 def _is_marked(status: NoteStatus) -> bool:
+    """Whether a note needs attention: it is stale, has a clash, or has a citation in doubt."""
     return bool(status.findings) or status.stale or status.clash
 
 
 def _note_lines(status: NoteStatus, width: int) -> Iterator[str]:
+    """Yield a note's line, with its path padded to `width`, then a line for each fault in it."""
     line = f"  {status.note.path:{width}}  {status.updated}"
     if status.stale:
         warning = f"  stale ({days_since(status.updated)} days): verify before trusting"
@@ -88,7 +93,10 @@ def _note_lines(status: NoteStatus, width: int) -> Iterator[str]:
 
 
 def _first_line(status: NoteStatus, finding: Finding) -> int:
-    """The first line that a finding affects, as an editor numbers it."""
+    """The number of the note's first line that a broken or doubtful citation affects.
+
+    It counts as an editor does: from 1, and with the front matter.
+    """
     return status.note.first_line + finding.lines[0]
 
 
@@ -107,6 +115,7 @@ def _workstream_line(status: WorkstreamStatus) -> str:
 
 
 def _group(title: str, lines: list[str]) -> list[str]:
+    """A bold title and then `lines`, indented; an empty list if there are no lines."""
     if not lines:
         return []
     return [click.style(title, bold=True), *(f"  {line}" for line in lines)]

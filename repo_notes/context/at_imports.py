@@ -39,7 +39,10 @@ def imported_files(body: str, folder: Path) -> list[Path]:
 
 
 def _mentioned_file(mention: str, folder: Path) -> Path | None:
-    """The file that a mention names, if it exists. A `#heading` or a full stop may follow it."""
+    """The existing file that `mention`, the text after an `@`, names; None if there is none.
+
+    A relative path starts from `folder`. A `#heading` or closing punctuation may follow it.
+    """
     name = mention.partition("#")[0].replace("\\ ", " ")
     for spelling in (name, name.rstrip(_CLOSING_PUNCTUATION)):
         path = os.path.normpath(folder / os.path.expanduser(spelling))
@@ -51,7 +54,11 @@ def _mentioned_file(mention: str, folder: Path) -> Path | None:
 def _searched_texts(
     tokens: list[dict[str, Any]], state: BlockState, parent_type: str = ""
 ) -> Iterator[str]:
-    """The pieces of parsed Markdown in which Claude Code looks for mentions."""
+    """Yield the pieces of a Markdown text in which Claude Code looks for `@path` imports.
+
+    `tokens` and `state` come from mistune's parser. `parent_type` is the type of the token that
+    holds `tokens`, or "" at the top.
+    """
     yield _plain_text(tokens)
     for token in tokens:
         raw = token.get("raw", "")
@@ -67,7 +74,7 @@ def _searched_texts(
 
 
 def _plain_text(tokens: list[dict[str, Any]]) -> str:
-    """The text tokens as one string, with a space in place of each other token.
+    """Mistune's text tokens as one string, with a space in place of each other token.
 
     They have to be joined, because mistune cuts plain text at each `_`.
     """

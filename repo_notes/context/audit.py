@@ -33,12 +33,15 @@ class Audit(NamedTuple):
 
     @property
     def start_tokens(self) -> int:
-        """Roughly how many tokens these files add to every request."""
+        """Roughly how many tokens the files that load at the start add to every request."""
         return sum(file.tokens for file in self.files if file.when == START)
 
 
 def audit_context(folder: Path) -> Audit:
-    """List the files for a Claude Code session that starts in `folder`, and what is wrong."""
+    """Find the files that Claude Code may load if it starts in `folder`, and when each does.
+
+    The result also has their cost in tokens, and advice on those that are costly or wrong.
+    """
     checkout = find_checkout(folder)
     launch = Launch(checkout, folder.resolve())
     skills = described_skills_and_commands(launch)
@@ -64,7 +67,10 @@ def audit_context(folder: Path) -> Audit:
 
 
 def _without_duplicates(files: list[ContextFile]) -> list[ContextFile]:
-    """The files in the order START, LAZY, NEVER. One that was found twice keeps its first place."""
+    """Each file once, ordered by when it loads: at the start, lazily, never.
+
+    Of two entries with the same real path, the one that comes first in that order is kept.
+    """
     by_real_path: dict[str, ContextFile] = {}
     for when in (START, LAZY, NEVER):
         for file in files:

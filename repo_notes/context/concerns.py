@@ -18,7 +18,7 @@ _MAX_PATHS_SHOWN = 20
 
 
 class Concern(NamedTuple):
-    """One thing that the user should look at. The report calls it a finding."""
+    """A costly or wrong thing in what Claude Code loads, with advice. The report's "finding"."""
 
     path: Path | None  # None when it is not about one file
     problem: str
@@ -28,7 +28,11 @@ class Concern(NamedTuple):
 def find_concerns(
     checkout: Checkout, files: list[ContextFile], budget: SkillBudget
 ) -> list[Concern]:
-    """The concerns about each file, then about the skills' budget, then about cited paths."""
+    """What the user should fix among the files that Claude Code may load.
+
+    First come files that are too long or do not load as meant, then skill descriptions that do not
+    fit in `budget`, then cited paths that the repo has deleted.
+    """
     concerns = []
     for file in files:
         if file.kind == INSTRUCTIONS and file.when == START and file.lines > _ADVISED_LINES:
@@ -57,6 +61,7 @@ def _too_long(file: ContextFile) -> Concern:
 
 
 def _over_budget(budget: SkillBudget, left_out: int) -> Concern:
+    """The concern that `left_out` skill descriptions do not fit in the list sent to the model."""
     return Concern(
         None,
         f"Skill descriptions need {budget.wanted:,} characters "

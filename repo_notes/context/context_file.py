@@ -39,18 +39,21 @@ class ContextFile(NamedTuple):
 
     @property
     def loads(self) -> bool:
-        """Whether it loads by itself, at the start or later."""
+        """Whether Claude Code loads the file unasked, at the start of a session or later."""
         return self.when != NEVER
 
     @property
     def tokens(self) -> int:
-        """A rough count of the tokens in `sent`.
+        """A rough count of the tokens in the part of the file that reaches the model.
 
-        It counts bytes, because a script with more bytes a letter also needs more tokens a letter.
+        It counts bytes, because a writing system with more bytes a letter also needs more tokens.
         """
         size = len(self.sent.encode(errors="replace"))
         return math.ceil(size / _BYTES_PER_TOKEN)
 
     def never_loaded(self, why: str, advice: str = "") -> ContextFile:
-        """A copy that is marked as not loading, for this reason."""
+        """A copy that is marked as never loading, with `why` as the reason in the report.
+
+        Give `advice` if the user should fix that; the report then lists it as a finding.
+        """
         return self._replace(when=NEVER, why=why, advice=advice)

@@ -34,6 +34,8 @@ CitedLines = dict[str, int]  # each cited path, and the first line that cites it
 
 
 class DeletedPaths(NamedTuple):
+    """The deleted paths that each file still cites, and whether all history was searched."""
+
     by_file: dict[Path, CitedLines]  # only the files that cite any
     stopped_after: int | None  # how many commits were read, if time ran out before the last
 
@@ -65,7 +67,10 @@ def find_deleted_paths(checkout: Checkout, files: list[ContextFile]) -> DeletedP
 
 
 def _describes_checkout(file: ContextFile, checkout: Checkout) -> bool:
-    """Whether the file is Markdown that loads, and whose paths are those of this checkout."""
+    """Whether `file` is Markdown that Claude Code loads, and is about this checkout's code.
+
+    That is auto memory, or instructions, a rule, an import or agent memory inside the checkout.
+    """
     if not file.loads or file.path.suffix != ".md":
         return False
     if file.kind == AUTO_MEMORY:
@@ -76,7 +81,10 @@ def _describes_checkout(file: ContextFile, checkout: Checkout) -> bool:
 
 
 def _cited_paths_not_on_disk(file: Path, top: Path) -> CitedLines:
-    """The paths that `file` cites which exist neither from `top` nor from the file's folder."""
+    """The paths that `file` cites which do not exist, each with its first line number, from 1.
+
+    A path is looked for from `top`, the top of the checkout, and from the file's own folder.
+    """
     text = read_file(file)
     if text is None:
         return {}
@@ -93,9 +101,10 @@ def _cited_paths_not_on_disk(file: Path, top: Path) -> CitedLines:
 
 
 def _files_deleted_in_history(tree: Tree) -> tuple[set[str], int | None]:
-    """The files that this branch deleted and, if time ran out, how many commits were read.
+    """The paths that commits up to HEAD deleted, and how many commits were read if not all.
 
-    The newest commits are read first, and the first batch is read however long it takes.
+    The count is None if the whole history was read. Commits are read newest first, in batches,
+    until the time limit of `tree` passes. The first batch is read however long it takes.
     """
     top = tree.checkout.top
     deleted: set[str] = set()
@@ -122,7 +131,7 @@ def _is_out_of_time(tree: Tree) -> bool:
 
 
 def _cites_that_are_gone(cites: set[str], deleted_files: set[str], tree: Tree) -> set[str]:
-    """The cited paths that match a deleted file, and no file that the checkout has now."""
+    """The paths among `cites` that match one of `deleted_files`, and no file now in `tree`."""
     once_there = {cite for cite, _ in _matches(cites, deleted_files)}
     if not once_there:
         return set()  # and a large checkout need not be listed
@@ -131,7 +140,10 @@ def _cites_that_are_gone(cites: set[str], deleted_files: set[str], tree: Tree) -
 
 
 def _matches(cites: set[str], files: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each pair of a cited path and a file, where the path means that file or a folder above it."""
+    """Yield (cite, file) wherever a cited path names one of `files`, or a folder above it.
+
+    The end of a path is enough: `lib/` and `b.py` both match `a/lib/b.py`.
+    """
     by_last_part: dict[str, list[str]] = {}
     for cite in cites:
         last_part = clean_cited_path(cite).rstrip("/").rpartition("/")[2]

@@ -24,14 +24,17 @@ _MAX_FIRST_LINE = 100  # characters, where the first line stands in for a descri
 
 
 class DescribedExtension(NamedTuple):
-    """A skill, command or agent, with the file as the audit lists it."""
+    """A skill, command or agent. Its `file` says what the model is told of it, and when."""
 
     extension: Extension
     file: ContextFile
 
 
 def described_skills_and_commands(launch: Launch) -> list[DescribedExtension]:
-    """The skills and commands that a session starts with, before their budget is applied."""
+    """The user's, project's and plugins' skills and commands, each with its line for the model.
+
+    The limit on the total length of those lines is not applied yet; `apply_skill_budget` does that.
+    """
     skills = user_and_project_extensions(launch, SKILL)
     commands = user_and_project_extensions(launch, COMMAND)
     commands.sort(key=lambda command: command.name.lower())
@@ -40,15 +43,17 @@ def described_skills_and_commands(launch: Launch) -> list[DescribedExtension]:
 
 
 def described_agents(launch: Launch) -> list[DescribedExtension]:
-    """The agents that a session starts with."""
+    """The project's, user's and plugins' subagents, each with its line for the model."""
     agents = [*user_and_project_extensions(launch, AGENT), *plugin_extensions(launch, AGENT)]
     return _describe_all(launch, agents)
 
 
 def extension_files_in_other_folders(launch: Launch) -> Iterator[ContextFile]:
-    """The skills, commands and agents in folders below or beside the starting one.
+    """Yield the files of skills, commands and agents elsewhere in the checkout.
 
-    Only a skill can still load, and only from a folder below that git does not ignore.
+    Those are in folders below or beside the one where Claude Code starts. Only a skill can still
+    load, lazily, and only from a folder below that git does not ignore. The rest are marked as
+    never loading.
     """
     with_skills = [folder for folder in launch.below if (folder / ".claude/skills").is_dir()]
     reachable = set(launch.below) - _ignored_by_git(launch, with_skills)
@@ -80,7 +85,10 @@ def _ignored_by_git(launch: Launch, folders: list[Path]) -> set[Path]:
 
 
 def _describe_all(launch: Launch, extensions: list[Extension]) -> list[DescribedExtension]:
-    """Describe each extension. Of those with one name, only the first loads at the start."""
+    """Pair each skill, command or agent with the line that the model gets on it, and when.
+
+    If several of one name would load at the start, all but the first are marked as never loading.
+    """
     taken_names = set()
     described = []
     for extension in extensions:
@@ -94,7 +102,10 @@ def _describe_all(launch: Launch, extensions: list[Extension]) -> list[Described
 
 
 def _describe(launch: Launch, extension: Extension) -> ContextFile:
-    """The line that lists the extension for the model, and when that line is sent."""
+    """The report's entry for a skill, command or agent: what the model is sent of it, and when.
+
+    What is sent is not the whole file, but one line: `- name: description`.
+    """
     description = _description(extension)
     limit = _max_characters(launch)
     shown = description if extension.kind == AGENT else description[:limit]
@@ -124,7 +135,11 @@ def _describe(launch: Launch, extension: Extension) -> ContextFile:
 
 
 def _description(extension: Extension) -> str:
-    """What the model is told about the extension, before any cut."""
+    """The description that the model gets of a skill, command or agent; "" if there is none.
+
+    It is not yet cut to length. A skill or command adds its `when_to_use` and, outside a plugin,
+    uses its first line if it has no `description`.
+    """
     text = extension.text
     description = text.string_field("description")
     if extension.kind == AGENT:
@@ -143,7 +158,10 @@ def _max_characters(launch: Launch) -> int:
 
 
 def _label(extension: Extension) -> str:
-    """The extension's name, with the `name` from its front matter in brackets if that differs."""
+    """The name under which a skill, command or agent is listed for the model.
+
+    If its front matter has a different `name`, that follows in brackets: `ship (deploy)`.
+    """
     alias = extension.text.string_field("name")
     if alias and extension.plugin:
         alias = f"{extension.plugin}:{alias}"
@@ -153,7 +171,7 @@ def _label(extension: Extension) -> str:
 
 
 def _why_hidden_from_model(launch: Launch, extension: Extension) -> str | None:
-    """The reason that a skill or a command is kept out of the model's list, if it is."""
+    """Why the model is not told of this skill or command, as a phrase; None if it is told."""
     typed_only = extension.text.string_field("disable-model-invocation")
     if typed_only.lower() in ("true", "yes", "on", "1"):
         return "only when you type it"

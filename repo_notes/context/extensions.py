@@ -31,9 +31,10 @@ class Extension(NamedTuple):
 
 
 def user_and_project_extensions(launch: Launch, kind: str) -> list[Extension]:
-    """The extensions of one kind that a session starts with, apart from those of plugins.
+    """The skills, commands or agents in the user's and the project's `.claude` folders.
 
-    They come in order of precedence: of two with one name, the first wins.
+    `kind` is SKILL, COMMAND or AGENT. They come in order of precedence: of two with one name, the
+    first wins.
     """
     user_folder = launch.user_dir / FOLDER_NAMES[kind]
     project_folders = _project_folders(launch, FOLDER_NAMES[kind])
@@ -49,9 +50,10 @@ def user_and_project_extensions(launch: Launch, kind: str) -> list[Extension]:
 
 
 def _project_folders(launch: Launch, name: str) -> list[Path]:
-    """Each `.claude/<name>` from the starting folder up to the top of the repo, nearest first.
+    """Each `.claude/<name>` from where Claude Code starts up to the repo's top, nearest first.
 
-    The search never goes as far as the home folder.
+    `name` is "skills", "commands" or "agents". The folders may not exist, and the search stops
+    short of the home folder.
     """
     checkout = launch.checkout
     home = Path.home().resolve()
@@ -69,7 +71,10 @@ def _project_folders(launch: Launch, name: str) -> list[Path]:
 
 
 def plugin_extensions(launch: Launch, kind: str) -> Iterator[Extension]:
-    """The enabled plugins' extensions of one kind, each named `plugin:name`."""
+    """Yield the enabled plugins' skills, commands or agents, each named `plugin:name`.
+
+    `kind` is SKILL, COMMAND or AGENT.
+    """
     for plugin in enabled_plugins(launch):
         for place in _places_in_plugin(plugin, kind):
             for extension in extensions_in(place, kind, plugin.name):
@@ -77,7 +82,10 @@ def plugin_extensions(launch: Launch, kind: str) -> Iterator[Extension]:
 
 
 def _places_in_plugin(plugin: EnabledPlugin, kind: str) -> list[Path]:
-    """The folders and files where the plugin keeps its extensions of one kind."""
+    """The folders and files where a plugin keeps one `kind`: SKILL, COMMAND or AGENT.
+
+    Those that its manifest declares are added to `skills/`, but replace `commands/` or `agents/`.
+    """
     usual = FOLDER_NAMES[kind]
     manifest = read_json_object(plugin.folder / ".claude-plugin/plugin.json")
     declared = as_strings(manifest.get(usual))
@@ -90,7 +98,11 @@ def _places_in_plugin(plugin: EnabledPlugin, kind: str) -> list[Path]:
 
 
 def extensions_in(place: Path, kind: str, plugin: str = "") -> Iterator[Extension]:
-    """The extensions in the folder `place`. For a plugin, `place` may also be one extension."""
+    """Yield the skills, commands or agents in the folder `place`.
+
+    `kind` is SKILL, COMMAND or AGENT. `plugin` names the plugin that they come with, if any. In a
+    plugin, `place` may also be one skill's folder, or one command's or agent's file.
+    """
     own_file = place / _SKILL_FILE if kind == SKILL else place
     if plugin and os.path.isfile(own_file):
         folder = place.parent
@@ -112,7 +124,10 @@ def extensions_in(place: Path, kind: str, plugin: str = "") -> Iterator[Extensio
 
 
 def _candidate_files(folder: Path, kind: str) -> list[Path]:
-    """The paths in `folder` where an extension of this kind may be. Some may not exist."""
+    """The paths in `folder` that may define a skill, command or agent. Some may not exist.
+
+    For the `kind` SKILL that is each `<name>/SKILL.md`, and otherwise every `.md` at any depth.
+    """
     if kind != SKILL:
         return markdown_files(folder)
     if not os.path.isdir(folder):

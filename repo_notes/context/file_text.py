@@ -89,7 +89,10 @@ def _claude_can_parse(front_matter: str) -> bool:
 
 
 def without_comments(body: str) -> str:
-    """The body as it is sent: a block that starts with an HTML comment loses its comments."""
+    """A Markdown body as Claude Code sends it to the model, stripped of outer blank space.
+
+    A block that starts with an HTML comment loses its comments. Comments elsewhere stay.
+    """
     if "<!--" not in body:
         return body.strip()
     outline = parse_outline(body)

@@ -1,4 +1,4 @@
-"""When each CLAUDE.md, AGENTS.md, rule and import loads."""
+"""When Claude Code loads each CLAUDE.md, AGENTS.md, file in `.claude/rules/` and `@path` import."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ _IMPORTABLE_SUFFIXES = frozenset(("", *(f".{suffix}" for suffix in _TEXT_SUFFIXE
 
 
 class _Route(NamedTuple):
-    """How Claude Code comes to a file. The files that it imports are on the same route."""
+    """When the files in some place load, and why. The files that they import get the same route."""
 
     when: str
     why: str = ""
@@ -59,7 +59,7 @@ _REPLACED = _Route(NEVER, "a CLAUDE.md takes its place")
 
 
 def instruction_files(launch: Launch) -> list[ContextFile]:
-    """Every CLAUDE.md, AGENTS.md and rule, and the files that they import.
+    """Every CLAUDE.md, AGENTS.md, `.claude/rules/` file and `@path` import, with when it loads.
 
     They are visited in Claude Code's own order, because a file that can be reached in two ways
     loads by the first.
@@ -82,7 +82,11 @@ def instruction_files(launch: Launch) -> list[ContextFile]:
 
 
 def _add_ancestors(collector: _InstructionCollector, launch: Launch) -> bool:
-    """Add the files of the starting folder and those above. Returns whether a CLAUDE.md loads."""
+    """Add to `collector` the instruction files where Claude Code starts, and in folders above.
+
+    Returns whether a CLAUDE.md or CLAUDE.local.md among them loads, in which case AGENTS.md does
+    not.
+    """
     project_state = value_at(launch.state, "projects", launch.checkout.home.as_posix())
     is_approved = value_at(project_state, "hasClaudeMdExternalIncludesApproved") is True
     at_start = _Route(START, allows_external=is_approved)
@@ -105,7 +109,10 @@ def _is_main_checkout(folder: Path, checkout: Checkout) -> bool:
 
 
 class _InstructionCollector:
-    """The files found so far, by their real path, so that a symlink's target is listed once."""
+    """Collects instruction files and their imports in `by_real_path`, with when each loads.
+
+    The key is the real path, so that a symlink's target is listed once.
+    """
 
     def __init__(self, launch: Launch) -> None:
         self.by_real_path: dict[Path, ContextFile] = {}
@@ -113,9 +120,10 @@ class _InstructionCollector:
         self._excludes = as_strings(launch.settings.get("claudeMdExcludes"))
 
     def add_claude_files(self, folder: Path, shared: _Route, local: _Route) -> bool:
-        """Add the folder's CLAUDE.md files and rules as `shared`, and CLAUDE.local.md as `local`.
+        """Collect a folder's CLAUDE.md files, `.claude/rules/` and CLAUDE.local.md.
 
-        Returns whether a CLAUDE.md of either kind loads.
+        `local` says when CLAUDE.local.md loads, and `shared` when the others do. Returns whether a
+        CLAUDE.md or CLAUDE.local.md loads.
         """
         shared_loads = self.add_named(folder, _CLAUDE_FILES, shared)
         self.add_rules(folder / ".claude/rules", shared, base=folder)
@@ -123,7 +131,10 @@ class _InstructionCollector:
         return shared_loads or local_loads
 
     def add_named(self, folder: Path, names: Iterable[str], route: _Route) -> bool:
-        """Add each of these instruction files that the folder has. Returns whether any loads."""
+        """Collect the files in `folder` with these `names`, such as "AGENTS.md", if they exist.
+
+        `route` says when they load. Returns whether any does.
+        """
         any_loads = False
         for name in names:
             if self.add(folder / name, INSTRUCTIONS, route):
@@ -131,14 +142,19 @@ class _InstructionCollector:
         return any_loads
 
     def add_rules(self, folder: Path, route: _Route, base: Path) -> None:
-        """Add every rule in `folder`. Their `paths` patterns start from `base`."""
+        """Collect every `.md` file under `folder`, such as `.claude/rules`, as a rule.
+
+        `route` says when they load. The `paths` patterns in their front matter start from `base`.
+        """
         for path in markdown_files(folder):
             self.add(path, RULE, route._replace(rule_base=base))
 
     def add(self, path: Path, kind: str, route: _Route, importers: tuple[Path, ...] = ()) -> bool:
-        """Add the file and its imports. Returns whether it loads, and had not by an earlier route.
+        """Collect a file and its `@path` imports. Returns whether it loads, and did not already.
 
-        `importers` is the chain of files that led to this one, outermost first.
+        `kind` is INSTRUCTIONS, RULE or IMPORT, and `route` says when it loads if nothing stops it.
+        `importers` is the chain of files that led to this one, outermost first. A file that is
+        missing or unreadable is skipped.
         """
         text = read_file(path)
         if text is None:
@@ -160,7 +176,10 @@ class _InstructionCollector:
         return file.loads
 
     def _record(self, real_path: Path, file: ContextFile) -> bool:
-        """Keep the file if it is new, or loads where it did not before. Returns whether it is."""
+        """Store `file` under `real_path`, and return whether it was stored.
+
+        It replaces an earlier entry only if it loads and that one does not.
+        """
         earlier = self.by_real_path.get(real_path)
         if earlier is None or (file.loads and not earlier.loads):
             self.by_real_path[real_path] = file
@@ -170,7 +189,11 @@ class _InstructionCollector:
     def _apply_limits(
         self, file: ContextFile, text: FileText, real_path: Path, route: _Route, depth: int
     ) -> ContextFile:
-        """The file, marked as never loading if Claude Code would refuse it."""
+        """`file`, marked as never loading if Claude Code would refuse it, as when it is too big.
+
+        `real_path` is its path with symlinks resolved. `depth` is how many imports led to it, so 0
+        for a file that is not imported.
+        """
         if is_excluded(file.path, self._excludes):
             return file.never_loaded("in claudeMdExcludes")
         if self._is_external(file, real_path) and not route.allows_external:
@@ -189,14 +212,22 @@ class _InstructionCollector:
         return file
 
     def _is_external(self, file: ContextFile, real_path: Path) -> bool:
-        """Whether it is an import, or a symlinked rule, that leads out of the starting folder."""
+        """Whether `file` is an import or a symlinked rule from outside Claude Code's start folder.
+
+        `real_path` is its path with symlinks resolved.
+        """
         is_linked_rule = file.kind == RULE and real_path != file.path
         if file.kind == IMPORT or is_linked_rule:
             return not real_path.is_relative_to(self._start_folder)
         return False
 
     def _apply_rule_paths(self, file: ContextFile, text: FileText, base: Path) -> ContextFile:
-        """The rule, marked as loading lazily or never if its front matter lists `paths`."""
+        """A `.claude/rules/` file, with when it loads changed to suit `paths` in its front matter.
+
+        Those patterns start from `base`. It loads lazily if they can match in the folder where
+        Claude Code starts, and never if they cannot. With none it is unchanged, and with invalid
+        front matter it only gains advice.
+        """
         if text.has_invalid_front_matter:
             advice = 'Fix it; a pattern that starts with * needs quotes: - "**/*.ts"'
             return file._replace(why="its front matter is not valid YAML", advice=advice)
@@ -211,7 +242,11 @@ class _InstructionCollector:
 def _as_context_file(
     path: Path, kind: str, text: FileText, route: _Route, importers: tuple[Path, ...]
 ) -> ContextFile:
-    """The file as it loads on this route, if nothing stops it."""
+    """The report's entry for an instruction file, taking when it loads from `route`.
+
+    Nothing that could stop it loading is checked yet. `kind` is INSTRUCTIONS, RULE or IMPORT, and
+    `importers` is the chain of files that imported it, outermost first.
+    """
     return ContextFile(
         path=path,
         kind=kind,

@@ -34,5 +34,8 @@ class Launch:
         self.beside = [path for path in others if not path.is_relative_to(folder)]
 
     def environment_variable(self, name: str) -> str:
-        """The value that the session would see, or "". One set under `env` in the settings wins."""
+        """The value of an environment variable as Claude Code would see it; "" if it is not set.
+
+        One that is set under `env` in Claude Code's settings wins over this process's own.
+        """
         return str(value_at(self.settings, "env", name) or os.environ.get(name, ""))

@@ -1,4 +1,7 @@
-"""Auto memory and agent memory. A folder's MEMORY.md loads up to a limit, and no other file."""
+"""The memory folders that Claude Code keeps for a project (auto memory) and for its subagents.
+
+Only a folder's MEMORY.md loads, and only up to a limit.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,7 @@ _MAX_CHARACTERS = 25_000
 
 
 class _MemoryFolder(NamedTuple):
-    """A folder that Claude Code keeps memory in, and when its index loads."""
+    """A folder that Claude Code keeps memory in, and when its MEMORY.md loads."""
 
     path: Path
     kind: str  # AUTO_MEMORY or AGENT_MEMORY
@@ -38,9 +41,11 @@ class _MemoryFolder(NamedTuple):
 
 
 def memory_files(launch: Launch, agents: list[DescribedExtension]) -> Iterator[ContextFile]:
-    """The files of auto memory and of the agents' memory, then those that no one reads.
+    """Yield the files in Claude Code's memory folders, each with when it loads.
 
-    An agent's files may come a second time among the last. The first mention is the true one.
+    The project's own (auto memory) come first, then those of the subagents `agents`, then all files
+    in the other places where memory may lie, marked as never loading. An agent's files may come a
+    second time among those last, so the caller should keep the first entry for a path.
     """
     auto_memory = auto_memory_dir(launch.checkout, launch.settings)
     folders = [_MemoryFolder(auto_memory, AUTO_MEMORY, START), *_agent_folders(launch, agents)]
@@ -59,7 +64,10 @@ def memory_files(launch: Launch, agents: list[DescribedExtension]) -> Iterator[C
 
 
 def _is_memory_on(launch: Launch) -> bool:
-    """Whether auto memory is on, and with it agent memory. The variable overrides the setting."""
+    """Whether Claude Code's auto memory is on, and with it the memory of subagents.
+
+    The variable CLAUDE_CODE_DISABLE_AUTO_MEMORY overrides the setting `autoMemoryEnabled`.
+    """
     disabled = launch.environment_variable("CLAUDE_CODE_DISABLE_AUTO_MEMORY").lower()
     if disabled:
         return disabled in ("0", "false", "no", "off")
@@ -67,7 +75,10 @@ def _is_memory_on(launch: Launch) -> bool:
 
 
 def _agent_folders(launch: Launch, agents: list[DescribedExtension]) -> Iterator[_MemoryFolder]:
-    """The folder of each available agent that has a `memory` scope in its front matter."""
+    """Yield the memory folder of each subagent that loads at the start and asks for one.
+
+    It asks with `memory: user`, `project` or `local` in its front matter.
+    """
     by_scope = {
         "user": launch.user_dir / "agent-memory",
         "project": launch.folder / ".claude/agent-memory",
@@ -85,6 +96,7 @@ def _agent_folders(launch: Launch, agents: list[DescribedExtension]) -> Iterator
 
 
 def _files_in(folder: _MemoryFolder) -> Iterator[ContextFile]:
+    """Yield the folder's MEMORY.md, then its other Markdown files, marked as never loading."""
     index = folder.path / _INDEX
     if text := read_file(index):
         yield _index_file(folder, text)
@@ -93,7 +105,10 @@ def _files_in(folder: _MemoryFolder) -> Iterator[ContextFile]:
 
 
 def _index_file(folder: _MemoryFolder, text: FileText) -> ContextFile:
-    """The folder's MEMORY.md, with advice if only a part of it loads."""
+    """The report's entry for the folder's MEMORY.md, whose content is `text`.
+
+    It carries advice if the file is so long that only a part of it loads.
+    """
     whole = without_comments(text.body)
     sent = _cut_to_limits(whole)
     path = folder.path / _INDEX
@@ -110,7 +125,10 @@ def _index_file(folder: _MemoryFolder, text: FileText) -> ContextFile:
 
 
 def _cut_to_limits(index: str) -> str:
-    """The start of an index that loads: whole lines, unless the first alone is too long."""
+    """The start of a MEMORY.md's text that Claude Code loads, by its limits on lines and size.
+
+    It ends at a whole line, unless the first line alone is too long.
+    """
     kept = "\n".join(split_lines(index)[:_MAX_LINES])
     if len(kept) <= _MAX_CHARACTERS:
         return kept
@@ -120,7 +138,10 @@ def _cut_to_limits(index: str) -> str:
 
 
 def _not_loaded(paths: Iterable[Path], kind: str, why: str) -> Iterator[ContextFile]:
-    """Each of the files that can be read, marked as never loading."""
+    """Yield an entry for each readable file, marked as never loading for the reason `why`.
+
+    `kind` is what the report calls these files, such as AGENT_MEMORY.
+    """
     for path in paths:
         if text := read_file(path):
             yield ContextFile(path, kind, NEVER, text.line_count, text.body, why)

@@ -16,9 +16,10 @@ _MATCH_EVERYTHING = ("**", "**/**")
 
 
 def path_patterns(text: FileText) -> list[str]:
-    """The patterns under `paths:`. A rule or a skill loads once a matching file is read.
+    """The glob patterns under `paths:` in the front matter of a Claude Code rule or skill.
 
-    The list is empty when nothing restricts it: there are no patterns, or only `**`.
+    It loads once a matching file is read. The list is empty when nothing restricts it: there are no
+    patterns, or only `**`.
     """
     patterns = []
     for value in as_strings(text.field("paths")):
@@ -31,7 +32,10 @@ def path_patterns(text: FileText) -> list[str]:
 
 
 def can_match_in(folder: Path, patterns: list[str], base: Path) -> bool:
-    """Whether a file in `folder` could match, by the rules of a `.gitignore` in `base`."""
+    """Whether any of `patterns` could match some path under `folder`. The disk is not read.
+
+    The patterns are read as they would be in a `.gitignore` in the folder `base`.
+    """
     folder_parts = folder.relative_to(base).parts if folder.is_relative_to(base) else ()
     for written in patterns:
         for pattern in expand_braces(written):
@@ -41,7 +45,11 @@ def can_match_in(folder: Path, patterns: list[str], base: Path) -> bool:
 
 
 def _can_match_under(folder_parts: tuple[str, ...], pattern: str) -> bool:
-    """Whether the pattern and the folder's path agree, part by part, until either one ends."""
+    """Whether a `.gitignore`-style pattern could match some path under a folder.
+
+    `folder_parts` is the folder's path from where the pattern starts. `("src", "api")` agrees with
+    `src/**/*.ts`, but not with `docs/*.md`.
+    """
     pattern = pattern.removesuffix("/**").rstrip("/")
     if "/" not in pattern:
         return True  # a bare name matches at any depth

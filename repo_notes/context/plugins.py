@@ -36,7 +36,10 @@ def enabled_plugins(launch: Launch) -> Iterator[EnabledPlugin]:
 
 
 def _install_for(project: Path, installs: list[Any]) -> Any:
-    """The record of the install that was made for this project, or else the first one."""
+    """The entry of `installs` that was made for the folder `project`, or else the first one.
+
+    `installs` is one plugin's list in `installed_plugins.json`, and must not be empty.
+    """
     for install in installs:
         if value_at(install, "projectPath") == str(project):
             return install
@@ -44,7 +47,11 @@ def _install_for(project: Path, installs: list[Any]) -> Any:
 
 
 def _plugin_folder(install: Any, marketplace_source: Any) -> Path | None:
-    """The folder that Claude Code reads the plugin from, or None if the records name none."""
+    """The folder that Claude Code reads a plugin from, or None if its records name none.
+
+    `install` is the plugin's entry in `installed_plugins.json`, and `marketplace_source` its
+    marketplace's `source` in `known_marketplaces.json`. Either may be JSON of any shape.
+    """
     # A marketplace that is a folder is read in place, not from the installed copy.
     if value_at(marketplace_source, "source") == "directory":
         marketplace_path = as_strings(value_at(marketplace_source, "path"))

@@ -1,4 +1,4 @@
-"""The characters that all skills and commands share, and whose descriptions do not fit."""
+"""Claude Code's limit on the list of skills and commands, and which descriptions do not fit."""
 
 from __future__ import annotations
 
@@ -22,14 +22,17 @@ _OLDER_MODEL = re.compile(r"claude-(?:3|[a-z]+-4-(?:[0-6]\b|\d{8}))")  # version
 
 
 class SkillBudget(NamedTuple):
-    """The size of the list of skills and commands, in characters."""
+    """The length in characters of Claude Code's list of skills and commands, and its limit."""
 
     wanted: int  # with every description in it
     allowed: int
 
 
 def measure_skill_budget(launch: Launch, skills: list[DescribedExtension]) -> SkillBudget:
-    """How long the list of these skills and commands would be, and how long it may be."""
+    """How many characters the model's list of skills and commands would take, and may take.
+
+    The list holds Claude Code's built-in skills, and those of `skills` that load at the start.
+    """
     wanted = BUILT_IN_CHARACTERS
     for skill in skills:
         if skill.file.when == START:
@@ -40,9 +43,10 @@ def measure_skill_budget(launch: Launch, skills: list[DescribedExtension]) -> Sk
 def apply_skill_budget(
     launch: Launch, skills: list[DescribedExtension], budget: SkillBudget
 ) -> list[ContextFile]:
-    """The skills' files, in which each whose description does not fit is marked as not loading.
+    """The `file` of each of `skills`, marked as never loading if its description does not fit.
 
-    Every name is listed. Descriptions go in while they fit, those of the most used skills first.
+    Claude Code lists every name. It adds descriptions while the list stays within `budget.allowed`
+    characters, those of the most used skills first.
     """
     listed = [skill for skill in skills if skill.file.when == START]
     listed.sort(key=lambda skill: _times_used(launch, skill.extension.name), reverse=True)
@@ -64,7 +68,10 @@ def _times_used(launch: Launch, name: str) -> float:
 
 
 def _allowed_characters(launch: Launch) -> int:
-    """The budget that the user chose, or else a share of the model's context window."""
+    """How many characters Claude Code allows for its list of skills and commands.
+
+    That is SLASH_COMMAND_TOOL_CHAR_BUDGET if set, or else a share of the model's context window.
+    """
     chosen = as_number(launch.environment_variable("SLASH_COMMAND_TOOL_CHAR_BUDGET"))
     if chosen:
         return int(chosen)
@@ -74,6 +81,7 @@ def _allowed_characters(launch: Launch) -> int:
 
 
 def _window_characters(model: str) -> int:
+    """The size in characters of the context window of the model with this name."""
     if not _OLDER_MODEL.search(model):
         return _DEFAULT_WINDOW
     if model.endswith("[1m]"):

@@ -1,7 +1,7 @@
-"""Whether to remind the user to save: has this session changed a repo's files since it last did?
+"""Whether to remind the user to save: has this session changed a repo's files since its last save?
 
-An edit names its file. A shell command does not, so it is credited with the files that changed
-while it ran.
+An edit names its file. A shell command does not, so it is taken to have changed the files that
+changed while it ran.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ class _Window(NamedTuple):
 
 
 def repo_with_unsaved_work(calls: list[ToolCall], session: Session) -> Repo | None:
-    """A tracked repo that these calls changed after the session's last save."""
+    """A tracked repo whose files these calls changed after the session's last save, or None."""
     for repo in _repos_worked_in(calls):
         if _has_unsaved_work(repo, calls, session):
             return repo
@@ -54,7 +54,10 @@ def repo_with_unsaved_work(calls: list[ToolCall], session: Session) -> Repo | No
 
 
 def _repos_worked_in(calls: list[ToolCall]) -> list[Repo]:
-    """There may be several: the model can `cd`, and a subagent may have its own worktree."""
+    """The tracked repos in which these calls were made, once for each checkout.
+
+    There may be several: the model can `cd`, and a subagent may have its own worktree.
+    """
     repos = {}
     for folder in {call.cwd for call in calls}:
         with suppress(NotesError):  # such as a folder that has since been removed
@@ -75,6 +78,11 @@ def _has_unsaved_work(repo: Repo, calls: list[ToolCall], session: Session) -> bo
 
 
 def _window_of(call: ToolCall, prompted: float) -> _Window:
+    """The span of time in which a shell command may have changed files, in Unix time.
+
+    `prompted` is when the user last sent a prompt; a command that ended after it is not counted
+    from any earlier. A background command's span has no end.
+    """
     start = call.ended - call.seconds - _HOOK_DELAY
     if prompted <= call.ended:
         start = max(start, prompted)  # what happened before the prompt was the user's own work
@@ -82,9 +90,11 @@ def _window_of(call: ToolCall, prompted: float) -> _Window:
 
 
 def _saved_in_shell(repo: Repo, windows: list[_Window]) -> float:
-    """The time up to which a `save` in one of these commands covers the work; 0 with no such save.
+    """The Unix time up to which work is saved, if a shell command ran the repo's last save.
 
-    It covers the whole command that ran it, since a save may itself write the rules block.
+    `windows` are the spans in which the commands ran. The result is 0 if the save is in none. It is
+    the end of that command, since a save may itself write the rules block, or the time of the save
+    for a background command.
     """
     saved = last_saved(repo.root, repo.name)
     ends = []
@@ -100,6 +110,7 @@ def _is_in_work_tree(file: Path, top: Path) -> bool:
 
 
 def _changed_during(checkout: Checkout, windows: list[_Window]) -> bool:
+    """Whether a file that was worked on in the checkout changed within any of these time spans."""
     if not windows:
         return False
     for file in _files_worked_on(checkout, since=min(windows).start):
@@ -110,9 +121,10 @@ def _changed_during(checkout: Checkout, windows: list[_Window]) -> bool:
 
 
 def _files_worked_on(checkout: Checkout, since: float) -> Iterator[Path]:
-    """The files that are uncommitted, or were committed here since then.
+    """Yield the files that are uncommitted, or were committed here after the Unix time `since`.
 
-    Files that a pull or a switch of branch brought are not the session's work.
+    Files that a pull or a switch of branch brought are not the session's work. Without git, it
+    yields the files and folders outside hidden folders, up to a limit.
     """
     if not checkout.is_git:
         yield from islice(_files_and_folders(checkout.top), _MAX_PLAIN_FILES)
@@ -129,7 +141,10 @@ def _files_worked_on(checkout: Checkout, since: float) -> Iterator[Path]:
 
 
 def _files_and_folders(top: Path) -> Iterator[Path]:
-    """Everything outside hidden folders. A folder is listed because its time shows a deletion."""
+    """Yield `top` and every file and folder in it, skipping hidden folders.
+
+    A folder is listed because its modification time shows when a file in it was deleted.
+    """
     for folder, folders, files in os.walk(top):
         folders[:] = [name for name in folders if not name.startswith(".")]
         yield Path(folder)
@@ -138,7 +153,11 @@ def _files_and_folders(top: Path) -> Iterator[Path]:
 
 
 def _change_times(file: Path) -> list[float]:
-    """The moments at which the file may have been changed or deleted."""
+    """The Unix times at which the file may have been changed or deleted.
+
+    For a missing file that is when its folder last changed. The list is empty if another entry in
+    the folder could explain that change.
+    """
     if os.path.lexists(file):
         stat = file.lstat()
         # `mv` and `cp -p` keep the first of these times, and Windows lacks the second.

@@ -17,28 +17,32 @@ _SWEPT = "swept"  # old sessions have been removed
 
 
 class Session:
-    """A folder of small files, which the hooks of one session share."""
+    """What the hooks remember about one session of an agent, kept as small files in `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def mark(self, name: str) -> None:
+        """Record that the event `name`, such as `SAVED`, happened now, by writing a file."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
         (self.folder / name).write_bytes(b"\n")
 
     def marked_at(self, name: str) -> float:
-        """When the mark was last set, or 0."""
+        """The Unix time at which the event `name`, such as `SAVED`, was last recorded, or 0."""
         try:
             return (self.folder / name).stat().st_mtime
         except OSError:
             return 0
 
     def reply_count(self) -> int:
-        """How many replies have ended. With `autoLog` on, a hook adds one byte for each."""
+        """How many turns the model has finished in this session; 0 unless `autoLog` is on.
+
+        It is the size of a file to which a hook adds one byte for each.
+        """
         return (self.folder / "replies").stat().st_size if self.marked_at("replies") else 0
 
     def store_answer(self, text: str) -> None:
-        """Leave the text that `repo-notes-answer` is about to print."""
+        """Store a command's output, for the skill to pass to the model by `repo-notes-answer`."""
         (self.folder / "answer").write_bytes(f"{text}\n".encode(errors="replace"))
 
     def grant(self, draft: Path) -> None:
@@ -46,14 +50,19 @@ class Session:
         self._grant_file(draft).write_bytes(bytes(draft))
 
     def has_granted(self, draft: Path) -> bool:
+        """Whether `grant` was called for exactly this path and not revoked. False for a symlink."""
         grant = self._grant_file(draft)
         return grant.exists() and grant.read_bytes() == bytes(draft) and not draft.is_symlink()
 
     def revoke(self, draft: Path) -> None:
+        """Undo `grant`, so that the draft needs the usual permission again."""
         self._grant_file(draft).unlink(missing_ok=True)
 
     def take_tool_records(self) -> list[tuple[str, float]]:
-        """The text and end time of each tool call that was recorded since this was last asked."""
+        """Return the tool calls that the hook has recorded, in no order, and delete the records.
+
+        Each is a pair: the event's fields as `"key": value` lines, and the Unix time of its end.
+        """
         records = []
         for file in self.folder.glob("*.call"):
             records.append((file.read_text("utf-8", "replace"), file.stat().st_mtime))

@@ -6,7 +6,10 @@ import re
 
 
 def split_command(text: str) -> tuple[str, str]:
-    """The first word, and the rest as typed. With no words, the command is `status`."""
+    """Split what follows `/repo-notes` into its first word and the rest, as typed.
+
+    "load token refresh" gives `("load", "token refresh")`, and no words give `("status", "")`.
+    """
     command, *rest = text.split(maxsplit=1) or ["status"]
     return command, "".join(rest)
 

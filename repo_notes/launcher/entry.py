@@ -12,7 +12,10 @@ from repo_notes.store.own_files import LAUNCHER_CACHE
 
 
 def main(cache: str, *args: str) -> None:
-    """Run a command for `bin/repo-notes`. `cache` is the plugin's folder in the cache."""
+    """Run the command line `args` for `bin/repo-notes`, and exit.
+
+    The dependencies are installed first if need be, in `cache`, the plugin's cache folder.
+    """
     packages = start(cache)
     try:
         packages.provide(args[0] if args else "")
@@ -25,6 +28,10 @@ def main(cache: str, *args: str) -> None:
 
 
 def start(cache: str) -> Packages:
-    """Set up a process that a script started, whether for a command or for a hook."""
+    """Set up a process that one of the plugin's scripts started, for a command or a hook.
+
+    `cache` is the plugin's cache folder. Its parent is put in the environment as the folder for all
+    caches. Returns the object whose `provide` makes the dependencies importable.
+    """
     os.environ[LAUNCHER_CACHE] = os.path.dirname(cache)
     return Packages(Path(cache))

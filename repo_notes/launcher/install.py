@@ -1,4 +1,4 @@
-"""Install one lock into a folder, with whichever installer this machine has."""
+"""Installing the packages of a lock file into a folder, with pip or uv, whichever is here."""
 
 from __future__ import annotations
 
@@ -21,9 +21,10 @@ _NO_INSTALLER = "this Python has neither pip nor venv, and uv is not on PATH"
 
 
 def install(lock: Path, folder: Path, retry: list[str]) -> None:
-    """Install the packages that `lock` pins. `retry` is the command to suggest after a failure.
+    """Install the packages that the requirements file `lock` pins into `folder`.
 
-    `folder` appears only once it is complete, so a kill or a parallel install does no harm.
+    `folder` appears only once it is complete, so a kill or a parallel install does no harm. If no
+    installer succeeds, raises `NotesError`, which suggests running the command line `retry`.
     """
     if sys.stderr.isatty():
         sys.stderr.write("Installing repo-notes' dependencies, once...\n")
@@ -46,7 +47,10 @@ def install(lock: Path, folder: Path, retry: list[str]) -> None:
 
 
 def _installers(scratch: Path) -> Iterator[list[str]]:
-    """The start of each install command that is worth trying here, the likeliest first."""
+    """Yield the first words of each `pip install` or `uv` command to try, the likeliest first.
+
+    If this Python has no pip, the last resort is a venv, made in the temporary folder `scratch`.
+    """
     has_pip = _run([sys.executable, "-c", "import pip"], scratch).returncode == 0
     if has_pip:
         yield [sys.executable, *_PIP]
@@ -57,7 +61,11 @@ def _installers(scratch: Path) -> Iterator[list[str]]:
 
 
 def _run(command: list[str], scratch: Path) -> subprocess.CompletedProcess[str]:
-    """Run an installer in `scratch`, away from the modules and settings in the user's folder."""
+    """Run `command` with its output captured. It does not raise for a failing exit status.
+
+    It runs in the temporary folder `scratch` and without PYTHONPATH, away from the modules and
+    settings in the user's folder.
+    """
     inherited = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     return subprocess.run(
         command,
@@ -71,7 +79,7 @@ def _run(command: list[str], scratch: Path) -> subprocess.CompletedProcess[str]:
 
 
 def _publish(staged: Path, folder: Path) -> None:
-    """Put the finished install in place, unless a parallel one got there first."""
+    """Rename the finished install `staged` to `folder`, unless a parallel one got there first."""
     try:
         staged.rename(folder)
     except OSError:
@@ -80,5 +88,8 @@ def _publish(staged: Path, folder: Path) -> None:
 
 
 def _excerpt(output: str) -> str:
-    """The end of an installer's complaint. pip names a network failure just before it gives up."""
+    """The last six lines of an installer's error output, indented and cut in length.
+
+    pip names a network failure just before it gives up.
+    """
     return "\n".join(f"  {line[:400]}" for line in output.splitlines()[-6:])

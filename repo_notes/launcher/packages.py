@@ -10,13 +10,20 @@ PLUGIN = Path(__file__).resolve().parents[2]
 
 
 class Packages:
-    """Keeps one install in the cache for each lock file and Python version."""
+    """Installs repo-notes' dependencies under `cache`, and puts them on `sys.path`.
+
+    It keeps one install for each lock file and Python version.
+    """
 
     def __init__(self, cache: Path) -> None:
         self.cache = cache
 
     def provide(self, command: str = "") -> None:
-        """Make importable what `command` needs, installing it the first time."""
+        """Add the dependencies to `sys.path`, installing them the first time.
+
+        `command` is the name of a repo-notes command. "notion" has a lock file of its own, and any
+        other name, or none, gets the core one. Raises `NotesError` if the install fails.
+        """
         lock = PLUGIN / "requirements" / ("notion.txt" if command == "notion" else "core.txt")
         key = f"{lock.stem}-{zlib.crc32(lock.read_bytes()):08x}-{sys.implementation.cache_tag}"
         folder = self.cache / "packages" / key

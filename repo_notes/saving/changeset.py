@@ -12,7 +12,7 @@ from repo_notes.saving.strict_yaml import MAX_CHANGE_SET_BYTES, QUOTING_FIX, rea
 
 
 class Shape(NamedTuple):
-    """The keys that the entries of one part of a change set may have."""
+    """The keys that an entry may have in one part of a change set, such as `notes` or `memory`."""
 
     required: str | None
     one_of: tuple[str, ...] = ()  # the actions, of which an entry may have only one
@@ -23,6 +23,7 @@ class Shape(NamedTuple):
 
     @property
     def keys(self) -> list[str]:
+        """Every key that an entry of this shape may have. `personal` is always among them."""
         listed = (self.required, *self.one_of, *self.texts, *self.lists, *self.flags, "personal")
         return [key for key in dict.fromkeys(listed) if key]
 
@@ -58,12 +59,16 @@ _MAX_NAME_SHOWN = 120
 
 
 class ChangeEntry(NamedTuple):
+    """One entry of a change set, such as one item of the list under `notes`."""
+
     part: str  # a key of SHAPES
     label: str  # how a message points at it, such as "notes #2 (summary.md)"
     values: dict[str, Any]  # a flag is there only when it is on
 
 
 class ChangeSet(NamedTuple):
+    """A parsed change set: its commit message, its valid entries, and what is wrong with it."""
+
     message: str
     entries: list[ChangeEntry]  # only the well-formed ones
     problems: list[Problem]
@@ -78,7 +83,11 @@ def read_change_file(path: Path) -> ChangeSet:
 
 
 def read_change_set(data: bytes) -> ChangeSet:
-    """Parse a change set. A faulty entry becomes a problem, so that all are reported together."""
+    """Parse the YAML of a change set, and check the keys of each entry.
+
+    A faulty entry is left out and listed in the result's `problems`, so that all are reported
+    together. Raises `NotesError` only if `data` is too large, not UTF-8 or not YAML.
+    """
     top, problems = read_yaml(data)
     known_keys = f"The keys are {', '.join(['message', *SHAPES])}."
     if top and not isinstance(top, dict):
@@ -99,13 +108,20 @@ def read_change_set(data: bytes) -> ChangeSet:
 
 
 def problem_in(entry: ChangeEntry, problem: Problem) -> Problem:
-    """`problem`, with its cause pointing at the entry that ran into it."""
+    """A copy of `problem` whose cause starts by naming the entry, as in "notes #2 (a.md): ...".
+
+    A problem with no path gets the entry's `path`, if the entry has one.
+    """
     path = problem.path or entry.values.get("path", "")
     return problem.at(entry.label)._replace(path=path if isinstance(path, str) else "")
 
 
 def _read_part(part: str, value: Any, problems: list[Problem]) -> Iterator[ChangeEntry]:
-    """The well-formed entries under one key. The faults of the others go into `problems`."""
+    """Yield the valid entries of one part of a change set, and add the faults to `problems`.
+
+    `part` is a top-level key, such as "notes". `value` is the parsed YAML under that key: one
+    entry, or a list of them.
+    """
     shape = SHAPES[part]
     listed = _as_list(value) if value else []
     for number, typed in enumerate(listed, 1):
@@ -126,6 +142,7 @@ def _read_part(part: str, value: Any, problems: list[Problem]) -> Iterator[Chang
 
 
 def _with_name(label: str, name: Any) -> str:
+    """`label` with the entry's name added, as in "notes #2 (a.md)", if `name` is a string."""
     if not isinstance(name, str):
         return label
     shown = name[:_MAX_NAME_SHOWN]
@@ -133,12 +150,17 @@ def _with_name(label: str, name: Any) -> str:
 
 
 def _type_faults(shape: Shape, values: dict[str, Any]) -> list[Problem]:
+    """A problem for each key of an entry that is unknown, or has a value that it cannot take."""
     faults = (_type_fault(shape, key, value) for key, value in values.items())
     return [fault for fault in faults if fault]
 
 
 def _type_fault(shape: Shape, key: str, value: Any) -> Problem | None:
-    """What is wrong with one key and its value, taken by themselves."""
+    """What is wrong with one key of an entry and its value; None if nothing is.
+
+    The key may be one that `shape` does not allow, or the value empty or of the wrong type. The
+    entry's other keys are not considered.
+    """
     if key not in shape.keys:
         fix = f"The keys are {', '.join(shape.keys)}."
         return Problem("", f'unknown key "{key[:_MAX_KEY_SHOWN]}".', fix)
@@ -159,7 +181,11 @@ def _type_fault(shape: Shape, key: str, value: Any) -> Problem | None:
 
 
 def _converted(shape: Shape, values: dict[str, Any]) -> dict[str, Any]:
-    """The values with each list as a list, and without the flags that are off."""
+    """A tidied copy of an entry's keys and values, which must have passed the type checks.
+
+    A key that takes a list always gets one, without blank items. A true-or-false key that is false
+    is left out, so that `"archive" in values` tells whether it is on.
+    """
     converted = {}
     for key, value in values.items():
         if key in shape.lists:
@@ -170,7 +196,11 @@ def _converted(shape: Shape, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _key_faults(shape: Shape, values: dict[str, Any]) -> Iterator[Problem]:
-    """The keys that are missing from an entry, or that cannot stand in it together."""
+    """Yield a problem for each key that the entry `values` lacks, and for more than one action.
+
+    An entry that asks for nothing is a problem too. An action is a key in `shape.one_of`, such as
+    `write` or `append`.
+    """
     if shape.required and shape.required not in values:
         yield Problem("", f"{shape.required} is missing.", "Add it.")
     elif shape.one_of and values.keys() <= {shape.required, "personal", "under"}:

@@ -19,18 +19,22 @@ _CATCH_ALLS = ("misc", "miscellaneous", "general", "recommendations", "other", "
 
 
 class _Fault(NamedTuple):
+    """Something wrong with a note and how to fix it, worded without the note's name."""
+
     what: str  # a sentence that lacks its subject, the note
     fix: str
 
     def of(self, path: str, shown_as: str | None) -> Problem:
+        """This fault as a `Problem` of the note at `path`. Its cause says `shown_as` if given."""
         subject = path if shown_as is None else shown_as
         return Problem(path, f"{subject} {self.what}".lstrip(), self.fix)
 
 
 def safety_problems(path: str, text: str, *, shown_as: str | None = None) -> list[Problem]:
-    """Why this text may not be committed, whoever wrote it: it is too large, or holds a secret.
+    """Why a file may not be committed: it is too large, or its text or path holds a secret.
 
-    Each cause starts with the note's path, or with `shown_as` in its place.
+    The list is empty if it may be. These checks apply whoever wrote the text. Each problem's cause
+    starts with `path`, or with `shown_as` in its place.
     """
     if len(text.encode()) > MAX_NOTE_BYTES:
         too_large = _Fault("would be over the limit of 2 MiB a note.", "Split it.")
@@ -46,10 +50,11 @@ def safety_problems(path: str, text: str, *, shown_as: str | None = None) -> lis
 def kind_problems(
     path: str, text: str, previous: str | None, *, shown_as: str | None = None
 ) -> list[Problem]:
-    """The rules for this kind of note that `text` breaks. `previous` is None for a new note.
+    """A problem for each rule of its kind, such as a limit on words, that a note breaks.
 
-    A note that was already past a limit may stay there or shrink, but not grow. Each cause
-    starts with the note's path, or with `shown_as` in its place.
+    `text` is the whole note as it is to be saved, and `previous` as it was before, or None for a
+    new note. A note that was already past a limit may stay there or shrink, but not grow. Each
+    problem's cause starts with `path`, or with `shown_as` in its place.
     """
     kind, document = kind_of(path), parse_document(text)
     old_body = parse_document(previous or "").body
@@ -65,6 +70,7 @@ def kind_problems(
 
 
 def _too_many_words(limit: int | None, body: str, old_body: str) -> _Fault | None:
+    """A fault if `body` has more words than both `limit` and `old_body`; None with no limit."""
     if not limit or _count_words(body) <= max(limit, _count_words(old_body)):
         return None
     what = f"would have {_count_words(body)} words, and must stay under {limit + 1}."
@@ -72,6 +78,7 @@ def _too_many_words(limit: int | None, body: str, old_body: str) -> _Fault | Non
 
 
 def _too_many_bullets(limit: int | None, body: str, old_body: str) -> _Fault | None:
+    """A fault if `body` has more bullets than both `limit` and `old_body`; None with no limit."""
     if not limit:
         return None
     old_bullets = _bullets(old_body)
@@ -84,6 +91,7 @@ def _too_many_bullets(limit: int | None, body: str, old_body: str) -> _Fault | N
 
 
 def _lacks_category(path: str) -> _Fault | None:
+    """A fault unless the path is like `pages/<category>/<name>`, with no catch-all like `misc`."""
     parts = path.split("/")  # pages/<category>/<name>
     if len(parts) >= 3 and fold(parts[1]) not in _CATCH_ALLS:
         return None
@@ -100,7 +108,7 @@ def _lacks_cadence_or_output(order: Document) -> _Fault | None:
 
 
 def _count_words(body: str) -> int:
-    """Markup that stands alone, such as `-` or `##`, is not a word."""
+    """The number of words in `body`. Markup that stands alone, such as `-`, is not a word."""
     return sum(any(map(str.isalnum, word)) for word in body.split())
 
 

@@ -51,9 +51,11 @@ def saving(repo: Repo, *, dry_run: bool = False) -> Iterator[Save]:
 
 
 class Save:
-    """Edit `notes` and `personal`, add to `problems` and `remarks`, then call `commit` once.
+    """One save in progress, as `saving` starts it. Change notes through it, then `commit` once.
 
-    Edits that the user made by hand are picked up first, and get commits of their own.
+    `notes` collects the edits to the repo's notes folder, and `personal` those to `_personal/`. Add
+    a reason to refuse the save to `problems`, and a sentence for the user to `remarks`. Edits that
+    the user made by hand are picked up first, and get commits of their own.
     """
 
     def __init__(self, repo: Repo, dry_run: bool) -> None:
@@ -71,14 +73,22 @@ class Save:
         self.personal = Edits(repo.personal, after=self.by_hand[1])
 
     def owner_of(self, path: str) -> tuple[Edits, str]:
-        """The edits of the folder that a typed path lies in, and the path within that folder."""
+        """Which edits a path typed by the user belongs to, and the path within their folder.
+
+        `_personal/a.md` gives `(self.personal, "a.md")`, and `a.md` gives `(self.notes, "a.md")`.
+        """
         top, _, rest = path.strip().removeprefix("./").partition("/")
         if top.lower() == PERSONAL and rest:
             return self.personal, rest
         return self.notes, path
 
     def commit(self, message: str = "", trailers: Mapping[str, str] | None = None) -> SaveResult:
-        """Commit the hand edits and then this save's own, or neither and raise `SaveRefused`."""
+        """Check the edits, commit the hand edits and then the save's own, and return the result.
+
+        If there is any problem, it commits nothing and raises `SaveRefused`. An empty `message`
+        gives one that names the changed files. `trailers` become `Key: value` lines at the end of
+        the message of the save's own commit. The rules block is refreshed afterwards.
+        """
         self.rules.adopt(self.notes, self.personal, self.remarks)
         self._finish_and_check(message)
         if self.problems:
@@ -92,7 +102,11 @@ class Save:
         return SaveResult(self.repo.folder, commits, self.remarks)
 
     def _commit_all(self, message: str, trailers: Mapping[str, str]) -> list[SavedCommit]:
-        """`message` goes to this save's own commit or, if it edits nothing, to the hand edits."""
+        """Commit each folder's hand edits and then the save's own edits. Returns the commits.
+
+        `message` goes to the save's own commit or, if it edits nothing, to the hand edits.
+        `trailers` go only to its own commit.
+        """
         own = [self.notes, self.personal]
         has_own_edits = bool(self.notes.changed() or self.personal.changed())
         message_by_hand = "" if has_own_edits else message
@@ -107,6 +121,10 @@ class Save:
         return commits
 
     def _finish_and_check(self, message: str) -> None:
+        """Cap the revised notes, record their citations, and add any faults to `self.problems`.
+
+        `message` is the commit message, which is checked for secrets as the notes are.
+        """
         for edits in (self.notes, self.personal):
             checkout = None if self.problems else self.repo.checkout
             self.problems += finish(edits, checkout, self.remarks)
@@ -117,12 +135,13 @@ class Save:
             self.problems.append(Problem("", f"The message holds {secret.kind}.", "Remove it."))
 
     def _commit(self, group: list[Edits], message: str, trailers: Mapping[str, str]) -> SavedCommit:
+        """Make one commit of all the edits in `group`. A dry run only describes it."""
         if self.dry_run:
             return _described(None, message, group)
         return _commit_edits(self.repo.folder, group, message, trailers)
 
     def _update_identity(self) -> None:
-        """Record a remote or a first commit that the code repo has gained since `init`."""
+        """Add to `repo.json` a remote or first commit that the code has gained since `init`."""
         identity = parse_identity(self.notes.read(IDENTITY_FILE), self.repo.folder / IDENTITY_FILE)
         updated = identity.including(self.repo.checkout)
         if updated != identity:
@@ -156,7 +175,11 @@ def save_hand_edits_without_code(folder: Path) -> SaveResult:
 def _commit_edits(
     folder: Path, group: list[Edits], message: str, trailers: Mapping[str, str]
 ) -> SavedCommit:
-    """Make one commit of these edits, on behalf of the repo whose notes are in `folder`."""
+    """Make one commit in the root of all the edits in `group`, and return what it changed.
+
+    `folder` is the notes folder of the repo that is saving. Its name and `trailers` go at the end
+    of the message, as `Key: value` lines.
+    """
     changes: dict[str, Change] = {}
     for edits in group:
         changes |= edits.changes()
@@ -168,10 +191,15 @@ def _commit_edits(
 
 
 def _subject_by_hand(repo_name: str, edits: Edits) -> str:
+    """The commit subject for hand edits, such as "Edit summary.md by hand"."""
     return f"Edit {_changed_names(repo_name, [edits])} by hand"
 
 
 def _changed_names(repo_name: str, group: list[Edits]) -> str:
+    """The first few changed paths, as text for a commit's subject.
+
+    A path outside the notes folder `repo_name` starts with its own folder, as in `_personal/a.md`.
+    """
     names = []
     for edits in group:
         prefix = "" if edits.folder.name == repo_name else f"{edits.folder.name}/"
@@ -180,6 +208,7 @@ def _changed_names(repo_name: str, group: list[Edits]) -> str:
 
 
 def _described(commit_id: str | None, message: str, group: list[Edits]) -> SavedCommit:
+    """The subject and changed files of a commit of `group`. `commit_id` is None in a dry run."""
     files: list[FileChange] = []
     for edits in group:
         files += _file_changes(edits)

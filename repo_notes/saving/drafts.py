@@ -1,4 +1,4 @@
-"""Saving from a draft, where no `write` may replace text that the model has not seen."""
+"""Saving from a draft, without letting the model overwrite text that it has not seen."""
 
 from __future__ import annotations
 
@@ -26,7 +26,12 @@ _SHOWN_CHARS = 7000  # a host passes on only about 10,000 characters of a refusa
 def apply_draft(
     draft: Path, *, message: str = "", workstream: str = "", dry_run: bool = False
 ) -> SaveResult:
-    """Save the change set in a draft, and remove the draft. A refused one stays, to be fixed."""
+    """Save the change set in a draft, and remove the draft. A refused one stays, to be fixed.
+
+    The repo is the one that the draft's brief was made for. `message` overrides the change set's
+    commit message, and `workstream` the brief's choice of a workstream to record the current branch
+    in. A dry run commits nothing and keeps the draft.
+    """
     briefing = read_briefing(draft)
     guard = _UnseenTextGuard(briefing)
     try:
@@ -52,7 +57,11 @@ def apply_draft(
 
 
 def _limited_to_job(changes: ChangeSet, job: str) -> ChangeSet:
-    """Add a problem for each entry that a draft for this job may not hold."""
+    """`changes`, with a problem added for each entry that a draft for `job` may not hold.
+
+    `job` is that of the draft's brief. "knowledge" allows only `knowledge` entries, "log" only
+    `session` entries, and any other job allows all.
+    """
     only = _ONLY_PART.get(job)
     if only is None:
         return changes
@@ -62,9 +71,11 @@ def _limited_to_job(changes: ChangeSet, job: str) -> ChangeSet:
 
 
 class _UnseenTextGuard:
-    """A `WriteGuard` that refuses to replace text which the brief did not show as it is now.
+    """A check, called before text in a note is overwritten, that the model has seen that text.
 
-    The refusal shows the text, so the same write passes when the draft is tried again.
+    It refuses if the text has changed since the brief, or is a whole note that the brief did not
+    quote. The refusal shows the text and adds it to `shown`. The caller stores that beside the
+    draft, so the same write passes when the draft is tried again.
     """
 
     def __init__(self, briefing: Briefing) -> None:
@@ -72,6 +83,10 @@ class _UnseenTextGuard:
         self.shown: list[str] = []
 
     def __call__(self, edits: Edits, path: str, section: str | None) -> None:
+        """Raise `NotesError` if the model has not seen the text that a write would replace.
+
+        That is the text under the heading `section` in the note at `path` or, with None, its body.
+        """
         origin = edits.moved_from(path) or path
         from_root = f"{edits.folder.name}/{origin}"
         body = _masked_body(edits.found(origin) or "")
@@ -92,6 +107,10 @@ class _UnseenTextGuard:
         raise NotesError(cause, f"Keep in your text what still holds. {where}", path)
 
     def _body_at_brief(self, edits: Edits, from_root: str) -> str:
+        """A note's body when the brief was made, with secrets masked; "" if it did not exist.
+
+        `from_root` is the note's path with its notes folder in front, such as `app/summary.md`.
+        """
         if from_root in self._briefing.uncommitted:
             return self._briefing.uncommitted[from_root]
         blobs = read_blobs(edits.folder.parent, self._briefing.commit, [from_root])
@@ -103,12 +122,16 @@ def _masked_body(text: str) -> str:
 
 
 def _text_replaced(body: str, section: str | None) -> str:
+    """The text that a write would replace: that under the heading `section`, or else `body`."""
     text = section_text(body, section) if section else body
     return text.strip("\n")
 
 
 def _is_whole_note(body: str, section: str | None) -> bool:
-    """True with no section, and for the section under a note's only title, which is all of it."""
+    """Whether a write to the heading `section` would replace all of the note's `body`.
+
+    It would with no section, and when the section is the note's only `#` title and stands first.
+    """
     if not section:
         return True
     outline = parse_outline(body)

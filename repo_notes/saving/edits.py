@@ -17,7 +17,7 @@ from repo_notes.store.transaction import Change
 
 
 class Edit(NamedTuple):
-    """What is to become of one file."""
+    """The pending change to one file: its new text, and what the save has still to do for it."""
 
     text: str | None  # None removes the file
     moved_from: str | None = None
@@ -27,13 +27,14 @@ class Edit(NamedTuple):
 
 
 class Edits:
-    """A notes folder as it will be once the edits are committed.
+    """Pending changes to one notes folder, through which it can be read as if they were made.
 
-    Paths start at `folder`, and a text of None means that there is no such file.
+    Nothing is written to disk here. Paths start at `folder`, and a text of None means that there is
+    no such file.
 
-    `after` holds edits that will be committed first, so these are made on top of them.
-    `committed` holds git's text for files that were changed on disk since the last commit.
-    `held` lists the files that must not be touched, each with the reason.
+    `after` holds edits that will be committed first, so these are made on top of them. `committed`
+    maps each file that was changed on disk since the last commit to its text in that commit. The
+    attribute `held` maps each file that must not be written to the reason.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class Edits:
         self._found: dict[str, str | None] = {}  # each file is read from disk once
 
     def read(self, path: str) -> str | None:
-        """The file's text, with the edits so far."""
+        """The file's text, with the edits so far; None if there is no such file."""
         edit = self._edits.get(path)
         return edit.text if edit else self.found(path)
 
@@ -60,7 +61,10 @@ class Edits:
         return parse_document(self.read(path) or "")
 
     def found(self, path: str) -> str | None:
-        """The file's text before any of these edits."""
+        """The file's text before any of these edits; None if there was no such file.
+
+        That is its text on disk, or in the earlier edits that these are made on top of.
+        """
         if path not in self._found:
             if self._after and path in self._after._edits:
                 self._found[path] = self._after.read(path)
@@ -69,15 +73,15 @@ class Edits:
         return self._found[path]
 
     def in_last_commit(self, path: str) -> str | None:
-        """The file's text in the commit that these edits will follow."""
+        """The file's text in the commit that these edits will follow; None if it is not there."""
         return self._committed[path] if path in self._committed else self.found(path)
 
     def previous(self, path: str) -> str | None:
-        """The note's text in the last commit, at its old path if these edits moved it."""
+        """The note's text in the last commit, at its old path if it was moved; None if new."""
         return self.in_last_commit(self.moved_from(path) or path)
 
     def edit_of(self, path: str) -> Edit:
-        """All that is known of a file that has been written."""
+        """The pending change to a file. Raises `KeyError` unless it was written or moved here."""
         return self._edits[path]
 
     def moved_from(self, path: str) -> str | None:
@@ -86,7 +90,10 @@ class Edits:
         return edit.moved_from if edit else None
 
     def write(self, path: str, text: str | None) -> None:
-        """Store exactly this text."""
+        """Set the file's pending text, without dating it. None removes the file.
+
+        Raises `NotesError` for a file that must not be touched, such as one that git ignores.
+        """
         if problem := self.held.get(path):
             raise NotesError(problem.cause, problem.fix, path)
         self.found(path)  # read now, so that the commit notices an edit by hand made after this
@@ -98,7 +105,10 @@ class Edits:
         self.write(path, self.document(path).with_fields(fields).text())
 
     def revise(self, path: str, document: Document) -> None:
-        """Store a note whose content has changed, and date it today."""
+        """Write `document` to `path`, with today as its `updated` date, and flag it as revised.
+
+        The save then caps the note and records its citations. A new note also becomes verified.
+        """
         is_new = self.read(path) is None
         # With a header in place, a body that starts with `---` cannot pass for one.
         dated = document.with_fields({"updated": date.today().isoformat()})
@@ -108,11 +118,17 @@ class Edits:
             self.mark(path, is_verified=True)
 
     def mark(self, path: str, **facts: Any) -> None:
-        """Set fields of the `Edit` of a file that has been written."""
+        """Set fields of a file's pending `Edit`, as in `mark(path, is_verified=True)`.
+
+        The file must already have been written or moved through this object.
+        """
         self._edits[path] = self._edits[path]._replace(**facts)
 
     def move(self, old: str, new: str) -> None:
-        """Give a file a new path. What was marked on it goes along."""
+        """Move a file from `old` to `new`, with its pending text and flags such as `is_revised`.
+
+        It replaces any file at `new`, and updates no links.
+        """
         edit = self._edits.get(old) or Edit(self.found(old))
         self.write(old, None)
         self.write(new, edit.text)
@@ -120,12 +136,15 @@ class Edits:
         self._edits[new] = edit._replace(moved_from=edit.moved_from or old)
 
     def revised_paths(self) -> list[str]:
-        """The notes whose content these edits changed, and which still exist."""
+        """The sorted paths of the notes that are flagged `is_revised`, and still exist."""
         edits = self._edits.items()
         return sorted(path for path, edit in edits if edit.is_revised and edit.text is not None)
 
     def paths(self, *, archived: bool = False) -> list[str]:
-        """The live notes, or else the archived ones, with the edits so far."""
+        """The sorted paths of the notes outside the archive or, with `archived`, of those in it.
+
+        The edits so far count: a removed note is left out, and any file that they write is listed.
+        """
         paths = set(list_notes(self.folder, archived=archived).files)
         for path, edit in self._pending().items():
             if edit.text is None:
@@ -135,9 +154,10 @@ class Edits:
         return sorted(path for path in paths if is_kind(path, "archived") == archived)
 
     def spelling(self, path: str) -> str:
-        """`path`, respelled to match the files and folders that differ from it only in form.
+        """`path` as existing files and folders spell it, ignoring case, spacing and Unicode form.
 
-        So a write to `architecture/Auth.md` goes to an existing `architecture/auth.md`.
+        So a write to `architecture/Auth.md` goes to an existing `architecture/auth.md`. A part of
+        the path that matches nothing stays as it is.
         """
         spelled = ""
         for name in path.split("/"):
@@ -149,14 +169,20 @@ class Edits:
         return spelled.removesuffix("/")
 
     def exists(self, path: str) -> bool:
-        """Whether a file or folder has this path, in any spelling, on disk or among the edits."""
+        """Whether a file or folder has this path, on disk or among the edits.
+
+        Case, spacing and Unicode form are ignored. A file that the edits remove still counts.
+        """
         spelled = self.spelling(path)
         if os.path.lexists(self.folder / spelled):
             return True
         return any(f"{pending}/".startswith(f"{spelled}/") for pending in self._pending())
 
     def changed(self) -> dict[str, str | None]:
-        """The new text of each file that will differ from the last commit, in order of path."""
+        """The new text of each file that will differ from the last commit, by path, in order.
+
+        The text is None for a file that is removed.
+        """
         changed = {}
         for path in sorted(self._edits):
             text = self._edits[path].text
@@ -165,7 +191,10 @@ class Edits:
         return changed
 
     def changes(self) -> dict[str, Change]:
-        """The changed files as a transaction takes them, by their path from the root."""
+        """The old and new bytes of each changed file, for `transaction.commit`.
+
+        The keys are paths from the root, such as `app/summary.md`.
+        """
         changes = {}
         for path, text in self.changed().items():
             change = Change(old=_encoded(self.found(path)), new=_encoded(text))
@@ -173,7 +202,10 @@ class Edits:
         return changes
 
     def _names_in(self, prefix: str) -> list[str]:
-        """The names directly in a folder, whose `prefix` is empty or ends in a slash."""
+        """The names of the files and folders directly in a subfolder, on disk or among the edits.
+
+        `prefix` is its path with a final slash, such as "pages/", or "" for the notes folder.
+        """
         folder = self.folder / prefix
         names = os.listdir(folder) if folder.is_dir() else []
         for path in self._pending():
@@ -182,7 +214,7 @@ class Edits:
         return names
 
     def _pending(self) -> dict[str, Edit]:
-        """Every edit that is not on disk yet."""
+        """These edits and the earlier ones that they are made on top of, by path."""
         return self._after._edits | self._edits if self._after else self._edits
 
 

@@ -26,10 +26,12 @@ _MAX_UNKNOWN_NAMED = 12
 
 
 def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[Problem]:
-    """Finish the revised notes, and return the limits that they break.
+    """Cap each revised note in `edits`, and record its branch and citations in its front matter.
 
-    What the user should hear is added to `remarks`. With no `checkout`, the code is not searched,
-    which spares that time for a save that will be refused anyway.
+    Returns a problem for each rule of its kind that a note breaks, and adds sentences for the user
+    to `remarks`. Archived notes are skipped, and nothing is recorded in personal ones. With no
+    `checkout`, nothing is recorded and the code is not searched, which spares that time for a save
+    that will be refused anyway.
     """
     paths = [path for path in edits.revised_paths() if not is_kind(path, "archived")]
     problems = []
@@ -49,7 +51,10 @@ def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[
 
 
 def _cap(edits: Edits, path: str) -> list[str]:
-    """Move the lines that are over the note's cap to the archive, and say so."""
+    """Move the lines that are over the note's cap to a new note in the archive.
+
+    Returns a sentence for the user that says so, or an empty list if no line moved.
+    """
     text = edits.read(path) or ""
     if not is_over_cap(path, text):
         return []
@@ -70,6 +75,10 @@ def _cap(edits: Edits, path: str) -> list[str]:
 
 
 def _record_branch(edits: Edits, paths: list[str], checkout: Checkout) -> None:
+    """Add the current feature branch, if any, to `branches` in each of these workstream notes.
+
+    Paths outside a workstream are skipped.
+    """
     for path in paths:
         if workstream_of(path) and checkout.feature_branch:
             branches = [*recorded_branches(edits.document(path)), checkout.feature_branch]
@@ -77,7 +86,11 @@ def _record_branch(edits: Edits, paths: list[str], checkout: Checkout) -> None:
 
 
 def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> list[str]:
-    """Write `verified` and `cites` into these notes, and say what could not be found."""
+    """Find these notes' citations in the code, and store their places in the front matter.
+
+    They go under `cites`. A note that is flagged `is_verified` also gets the checkout's HEAD as
+    `verified`. Returns sentences for the user, such as on a citation that was not found.
+    """
     if not paths:
         return []
     notes = {path: _note_to_record(edits, path) for path in paths}
@@ -95,6 +108,10 @@ def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> lis
 
 
 def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
+    """What `record_citations` needs of a note: its outline, earlier places and unchanged lines.
+
+    No line counts as unchanged in a note that the change set says was checked in full.
+    """
     document = edits.document(path)
     kept_lines: frozenset[str] = frozenset()
     if not edits.edit_of(path).is_rechecked:
@@ -103,7 +120,7 @@ def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
 
 
 def _kept_lines(old_body: str, body: str) -> frozenset[str]:
-    """The lines of `body` whose words are unchanged. Bullet, indent and tick may differ."""
+    """The lines of `body` that `old_body` has too. Bullet, indent and tick may differ."""
 
     def words(line: str) -> str:
         return one_line(without_marker(line))
@@ -113,6 +130,7 @@ def _kept_lines(old_body: str, body: str) -> frozenset[str]:
 
 
 def _remarks_on_missing(path: str, recorded: Recorded) -> Iterator[str]:
+    """Yield sentences on the note's citations that were not found, or not checked in time."""
     # A domain note names an outside system's code, which this repo is not expected to hold.
     if recorded.unknown and not is_kind(path, "domain"):
         names = first_few((f"`{cite}`" for cite in recorded.unknown), _MAX_UNKNOWN_NAMED)

@@ -18,9 +18,10 @@ from repo_notes.store.root import read_blobs, uncommitted_or_ignored
 
 
 def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
-    """The uncommitted changes in each of the root's folders with these names.
+    """The uncommitted changes in some notes folders of `root`: one `Edits` for each of `names`.
 
-    A file that cannot be committed is held: it stays as it is on disk, and `remarks` says why.
+    A file that cannot be committed, such as one with a secret, is left out and stays as it is on
+    disk. A sentence that says why is added to `remarks`.
     """
     outside_git = {
         path: ignored
@@ -41,7 +42,7 @@ def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
 
 
 def only_removes(edits: Edits) -> bool:
-    """Whether these hand edits took lines out and put none in."""
+    """Whether these hand edits added no new line to any note's body. Front matter is ignored."""
 
     def lines(text: str | None) -> set[str]:
         return set(parse_document(text or "").body.split("\n"))
@@ -55,7 +56,12 @@ def only_removes(edits: Edits) -> bool:
 def _edits_in(
     folder: Path, committed: dict[str, str | None], ignored: list[str], remarks: list[str]
 ) -> Edits:
-    """One folder's hand edits. `committed` has git's text of each file that differs on disk."""
+    """The hand edits in one notes folder, with moves recognised and changed notes dated.
+
+    `committed` maps the path of each file that differs on disk to its text in git, or to None if it
+    is new. `ignored` lists the paths that git ignores, which no save may write. For a changed file
+    that cannot be committed, a sentence is added to `remarks`.
+    """
     edits = Edits(folder, committed=committed)
     for path in ignored:
         edits.held[path] = _ignored_problem(path)
@@ -79,6 +85,7 @@ def _ignored_problem(path: str) -> Problem:
 
 
 def _problems_on_disk(edits: Edits, path: str) -> list[Problem]:
+    """Why a file edited by hand cannot be committed: it is unreadable, too big or has a secret."""
     try:
         text = edits.read(path)
     except Unreadable as error:
@@ -87,7 +94,10 @@ def _problems_on_disk(edits: Edits, path: str) -> list[Problem]:
 
 
 def _recognise_moves(edits: Edits) -> None:
-    """A new note with a removed one's recorded citations, or else its text, is that note moved."""
+    """Set `moved_from` on each new note in `edits` that is a removed note under a new path.
+
+    Two notes match if they have the same recorded citations or, having none, the same text.
+    """
 
     def signature(text: str | None) -> str:
         return str(recorded_cites(parse_document(text or "")) or text)
@@ -104,7 +114,11 @@ def _recognise_moves(edits: Edits) -> None:
 
 
 def _date_if_revised(edits: Edits, path: str) -> None:
-    """Treat a live note whose text changed as revised today, unless the user typed a date."""
+    """Flag a note that was changed by hand as revised, and set its `updated` date to today.
+
+    A date that the user typed there is kept. A new note with no `verified` commit is flagged to get
+    one. Removed, archived and merely moved notes are left alone.
+    """
     text, previous = edits.read(path), edits.previous(path)
     if text in (None, previous) or not is_markdown(path) or is_kind(path, "archived"):
         return
@@ -124,11 +138,12 @@ def _is_ours(path: str) -> bool:
 
 
 def _within(folder: str, paths: list[str]) -> list[str]:
-    """Those of the paths that lie in `folder`, without that first part."""
+    """The paths that lie in `folder`, relative to it: `app/a.md` in `app` gives `a.md`."""
     return [path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/")]
 
 
 def _committed_text(path: str, blob: bytes | None) -> str | None:
+    """The text of a file's bytes from git; None for no file, and "" if they are unreadable."""
     if blob is None:
         return None
     try:

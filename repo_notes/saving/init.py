@@ -40,6 +40,8 @@ _MAX_FOLDER_NAME = 80
 
 
 class Tracked(NamedTuple):
+    """The result of `init`: the repo, which is now tracked."""
+
     repo: Repo
     is_new: bool  # whether its notes folder was made just now
 
@@ -47,9 +49,11 @@ class Tracked(NamedTuple):
 def init(
     cwd: Path, root: str = "", name: str = "", clone: Callable[[Path], None] | None = None
 ) -> Tracked:
-    """Track the repo at `cwd`. Safe to repeat.
+    """Track the repo at `cwd`: give it a notes folder, and record that in the config.
 
-    `root` and `name` are the user's choices, if any. `clone` is called to fill the root first.
+    It is safe to repeat. `root` is the root's path as the user typed it, and `name` the notes
+    folder's name; "" means the existing one, or else the default. `clone`, if given, is first
+    called with the root's path, to fill it from a remote.
     """
     if name and (name != _folder_name(name) or fold(name) == fold(PERSONAL)):
         raise NotesError(f'"{name}" cannot name a notes folder.', "Use letters, digits, - and _.")
@@ -77,7 +81,10 @@ def init(
 
 
 def _known_root(config: Config, current: Path | None, must_exist: bool) -> Path:
-    """The root that the repo's notes are in, or else the default one."""
+    """The root of `current`, the repo's notes folder; the default root if the repo has none.
+
+    With `must_exist`, raises if that root was in use before but is no longer on disk.
+    """
     root = current.parent if current else config.root
     was_in_use = current is not None or config.has_root
     if must_exist and was_in_use and not root.is_dir():
@@ -86,6 +93,10 @@ def _known_root(config: Config, current: Path | None, must_exist: bool) -> Path:
 
 
 def _check_root(root: Path, checkout: Checkout) -> None:
+    """Raise `NotesError` if `root` overlaps the code, holds repo-notes' source or is shared.
+
+    Shared means that it has the sticky bit, as `/tmp` does.
+    """
     for code in {checkout.top, checkout.home}:
         if root.is_relative_to(code) or code.is_relative_to(root):
             raise NotesError(
@@ -101,7 +112,12 @@ def _check_root(root: Path, checkout: Checkout) -> None:
 def _choose_folder(
     checkout: Checkout, root: Path, name: str, current: Path | None, config: Config
 ) -> Path:
-    """The folder that was asked for, or else the repo's existing one, or else a new one."""
+    """The notes folder in `root` for this checkout. It may not exist yet.
+
+    That is the one called `name`, if given; or else `current`, the folder that the repo uses now,
+    if it is in `root`; or else one whose `repo.json` matches; or else a new one named after the
+    repo.
+    """
     existing = {fold(path.name): path for path in root.iterdir()}
     if name:
         if (root / name).exists():
@@ -136,6 +152,7 @@ def _commit_first_files(folder: Path, checkout: Checkout) -> None:
 
 
 def _record_in_config(config: Config, checkout: Checkout, folder: Path) -> None:
+    """Map the checkout to its notes `folder` in `config`, and set a default root if it has none."""
     if not config.has_root:
         _set_default_root(config, folder.parent)
     if config.repos().get(checkout.home) != folder:
@@ -145,7 +162,10 @@ def _record_in_config(config: Config, checkout: Checkout, folder: Path) -> None:
 
 
 def _set_default_root(config: Config, root: Path) -> None:
-    """Set `notesRoot`, and respell the repos that were mapped by name so that none moves."""
+    """Make `root` the config's `notesRoot`, while every tracked repo keeps its notes folder.
+
+    The config gives a folder in the default root by name alone, so those entries are rewritten.
+    """
     tracked = config.repos()
     config.settings["notesRoot"] = with_tilde(root)
     for checkout, folder in tracked.items():

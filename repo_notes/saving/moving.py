@@ -20,7 +20,10 @@ from repo_notes.store.reader import Unreadable
 
 
 def archive(repo: Repo, name: str) -> SaveResult:
-    """Archive the one note or workstream that goes by this name."""
+    """Move a note or workstream to the archive, and commit.
+
+    `name` is its path or the end of it. Raises `NotesError` if none or several match.
+    """
     with saving(repo) as save:
         edits, name = save.owner_of(name)
         target, _ = only_named(edits.paths(), name, "archive")
@@ -41,7 +44,11 @@ def archive_all(repo: Repo, paths: list[str], message: str) -> SaveResult:
 
 
 def restore(repo: Repo, name: str) -> SaveResult:
-    """Bring back the one archived note or workstream that goes by this name."""
+    """Move a note or workstream from the archive back to where it was, and commit.
+
+    `name` is its old or archived path, or the end of one. Raises `NotesError` if none or several
+    match.
+    """
     with saving(repo) as save:
         edits, name = save.owner_of(name)
         archived = edits.paths(archived=True)
@@ -57,6 +64,7 @@ def restore(repo: Repo, name: str) -> SaveResult:
 
 
 def move_to_archive(edits: Edits, *paths: str) -> None:
+    """Move these notes or workstreams to the archive in `edits`, and update the links to them."""
     today = date.today()
     targets = {path: edits.spelling(archive_path(path, today, edits.exists)) for path in paths}
     _move_all(edits, targets)
@@ -81,6 +89,10 @@ def _notes_at(edits: Edits, target: str) -> list[str]:
 
 
 def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
+    """Move notes or workstream folders, update the links, and return each note's new path.
+
+    `targets` maps each old path to the new one. Raises `NotesError` if an old path holds no note.
+    """
     moves: dict[str, str] = {}
     for old, new in targets.items():
         paths = _notes_at(edits, old)
@@ -95,7 +107,10 @@ def _move_all(edits: Edits, targets: Mapping[str, str]) -> list[str]:
 
 
 def _update_links(edits: Edits, moves: Mapping[str, str]) -> None:
-    """Rewrite the links that these moves would break, before the notes are moved."""
+    """Rewrite, in `edits`, the links that moving some notes would break.
+
+    `moves` maps each note's old path to its new one. Call this before the notes are moved.
+    """
     live = edits.paths()
     targets = LinkTargets(dict.fromkeys([*live, *edits.paths(archived=True)], ""))
     name_words = {_longest_word(stem(path)) for path in moves}
@@ -115,7 +130,10 @@ def _update_links(edits: Edits, moves: Mapping[str, str]) -> None:
 
 
 def _editable_text(edits: Edits, path: str) -> str:
-    """The note's text; empty for a file that is not a note, is held or cannot be read."""
+    """The note's text; "" for a file that is missing, unreadable, not Markdown or not writable.
+
+    Not writable means listed in `edits.held`, as a file that git ignores is.
+    """
     if not is_markdown(path) or path in edits.held:
         return ""
     try:

@@ -1,4 +1,4 @@
-"""What a save gives back: a result when it lands, and its problems when it is refused."""
+"""What a save gives back: a result when it succeeds, and its problems when it is refused."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ NEW, UPDATED, MOVED, REMOVED = "new", "updated", "moved", "removed"
 
 
 class FileChange(NamedTuple):
-    """What a commit did to one file. Paths start at `folder`, which lies in the root."""
+    """What a commit did to one file. `folder` names its notes folder, where the paths start."""
 
     action: str  # NEW, UPDATED, MOVED or REMOVED
     folder: str
@@ -23,13 +23,19 @@ class FileChange(NamedTuple):
 
 
 class SavedCommit(NamedTuple):
+    """One commit that a save made or, in a dry run, would make."""
+
     id: str | None  # None in a dry run
     subject: str
     files: list[FileChange]
 
 
 class SaveResult(NamedTuple):
-    """A save makes up to three commits: hand edits in the repo's folder, personal ones, its own."""
+    """What a save committed, and what the user should be told.
+
+    There are up to three commits, in this order: hand edits in the repo's notes folder, hand edits
+    in `_personal/`, and the save's own edits.
+    """
 
     folder: Path  # the repo's notes folder
     commits: list[SavedCommit]  # empty when there was nothing to save

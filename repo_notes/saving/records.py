@@ -18,6 +18,8 @@ from repo_notes.saving.edits import Edits
 
 
 class Record(NamedTuple):
+    """A record as read from its file, `<key>-<digest>.txt`: a line of JSON, then a text."""
+
     path: str  # from the notes folder
     key: str
     digest: str
@@ -32,17 +34,22 @@ def text_digest(text: str, length: int) -> str:
 
 
 def record_path(folder: str, key: str, digest: str) -> str:
+    """The path of a record in a hidden `folder`, both from the notes folder.
+
+    `key` says what it is about, and `digest` is a hash of its content. Neither may hold a `-`.
+    """
     return f"{folder}/{key}-{digest}.txt"
 
 
 def record_content(header: Mapping[str, Any], text: str) -> str:
+    """The content of a record's file: `header` as one line of JSON, then `text`."""
     return f"{json.dumps(header, ensure_ascii=False)}\n{text}"
 
 
 def read_records(edits: Edits, folder: str) -> Iterator[Record]:
-    """The records in one hidden folder, in order of name.
+    """Yield the records in `folder`, a hidden subfolder of `edits.folder`, in order of name.
 
-    A record may come from another machine, so one that is damaged is passed over.
+    A record may come from another machine, so one that is damaged is skipped.
     """
     if not (edits.folder / folder).is_dir():
         return

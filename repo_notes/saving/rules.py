@@ -40,9 +40,10 @@ def list_rules(repo: Repo) -> dict[str, list[str]]:
 
 
 class RulesBlock:
-    """The block of rules in one checkout.
+    """Reads and rewrites the rules block of one checkout.
 
-    `mode` is what the user agreed to, SHARED or LOCAL. With any other, no file is read or written.
+    `mode` is where the user agreed to have it: SHARED for CLAUDE.md, or LOCAL for CLAUDE.local.md.
+    With any other value the block is off, and no file is read or written.
     """
 
     def __init__(self, repo: Repo, mode: str | None) -> None:
@@ -52,7 +53,10 @@ class RulesBlock:
         self._may_rewrite = True
 
     def switch(self, mode: str | None) -> None:
-        """Have the next refresh put the block in another place or, with None, remove it."""
+        """Set where the next `refresh` puts the block: SHARED, LOCAL, or None to remove it.
+
+        Nothing is written yet. Raises `NotesError` if a file is unreadable or cannot take a block.
+        """
         self._old_files = self._existing_files()
         self._mode = mode
         self._rules_in_blocks()  # so that a file which cannot take a block is refused at once
@@ -65,7 +69,12 @@ class RulesBlock:
         return existing[0] if existing else self._repo.checkout.top / _FILES[self._mode][0]
 
     def adopt(self, notes: Edits, personal: Edits, remarks: list[str]) -> None:
-        """Copy rules that someone typed into a block into the notes, so a refresh keeps them."""
+        """Copy rules that someone typed into the block into domain notes, so a refresh keeps them.
+
+        They go into `notes`, unless it or `personal` has them or once had them. A sentence on each
+        is added to `remarks`. If the block is unreadable or a new rule holds a secret, the remark
+        says so, and the next refresh leaves the block alone.
+        """
         try:
             unknown = self._rules_not_in(notes, personal)
             # A rule that the notes once had was taken out on purpose, and must not come back.
@@ -84,9 +93,10 @@ class RulesBlock:
             remarks.append(f"The rules block was left as it is: {error}")
 
     def refresh(self, notes: Edits, personal: Edits) -> list[str]:
-        """Rewrite the block, and say which rules entered or left it.
+        """Rewrite the block on disk from the domain notes in `notes` and, if LOCAL, `personal`.
 
-        The notes are committed by now, so a file that cannot be written is only a remark.
+        Returns a sentence for each rule that entered or left it. The notes are committed by now, so
+        a file that cannot be written gives a sentence too, and not an error.
         """
         target = self.target()
         if not self._may_rewrite or not (target or self._old_files):
@@ -104,6 +114,7 @@ class RulesBlock:
         return entered + left
 
     def _rules_wanted(self, notes: Edits, personal: Edits) -> dict[str, list[str]]:
+        """The rules that the block should hold, by domain. Only a LOCAL one gets personal rules."""
         if self._mode == LOCAL:
             return confirmed_rules(notes, personal)
         if self._mode == SHARED:
@@ -111,7 +122,11 @@ class RulesBlock:
         return {}
 
     def _write_blocks(self, target: Path | None, rules: dict[str, list[str]]) -> None:
-        """Put the rules in `target`, and take the block out of every other file."""
+        """Write `rules`, by domain, as the block in `target`, and remove it from the other files.
+
+        Those are the CLAUDE.md files of the present mode and of the one before a switch. With no
+        `target`, the block is only removed.
+        """
         if target:
             _write(target, with_block(_read(target), rules))
         for file in self._all_files():
@@ -119,14 +134,19 @@ class RulesBlock:
                 _write(file, without_blocks(_read(file)))
 
     def _existing_files(self) -> list[Path]:
+        """The CLAUDE.md or CLAUDE.local.md files that the mode may use, and that exist."""
         files = [self._repo.checkout.top / name for name in _FILES.get(self._mode or "", ())]
         return [file for file in files if file.is_file()]
 
     def _all_files(self) -> list[Path]:
+        """The existing files that may hold a block, in the present mode or before a switch."""
         return [*self._existing_files(), *self._old_files]
 
     def _rules_in_blocks(self) -> list[tuple[str, str]]:
-        """The heading and text of each rule in the files. Raises for a file that is unusable."""
+        """The rules that the checkout's block holds on disk, each as (heading above it, text).
+
+        Raises `NotesError` for a file that cannot be read, or cannot take a block.
+        """
         rules = []
         for file in self._all_files():
             try:
@@ -142,7 +162,10 @@ class RulesBlock:
         return rules
 
     def _rules_not_in(self, notes: Edits, personal: Edits) -> list[tuple[str, str]]:
-        """The rules in the blocks that no domain note has, as a fact, a hypothesis or a rule."""
+        """The rules in the block that no domain note has, as a fact, a hypothesis or a rule.
+
+        Each is a pair of the heading above it and its text.
+        """
         in_blocks = self._rules_in_blocks()
         if not in_blocks:
             return []
@@ -152,7 +175,10 @@ class RulesBlock:
         return [(heading, rule) for heading, rule in in_blocks if rule_key(rule) not in known]
 
     def _rules_in_history(self) -> set[str]:
-        """The key of every bullet that any commit has added to a domain note."""
+        """The `rule_key` (normalised text) of every bullet ever committed to a domain note.
+
+        That covers this repo's domain notes and the personal ones.
+        """
         root = self._repo.root
         if not root_head(root):
             return set()
@@ -184,7 +210,10 @@ def _read(file: Path) -> str:
 
 
 def _write(file: Path, text: str) -> None:
-    """A file that held nothing but the block is removed with it."""
+    """Write `text` to `file` if it differs. Empty text removes the file, unless it is a symlink.
+
+    So a file that held nothing but the rules block is removed with it.
+    """
     if text == _read(file):
         return
     if text or file.is_symlink():

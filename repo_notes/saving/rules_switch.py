@@ -12,12 +12,17 @@ from repo_notes.store.locate import Repo
 
 
 class Switched(NamedTuple):
+    """The result of turning the rules block on or off. `target` is None once it is off."""
+
     target: Path | None  # the file that now holds the block
     save: SaveResult  # of the rules that were adopted from the block, and of any hand edits
 
 
 def switch_rules_block(repo: Repo, mode: str | None) -> Switched:
-    """Keep the rules in the SHARED or the LOCAL file from now on or, with None, stop."""
+    """Write, move or remove the rules block now, and record the choice in the config.
+
+    `mode` is SHARED for CLAUDE.md, LOCAL for CLAUDE.local.md, or None for no block.
+    """
     with saving(repo) as save:
         save.rules.switch(mode)
         result = save.commit("Adopt the rules found in CLAUDE.md")

@@ -31,6 +31,9 @@ def save_changes(
 ) -> SaveResult:
     """Apply every entry and commit, or raise `SaveRefused` with the problems of all of them.
 
+    `message` overrides the change set's commit message. `workstream` names one to record the
+    current branch in. `guard` is called before an entry overwrites text, and raises to refuse that.
+
     `covers_work` is false for a save, such as of a preference, that says nothing of the work done
     in the code. The reminder and the next brief then still treat that work as unsaved.
     """
@@ -54,7 +57,11 @@ def save_changes(
 def _apply(
     save: Save, entry: ChangeEntry, guard: WriteGuard | None, counted: CountedClaims
 ) -> list[str]:
-    """Make one entry's edits, and return its remarks."""
+    """Apply one entry to the repo's or the personal notes, and return sentences for the user.
+
+    `guard` may refuse a write that replaces text. `counted` collects the claims in domain notes
+    that this change set has changed, so that none is confirmed twice.
+    """
     values = entry.values
     edits = save.personal if "personal" in values else save.notes
     if entry.part == "knowledge":

@@ -25,7 +25,12 @@ _MAX_KEYS_COMPARED = 100
 
 
 def read_yaml(data: bytes) -> tuple[Any, list[Problem]]:
-    """The value and its problems. Secrets in it are masked, so that no later message shows one."""
+    """Parse a change set's YAML into dicts, lists and strings, and list its problems.
+
+    A problem is a secret, or a form in which YAML would drop text, such as a repeated key. Secrets
+    in the value are masked, so that no later message shows one. Raises `NotesError` if `data` is
+    too large, not UTF-8 or not YAML.
+    """
     text = _decoded(data)
     try:
         stream = list(yaml_events(text))
@@ -43,7 +48,7 @@ def read_yaml(data: bytes) -> tuple[Any, list[Problem]]:
 
 
 def _decoded(data: bytes) -> str:
-    """The text with LF line ends, unless it is too large or is not UTF-8."""
+    """A change set's text, with LF line ends. Raises `NotesError` if too large or not UTF-8."""
     if len(data) > MAX_CHANGE_SET_BYTES:
         raise NotesError(
             "The change set is over the limit of 8 MiB.", "Split it into several saves."
@@ -58,7 +63,10 @@ def _decoded(data: bytes) -> str:
 
 
 def _note_sizes(text: str) -> Iterator[int]:
-    """The size in bytes of each note text, found without the parser, which takes a second a MB."""
+    """Yield the size in bytes of each `write`, `append` or `new` value in a change set's YAML.
+
+    They are found without the parser, which takes a second for each megabyte.
+    """
     end = 0
     for key in _NOTE_TEXT_KEY.finditer(text):
         if key.start() < end:
@@ -79,7 +87,7 @@ def _note_sizes(text: str) -> Iterator[int]:
 
 
 class _Collection:
-    """A list or mapping that the parser has opened and not yet closed."""
+    """A list or mapping that the YAML parser has opened and not yet closed."""
 
     def __init__(self, start: events.CollectionStartEvent) -> None:
         self.is_mapping = isinstance(start, events.MappingStartEvent)
@@ -90,11 +98,16 @@ class _Collection:
 
     @property
     def is_at_key(self) -> bool:
+        """Whether this is a mapping, and the item last counted in it is a key and not a value."""
         return self.is_mapping and self.count % 2 == 1
 
 
 class _Inspection:
-    """Goes through the parser's events, noting problems and tidying each text in place."""
+    """Finds secrets, and forms that would lose text, among the YAML parser's events.
+
+    `text` is the YAML, and `start` its first event. Pass every event to `read` in order, and then
+    look at `problems`.
+    """
 
     def __init__(self, text: str, start: events.Event) -> None:
         self.problems: list[Problem] = []
@@ -106,6 +119,7 @@ class _Inspection:
         self._has_opened_since = True
 
     def read(self, event: events.Event) -> None:
+        """Check the next event, adding to `problems`. A scalar's value is tidied in place."""
         line = event.start_mark.line
         if isinstance(event, events.CollectionEndEvent):
             self._open.pop()
@@ -118,6 +132,7 @@ class _Inspection:
             self._read_node(event)
 
     def _read_node(self, event: events.NodeEvent) -> None:
+        """Check an event that is a scalar, an alias, or the start of a list or mapping."""
         parent = self._open[-1] if self._open else None
         if isinstance(event, events.ScalarEvent):
             self._check_comments_before(event)
@@ -136,6 +151,7 @@ class _Inspection:
             event.value = self._checked_text(event, parent)
 
     def _check_comments_before(self, event: events.Event) -> None:
+        """Add a problem for each `#` comment since the last scalar that may be meant as text."""
         end = self._last_text.end_mark
         gap = self._text[end.index : event.start_mark.index]
         if "#" not in gap:
@@ -147,14 +163,24 @@ class _Inspection:
                 self._add(end.line + offset, "YAML would drop the text from # on.", QUOTING_FIX)
 
     def _is_harmless_comment(self, before_comment: str, starts_line: bool, offset: int) -> bool:
-        """A comment is fine on a line of its own, or after a key whose value is a collection."""
+        """Whether a `#` starts a real comment, and not text that YAML would drop by mistake.
+
+        A comment is fine on a line of its own, or after a key whose value is a list or mapping.
+        `before_comment` is what precedes the `#` on its line, leaving out the last scalar, and
+        `starts_line` says whether that is all of the line so far. `offset` is how many lines the
+        `#` is below the end of that scalar.
+        """
         if starts_line and not before_comment.strip():
             # Indented under a text, it is probably a heading that was meant as more of that text.
             return self._has_opened_since or len(before_comment) <= self._last_column
         return self._has_opened_since and offset == 0 and before_comment.strip() == ":"
 
     def _checked_text(self, event: events.ScalarEvent, parent: _Collection) -> str:
-        """The text of a key or a value, as the change set is to hold it."""
+        """The text of a key or value in `parent`, with LF line ends and with secrets masked.
+
+        It adds a problem for a secret, a bad escape, a repeated key, or unquoted text in [] or {}.
+        The value of `old` keeps its secrets.
+        """
         line = event.start_mark.line
         value = _as_plain_text(event.value)
         if value is None:
@@ -175,6 +201,7 @@ class _Inspection:
         return self._without_secrets(value, event)
 
     def _without_secrets(self, value: str, event: events.ScalarEvent) -> str:
+        """`value` with its secrets masked. Adds a problem for each, at its line of the YAML."""
         secrets = find_secrets(value)
         for secret in secrets:
             line = event.start_mark.line
@@ -184,6 +211,7 @@ class _Inspection:
         return mask_secrets(value) if secrets else value
 
     def _add(self, line: int, cause: str, fix: str) -> None:
+        """Add a problem at `line` of the YAML, which counts from 0."""
         self.problems.append(Problem("", cause, fix).at(f"line {line + 1}"))
 
 

@@ -52,9 +52,11 @@ def repo_history(repo: Repo) -> list[Commit]:
 
 
 def undo(repo: Repo) -> SaveResult:
-    """Step back the last change. Text that was typed by hand is never taken away.
+    """Revert the repo's last change to its notes that is not yet undone, as a new commit.
 
-    An unsaved deletion by hand counts as the last change, so it is committed and then undone.
+    Text that was typed by hand and not yet saved is committed first, and kept. But if the unsaved
+    hand edits only delete, they count as the last change, so they are committed and then undone.
+    Raises `NotesError` if there is nothing to undo.
     """
     with saving(repo) as save:
         has_hand_edits = any(edits.changed() for edits in save.by_hand)
@@ -67,6 +69,7 @@ def undo(repo: Repo) -> SaveResult:
 
 
 def _undo_last(save: Save) -> SaveResult:
+    """Revert the newest commit that can be undone, through `save`, and commit that."""
     root, last = save.repo.root, _last_change(save.repo)
     folders = {save.repo.name: save.notes, PERSONAL: save.personal}
     blobs_before = read_blobs(root, f"{last.id}^", last.paths)
@@ -96,7 +99,11 @@ def _last_change(repo: Repo) -> Commit:
 
 
 def _changed_files(root: Path, commit: Commit, may_have_moves: bool) -> Iterator[_ChangedFile]:
-    """Each file that the commit changed, followed through its moves then and since."""
+    """Yield each file that `commit` changed, with its path before it, after it and at HEAD.
+
+    Pass `may_have_moves` as false for a commit that only added files, which may have no parent to
+    compare with.
+    """
     moved_then = renames(root, f"{commit.id}^", commit.id) if may_have_moves else {}
     moved_since = renames(root, commit.id, "HEAD")
     for path in commit.paths:
@@ -106,7 +113,11 @@ def _changed_files(root: Path, commit: Commit, may_have_moves: bool) -> Iterator
 
 
 def _may_undo(file: _ChangedFile, commit: Commit) -> bool:
-    """Notes are stepped back, and so are the records that a save wrote. `repo.json` never is."""
+    """Whether an undo of `commit` should revert this file.
+
+    It reverts notes and, if repo-notes made the commit, other files such as records. It never
+    reverts `repo.json`, or a file that is now in another notes folder.
+    """
     name, _, path = file.before.partition("/")
     if path == IDENTITY_FILE or not file.now.startswith(f"{name}/"):
         return False
@@ -114,7 +125,11 @@ def _may_undo(file: _ChangedFile, commit: Commit) -> bool:
 
 
 def _step_back(edits: Edits, file: _ChangedFile, before: str | None, after: str | None) -> None:
-    """Give one file its text and its path from `before` the change."""
+    """Revert a commit's change to one file in `edits`, and move it back if the commit moved it.
+
+    `before` and `after` are its texts on either side of that commit, or None where it did not
+    exist. Later changes to the text are kept, and it stays where it is if its old path is taken.
+    """
     old_path = file.before.partition("/")[2]
     path = file.now.partition("/")[2]
     text = _text_without_change(old_path, before, after, edits.read(path))
@@ -127,7 +142,11 @@ def _step_back(edits: Edits, file: _ChangedFile, before: str | None, after: str 
 def _text_without_change(
     path: str, before: str | None, after: str | None, now: str | None
 ) -> str | None:
-    """`now`, less the change from `before` to `after`. What was written since then stays."""
+    """A file's text `now`, with the earlier change from `before` to `after` taken out.
+
+    What was written since then stays. None, as a text or as the result, means that there is no such
+    file. A file that is not Markdown and has changed since is left as it is now.
+    """
     if now == after:
         return before
     if now is None or not is_markdown(path):

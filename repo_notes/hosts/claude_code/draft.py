@@ -11,14 +11,21 @@ _MAX_REPORT_CHARS = 9_500  # Claude Code puts a longer `additionalContext` in a 
 
 
 def before_draft(event: Event, session: Session) -> Reply | None:
-    """Spare the user a permission prompt for a draft that their own command asked for."""
+    """The reply that lets the model read or write a draft with no permission prompt.
+
+    It is None, which leaves the decision to Claude Code, in plan mode and for any file but a draft
+    that `session` has granted, as it does when the user's own command asked for one.
+    """
     if not event.file or event.planning or not session.has_granted(event.file):
         return None
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
 
 
 def after_draft(event: Event, session: Session, packages: Packages) -> Reply | None:
-    """Save the draft that was just written, and hand the model the report or the refusal."""
+    """Save the draft that the model just wrote, and return a reply with the report or refusal.
+
+    The result is None if the event's file is not a draft.
+    """
     try:
         report = _save(event, session, packages)
     except (NotesError, OSError) as error:
@@ -32,7 +39,10 @@ def after_draft(event: Event, session: Session, packages: Packages) -> Reply | N
 
 
 def _save(event: Event, session: Session, packages: Packages) -> str | None:
-    """The report; None for a file that is only named like a draft."""
+    """Save the draft at `event.file`, and return the report; None if it is only named like one.
+
+    If the save covers the work in this session's repo, `session` records that, for the reminder.
+    """
     packages.provide()
     from repo_notes.cli.save_report import save_text
     from repo_notes.saving.drafts import apply_draft

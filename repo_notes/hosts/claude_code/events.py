@@ -10,6 +10,8 @@ Reply = dict[str, Any]  # the JSON that a hook prints
 
 
 class Event(NamedTuple):
+    """The fields of one of Claude Code's hook events. One that it lacks is empty, 0 or false."""
+
     cwd: Path
     file: Path | None  # the one that a tool read or wrote
     skill: str  # without the plugin's prefix
@@ -22,7 +24,10 @@ class Event(NamedTuple):
 
 
 def parse_event(lines: str) -> Event:
-    """Read one `"key": value` a line. Where a key stands twice, the first counts."""
+    """Parse the output of `hooks/event.sh`, which has one JSON `"key": value` on each line.
+
+    Where a key stands twice, the first counts.
+    """
     fields: dict[str, Any] = {}
     for line in lines.split("\n"):
         for key, value in json.loads("{" + line + "}", strict=False).items():
@@ -44,6 +49,9 @@ def parse_event(lines: str) -> Event:
 
 
 def _first_of(fields: dict[str, Any], key: str, other_key: str) -> str:
-    """Different events have different names for the same thing."""
+    """The value of `key`, or else of `other_key`, or else "".
+
+    Different events have different names for the same field.
+    """
     text: str = fields.get(key) or fields.get(other_key) or ""
     return text

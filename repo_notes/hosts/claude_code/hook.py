@@ -14,7 +14,11 @@ from repo_notes.launcher.packages import Packages
 
 
 def main(cache: str, mode: str, session_folder: str) -> None:
-    """Read an event from stdin, and print the reply to it, if there is one."""
+    """Read an event's fields from stdin, print the JSON reply if there is one, and exit.
+
+    `cache` is the plugin's cache folder, and `session_folder` holds this session's state. `mode`
+    says which hook this is: "skill", "stop", "before-draft" or "after-draft".
+    """
     packages = start(cache)
     event = parse_event(sys.stdin.read())
     reply = _reply(mode, event, Session(Path(session_folder)), packages)
@@ -24,7 +28,11 @@ def main(cache: str, mode: str, session_folder: str) -> None:
 
 
 def _reply(mode: str, event: Event, session: Session, packages: Packages) -> Reply | None:
-    """Each event imports only what it needs, because start-up is most of its time."""
+    """Handle the event, and return the JSON reply for Claude Code; None if there is none.
+
+    `mode` is "skill", "stop", "before-draft" or "after-draft". Each imports only what it needs,
+    because start-up is most of a hook's time.
+    """
     if mode == "skill":
         from repo_notes.hosts.claude_code.skill import on_skill
 

@@ -26,12 +26,19 @@ That is a request in plain language. Call this skill again with the arguments th
 
 
 class Answer(NamedTuple):
+    """The output of a `/repo-notes` command, and whether the model has to act on it."""
+
     text: str
     needs_model: bool = True  # false for what can go straight to a user who typed the command
 
 
 def on_skill(event: Event, session: Session, packages: Packages) -> Reply | None:
-    """Show the answer to the user at once, or leave it for the skill to hand to the model."""
+    """Run a `/repo-notes` or `/knowledge-update` command, and return the hook's reply.
+
+    If the user typed it and the model is not needed, the reply shows them the output at once.
+    Otherwise the output is stored in `session`, for the skill to hand to the model. The reply is
+    then None for a typed command, and permission to go ahead for the model's own call.
+    """
     try:
         answer = _answer(event, session, packages)
     except (NotesError, OSError) as error:
@@ -45,7 +52,10 @@ def on_skill(event: Event, session: Session, packages: Packages) -> Reply | None
 
 
 def _answer(event: Event, session: Session, packages: Packages) -> Answer:
-    """Do what was asked. The imports wait until the packages are there, and cover only that."""
+    """Run the command in `event.words` from the folder `event.cwd`, and return its output.
+
+    Imports wait until the dependencies are installed, and cover only what that command needs.
+    """
     command, words = split_command(event.words)
     os.chdir(event.cwd)
     if event.skill == "knowledge-update":
@@ -67,7 +77,12 @@ def _answer(event: Event, session: Session, packages: Packages) -> Answer:
 
 
 def _init(event: Event, session: Session, words: str) -> Answer:
-    """Track the repo, then brief the model on drafting its first notes."""
+    """Track the repo, and return the brief that has the model draft its first notes.
+
+    `words` is what the user typed after `init`. With no options and no root yet, nothing is
+    tracked, and the brief asks where the root should live. If tracking fails, the answer is the
+    error.
+    """
     from repo_notes.cli.commands import run_captured
     from repo_notes.cli.init import where_notes_are
     from repo_notes.store.config import read_config
@@ -84,6 +99,10 @@ def _init(event: Event, session: Session, words: str) -> Answer:
 
 
 def _brief(event: Event, session: Session, job: str, words: str) -> Answer:
+    """The brief for `job`, such as "save". `words` is the text that followed the command.
+
+    If the user typed the command, the model may write the brief's draft with no permission prompt.
+    """
     from repo_notes.briefs.brief import brief
 
     text, draft = brief(event.cwd, job, words)
@@ -93,7 +112,12 @@ def _brief(event: Event, session: Session, job: str, words: str) -> Answer:
 
 
 def _other_command(event: Event, command: str, words: list[str]) -> Answer:
-    """Run a command that the user typed. The model may run only those that read this repo."""
+    """Run `repo-notes <command> <words>` and return its output, if the caller may run it.
+
+    The user may type any command, but the model may run only those that read this repo; for the
+    others it is told to use Bash. An unknown command is taken as a request in plain language, and
+    the model gets a list of commands to choose from.
+    """
     import shlex
 
     from repo_notes.cli.commands import COMMANDS
@@ -111,6 +135,7 @@ def _other_command(event: Event, command: str, words: list[str]) -> Answer:
 
 
 def _run(args: list[str]) -> Answer:
+    """Run the command line `args`, and return its output as an answer that needs no model."""
     from repo_notes.cli.commands import run_captured
 
     _, output = run_captured(args)
@@ -118,6 +143,7 @@ def _run(args: list[str]) -> Answer:
 
 
 def _clipped(text: str) -> str:
+    """`text`, cut to the size that Claude Code passes to the model, with a notice if it was."""
     data = text.encode(errors="replace")
     if len(data) <= _MAX_ANSWER_BYTES:
         return text
@@ -141,7 +167,7 @@ def _shown_to_user(text: str) -> Reply:
 
 
 def _skill_allowed(event: Event) -> Reply:
-    """The reply that lets the model's call go ahead with no prompt.
+    """The reply that lets the model's call of the skill go ahead with no permission prompt.
 
     It gives the skill's full name, so that a project's own skill called repo-notes gains nothing.
     """

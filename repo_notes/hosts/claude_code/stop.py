@@ -16,7 +16,11 @@ _LOG_AFTER_REPLIES = 3
 
 
 def on_stop(event: Event, session: Session, packages: Packages) -> Reply | None:
-    """The reminder or the request for a log, if either is due."""
+    """The hook's reply once the model has finished a turn; None if nothing is due, or on error.
+
+    It asks the model for a session log, or else reminds the user of unsaved work. Each happens at
+    most once a session.
+    """
     # Nobody asked for this, so a broken set-up is left for the next command to report.
     with suppress(NotesError, OSError):
         session.forget_old_sessions()
@@ -31,6 +35,10 @@ def on_stop(event: Event, session: Session, packages: Packages) -> Reply | None:
 
 
 def _reminder(session: Session) -> Reply | None:
+    """The reply that reminds the user to save; None if there is no unsaved work.
+
+    It uses up the tool calls that `session` has recorded, and after one reminder turns them off.
+    """
     calls = []
     for text, ended in session.take_tool_records():
         event = parse_event(text)
@@ -50,6 +58,7 @@ def _log_is_due(event: Event, session: Session) -> bool:
 
 
 def _ask_for_log(event: Event, session: Session, packages: Packages) -> Reply:
+    """The reply that keeps the model going, with a brief for writing a session log."""
     session.mark(LOG_ASKED)  # first, so that no failure below can bring a second request
     packages.provide()
     from repo_notes.briefs.brief import brief

@@ -1,1 +1,4 @@
-"""One module for each part of a change set. Each applies an entry, and returns its remarks."""
+"""One module for each top-level key of a change set, such as `notes` or `memory`.
+
+Each applies one entry to the pending edits, and returns remarks: sentences for the user.
+"""

@@ -21,13 +21,18 @@ CountedClaims = set[tuple[Path, str, str]]
 
 
 class _Outcome(NamedTuple):
+    """What adding, confirming or contradicting a claim (a fact, hypothesis or rule) came to."""
+
     claim: str  # as the note spells it
     body: str | None  # the note's new body; None when it stays as it is
     remark: str = ""
 
 
 def domain_note(edits: Edits, name: str) -> tuple[str, Document]:
-    """The path and text of the note on that domain, with empty sections if it is new."""
+    """The path and document of the domain note for `name`, such as "Stripe".
+
+    If there is none yet, the document is a new one with empty sections. Nothing is written.
+    """
     path = path_for_name(edits, "domains", name)
     document = edits.document(path)
     if edits.read(path) is None:
@@ -43,7 +48,12 @@ def domain_note(edits: Edits, name: str) -> tuple[str, Document]:
 
 
 def apply_knowledge(edits: Edits, entry: dict[str, Any], counted: CountedClaims) -> list[str]:
-    """Add, confirm or contradict one claim in a domain note."""
+    """Apply a `knowledge` entry to `edits`, and return sentences for the user.
+
+    The entry adds a fact or a hypothesis to a domain note, or confirms or contradicts a claim
+    there. `counted` holds the claims that this change set has already changed, so that none is
+    confirmed twice. Start it as an empty set; this adds to it.
+    """
     path, document = domain_note(edits, entry["domain"])
     if "confirm" in entry:
         here = {claim for folder, note, claim in counted if (folder, note) == (edits.folder, path)}
@@ -59,6 +69,10 @@ def apply_knowledge(edits: Edits, entry: dict[str, Any], counted: CountedClaims)
 
 
 def _add(path: str, body: str, entry: dict[str, Any]) -> _Outcome:
+    """Add the entry's `fact` or `hypothesis` to a domain note's `body`, unless it is there.
+
+    `path` only names the note in the remark.
+    """
     claim = _claim(entry.get("fact") or entry["hypothesis"])
     if learning.has_claim(body, claim):
         return _Outcome(claim, None, f"Already in {path}")
@@ -68,6 +82,11 @@ def _add(path: str, body: str, entry: dict[str, Any]) -> _Outcome:
 
 
 def _confirm(path: str, body: str, start: str, already_counted: set[str]) -> _Outcome:
+    """Count one more confirmation of the hypothesis in `body` whose text begins with `start`.
+
+    The outcome has no new body for a fact or a rule, or for a claim whose `text_key` is in
+    `already_counted`. `path` only names the note in an error.
+    """
     outline = parse_outline(body)
     position, claim = _find_claim(path, outline, start)
     row = next((row for row in domain.hypotheses(outline) if row.line == position), None)
@@ -85,17 +104,26 @@ def _confirm(path: str, body: str, start: str, already_counted: set[str]) -> _Ou
 
 
 def _contradict(path: str, body: str, start: str, why: str) -> _Outcome:
+    """Make the claim in `body` that begins with `start` a hypothesis with one confirmation.
+
+    `why` is the reason, which is noted with it. `path` only names the note in an error.
+    """
     position, claim = _find_claim(path, parse_outline(body), start)
     body = learning.contradict(body, position, one_line(why), date.today())
     return _Outcome(claim, body, f"A hypothesis again, at 1 of {domain.CONFIRMATIONS_FOR_RULE}")
 
 
 def _find_claim(path: str, outline: Outline, start: str) -> tuple[learning.ClaimPosition, str]:
-    """Where the one claim that begins with `start` stands, and its whole text."""
+    """The position and whole text of the fact, hypothesis or rule that begins with `start`.
+
+    The position is a bullet's block, or the line number of a hypothesis's table row. Raises
+    `NotesError`, naming the note as `path`, if none or several match.
+    """
     claims = learning.claims(outline)
     position = pick(claims, domain.without_reason(start), f"entry in {path}")
     return position, claims[position]
 
 
 def _claim(typed: str) -> str:
+    """The text of a claim from a change set, on one line and without a leading `- `."""
     return one_line(typed).removeprefix("- ")

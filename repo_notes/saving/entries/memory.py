@@ -16,7 +16,11 @@ _HEADINGS = ("Preferences", "Constraints", "Routing", "Stable facts")
 
 
 def apply_memory(edits: Edits, entry: dict[str, Any]) -> list[str]:
-    """Add one bullet to `memory.md`, or remove one."""
+    """Apply a `memory` entry to `edits`, and return sentences for the user.
+
+    The entry has `add`, a bullet for `memory.md`, with the heading to put it `under`; or `remove`,
+    the start of a bullet to take out.
+    """
     path = edits.spelling(MEMORY)
     document = edits.document(path)
     outline = parse_outline(document.body)
@@ -37,7 +41,10 @@ def apply_memory(edits: Edits, entry: dict[str, Any]) -> list[str]:
 
 
 def _heading_meant(typed: str) -> str:
-    """The heading that `typed` names, in any letter case, singular or plural."""
+    """The heading of `memory.md` that `typed` names: "preference" gives "Preferences".
+
+    Raises `NotesError` if it is none of the four standard ones.
+    """
     for heading in _HEADINGS:
         if fold(heading).removesuffix("s") == fold(typed).removesuffix("s"):
             return heading

@@ -11,7 +11,11 @@ _MAX_NAME_LENGTH = 60
 
 
 def path_for_name(edits: Edits, folder: str, name: str) -> str:
-    """An existing note in `folder` that is called just as typed, or else the name's slug."""
+    """The path of the note called `name` in `folder`, such as "domains". It may not exist yet.
+
+    "Stripe API" gives `domains/Stripe API.md` if that exists, and else `domains/stripe-api.md`.
+    Raises `NotesError` if the name has no letter or digit.
+    """
     if not slug(name):
         raise NotesError("the name needs a letter or digit.", "Pick another.")
     file_name = one_line(name).replace("/", " ")[:_MAX_NAME_LENGTH].lstrip(".")

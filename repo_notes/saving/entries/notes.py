@@ -24,7 +24,11 @@ _MAX_QUOTED_CHARS = 200
 
 
 def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
-    """Change the note's text as the entry says, then move or archive it if it says so."""
+    """Apply a `notes` entry to `edits`, and return sentences for the user.
+
+    The entry changes the text or front matter of the note at its `path`, and may then move or
+    archive it. `guard` is called before a `write` replaces text, and raises to refuse that.
+    """
     only_moves = entry.keys() <= {"path", "personal", "move", "archive"}
     path = edits.spelling(_checked_path(entry["path"], may_be_workstream=only_moves))
     remarks = [] if only_moves else _revise(edits, path, entry, guard)
@@ -40,6 +44,11 @@ def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) ->
 
 
 def _checked_path(typed: str, may_be_workstream: bool) -> str:
+    """A path from a change set, cleaned up. Raises `NotesError` if an entry may not use it.
+
+    It must lie outside the archive and `_personal/`, and name a Markdown file or, with
+    `may_be_workstream`, a workstream's folder.
+    """
     path = clean_path(typed)
     top = path.partition("/")[0]
     if fold(top) == ARCHIVE:
@@ -54,7 +63,11 @@ def _checked_path(typed: str, may_be_workstream: bool) -> str:
 
 
 def _revise(edits: Edits, path: str, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
-    """Apply the entry's change to the body and the front matter."""
+    """Write a `notes` entry's change of body and front matter to the note at `path` in `edits`.
+
+    Returns lines for the user that quote what a `write` dropped. `guard` is called before a
+    `write`, and raises to refuse it.
+    """
     _refuse_early(edits.read(path), entry)
     before = edits.document(path)
     if "write" in entry and guard:
@@ -74,7 +87,11 @@ def _revise(edits: Edits, path: str, entry: dict[str, Any], guard: WriteGuard | 
 
 
 def _refuse_early(text: str | None, entry: dict[str, Any]) -> None:
-    """The refusals that need no parsing, which is slow for a note near the size limit."""
+    """Raise `NotesError` if the entry needs a note that is missing, or would make it too large.
+
+    `text` is the note's present text, or None if there is no such note. These checks come first
+    because they need no parsing, which is slow for a note near the size limit.
+    """
     if text is None and "write" not in entry and "append" not in entry:
         raise NotesError("there is no such note.", "Create it with write, or correct the path.")
     with_appended = (text or "") + entry.get("append", "")
@@ -87,6 +104,7 @@ def _writes_whole_note(entry: dict[str, Any]) -> bool:
 
 
 def _edited(document: Document, entry: dict[str, Any]) -> Document:
+    """The note after the entry's `write`, `append`, `old` and `new`, or `check`, if it has one."""
     if _writes_whole_note(entry):
         return _rewritten(document, entry["write"])
     body = document.body
@@ -102,6 +120,7 @@ def _edited(document: Document, entry: dict[str, Any]) -> Document:
 
 
 def _with_described_fields(document: Document, entry: dict[str, Any]) -> Document:
+    """The note with the entry's `description` and `scope`, if given, in its front matter."""
     fields = {}
     if "description" in entry:
         fields["description"] = editing.one_line(entry["description"])
@@ -111,7 +130,11 @@ def _with_described_fields(document: Document, entry: dict[str, Any]) -> Documen
 
 
 def _rewritten(document: Document, text: str) -> Document:
-    """The note with `text` as its body. Front matter in `text` joins the note's own."""
+    """The note with `text` as its body.
+
+    If `text` has front matter, its keys are added to the note's or replace them, except for those
+    that a save maintains, such as `updated`.
+    """
     written = parse_document(text)
     if not written.closing:
         return document._replace(body=_without_outer_blanks(text))
@@ -131,6 +154,7 @@ def _without_outer_blanks(text: str) -> str:
 
 
 def _with_task_ticked(body: str, wanted: str) -> str:
+    """`body` with a tick on the checklist item whose text is, or starts with, `wanted`."""
     outline = parse_outline(body)
     open_first = sorted(tasks(outline), key=lambda task: task.done)
     texts = {task.line: task.text for task in open_first}
@@ -139,7 +163,10 @@ def _with_task_ticked(body: str, wanted: str) -> str:
 
 
 def _quote_dropped_lines(path: str, before: str, after: str) -> list[str]:
-    """Remarks that show the lines which a `write` left out, so that none goes unnoticed."""
+    """Lines for the user that quote what a `write` left out of a note, so that it is noticed.
+
+    `before` and `after` are the note's bodies. The list is empty if no line was dropped.
+    """
     kept = set(split_lines(after))
     dropped = [line for line in split_lines(before) if line.strip() and line not in kept]
     if not dropped:

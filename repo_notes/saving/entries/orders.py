@@ -16,7 +16,11 @@ from repo_notes.saving.entries.named_notes import path_for_name
 
 
 def apply_order(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -> list[str]:
-    """Create or change an order, or record that it ran today."""
+    """Apply an `orders` entry to `edits`: create or change an order, or record a run today.
+
+    Returns a sentence on when it is next due, if the entry set that. `guard` is called before the
+    Purpose or Output section is replaced, and raises to refuse that.
+    """
     path = path_for_name(edits, "orders", entry["name"])
     document = edits.document(path)
     if edits.read(path) is None and not ("cadence" in entry and "output" in entry):
@@ -43,6 +47,7 @@ def apply_order(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -
 
 
 def _cadence(entry: dict[str, Any], order: Document) -> str:
+    """The entry's cadence, or else the order's, in its standard spelling. Raises if invalid."""
     cadence = orders.read_cadence(entry.get("cadence") or str(order.get("cadence")))
     if cadence is None:
         raise NotesError(
@@ -53,6 +58,7 @@ def _cadence(entry: dict[str, Any], order: Document) -> str:
 
 
 def _status(entry: dict[str, Any], order: Document) -> str:
+    """The entry's status, or else the order's, or else "active". Raises if it is invalid."""
     status = slug(str(entry.get("status") or order.get("status") or "active"))
     if status not in orders.STATUSES:
         raise NotesError(
@@ -62,7 +68,7 @@ def _status(entry: dict[str, Any], order: Document) -> str:
 
 
 def _schedule(order: Document, cadence: str, ran_today: bool) -> dict[str, str]:
-    """The front matter that says when the order last ran and is next due."""
+    """The `last_run` and `next_run` dates for an order's front matter; "" where there is none."""
     today = date.today()
     last_run = today if ran_today else read_date(str(order.get("last_run")))
     next_run = orders.next_run(cadence, last_run, today)

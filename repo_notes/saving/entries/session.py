@@ -13,7 +13,12 @@ from repo_notes.saving.edits import Edits
 
 
 def apply_session(edits: Edits, entry: dict[str, Any], branch: str | None) -> list[str]:
-    """Write a new log, unless today's log on that topic already says the same."""
+    """Write a `session` entry to `edits` as a new log, `sessions/<date>-<topic>.md`.
+
+    `branch` is the code's feature branch, if any, which the log records. If today's log on that
+    topic already says the same, it only returns a sentence that says so. Otherwise the list is
+    empty.
+    """
     if len(entry.get("decisions", ())) > sessions.MAX_DECISIONS:
         raise NotesError(
             f"a log holds at most {sessions.MAX_DECISIONS} decisions.",
