@@ -26,10 +26,11 @@ class Age(NamedTuple):
 
 
 def source_ages(checkout: Checkout, files: list[SourceFile]) -> dict[Path, Age]:
-    """The age of each file, by its path.
+    """For each file to import, by its path: the day it last changed and the code's commit then.
 
-    The day is the one that the file states, else that of its last commit, else of its last write.
-    The commit is the file's own if it is committed in this checkout, else the code's on that day.
+    The day comes from its front matter, else its last commit, else its modification time. The
+    commit is the last that changed the file, if it is committed in this checkout and not edited
+    since. Otherwise it is the code's at the end of that day: None for today, or if there was none.
     """
     today = date.today()
     committed = _ages_in_git(checkout, [file.path for file in files])
@@ -48,7 +49,7 @@ def source_ages(checkout: Checkout, files: list[SourceFile]) -> dict[Path, Age]:
 
 
 def _stated_day(text: str) -> date | None:
-    """The day of the last change that the front matter gives, under any of the usual keys."""
+    """The date under `updated`, `lastmod` or a similar key in the front matter; None if none."""
     document = parse_document(text)
     for key in _DATE_KEYS:
         if day := read_date(str(document.get(key))):
@@ -61,12 +62,17 @@ def _day_of_last_write(path: Path) -> date:
 
 
 def _commit_at_end_of(checkout: Checkout, day: date) -> str | None:
+    """The last commit of the current branch on or before `day`; None if there is none."""
     before = f"--before={day} 23:59:59"
     return checkout.ask("rev-list", "-1", "--first-parent", before, "HEAD", "--")
 
 
 def _ages_in_git(checkout: Checkout, paths: list[Path]) -> dict[Path, Age]:
-    """The ages of the files that are committed, in this checkout or in any other git repo."""
+    """The day and id of each file's last commit, in this checkout or in any other git repo.
+
+    For a file in another repo, only the day is given. One that is not in git, or that has
+    uncommitted edits, is left out.
+    """
     ages = {}
     for top, paths_there in _group_by_work_tree(paths).items():
         try:
@@ -97,9 +103,10 @@ def _work_tree_top(folder: Path) -> Path | None:
 
 
 def _last_commits(top: Path, paths: list[Path]) -> dict[Path, Age]:
-    """The last commit that changed the text of each file. One with uncommitted edits is left out.
+    """The day and id of the last commit that changed the text of each file in the work tree `top`.
 
-    A file that was only moved is as old as it was before, so it is followed to its old name.
+    A file that is untracked or has uncommitted edits is left out. One that was only moved is as old
+    as it was before, so it is followed to its old name.
     """
     wanted = _unedited_files(top, paths)
     if not wanted:
@@ -118,7 +125,10 @@ def _last_commits(top: Path, paths: list[Path]) -> dict[Path, Age]:
 
 
 def _unedited_files(top: Path, paths: list[Path]) -> dict[str, Path]:
-    """Those of `paths` that git tracks and that have no uncommitted edit, by their name in git."""
+    """Those of `paths` that git tracks and that have no uncommitted edit.
+
+    Each key is the file's path relative to `top`, the top of its work tree.
+    """
     within = os.path.relpath(os.path.commonpath(paths), top)
     status = git_bytes(top, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", within)
     edited = {entry[len("XY ") :] for entry in split_z(os.fsdecode(status))}
@@ -132,7 +142,11 @@ def _unedited_files(top: Path, paths: list[Path]) -> dict[str, Path]:
 
 
 def _markdown_history(top: Path) -> Iterator[tuple[str, str, Iterator[tuple[str, str]]]]:
-    """The id, day and changed files of each commit that touches Markdown, newest first."""
+    """Yield (id, day, files) for each commit in the work tree `top` that adds or changes Markdown.
+
+    The newest comes first, and the day is `YYYY-MM-DD`. Each file is (name, old name), where the
+    old name is empty unless the file was renamed with no change to its text.
+    """
     layout = ("--format=%x01%H %ad", "--date=short", "-z", "--name-status")
     # -M100% shows a file as renamed only if its text stayed the same.
     selection = ("-M100%", "--root", "--diff-filter=AMRT", "HEAD")
@@ -147,7 +161,10 @@ def _markdown_history(top: Path) -> Iterator[tuple[str, str, Iterator[tuple[str,
 
 
 def _changed_files(fields: list[str]) -> Iterator[tuple[str, str]]:
-    """Each file's name in `--name-status -z` output, with its old name if it was renamed."""
+    """Yield (name, old name) for each file in git's `--name-status -z` output for one commit.
+
+    `fields` is that output split at NULs. The old name is empty unless the file was renamed.
+    """
     remaining = iter(fields)
     for status in remaining:
         is_rename = status.strip().startswith("R")

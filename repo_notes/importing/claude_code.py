@@ -17,7 +17,10 @@ _BASE_36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def auto_memory_dir(checkout: Checkout, settings: dict[str, Any]) -> Path:
-    """The folder, existing or not, in which Claude Code keeps its auto memory for this repo."""
+    """The folder, existing or not, in which Claude Code keeps its own memory files for this repo.
+
+    `settings` comes from `claude_settings`. Its `autoMemoryDirectory` can override the default.
+    """
     chosen = settings.get("autoMemoryDirectory")
     if isinstance(chosen, str):
         folder = os.path.expanduser(chosen)
@@ -41,7 +44,7 @@ def _project_slug(path: Path) -> str:
 
 
 def _string_hash(units: list[int]) -> int:
-    """The absolute value of the signed 32-bit hash that Java's `String.hashCode` defines."""
+    """The absolute value of Java's `String.hashCode` for a string with these UTF-16 code units."""
     unsigned = 0
     for unit in units:
         unsigned = (unsigned * 31 + unit) % 2**32
@@ -72,7 +75,10 @@ def claude_settings(checkout: Checkout, folder: Path) -> dict[str, Any]:
 
 
 def _merge_setting(earlier: Any, later: Any) -> Any:
-    """Two objects or two lists are combined. In any other case the later value wins."""
+    """The value of a setting that two settings files give, one read `earlier` and one `later`.
+
+    Two JSON objects or two lists are combined. In any other case the later value wins.
+    """
     if isinstance(earlier, dict) and isinstance(later, dict):
         return {**earlier, **later}
     if isinstance(earlier, list) and isinstance(later, list):

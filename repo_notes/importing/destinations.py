@@ -30,9 +30,10 @@ _FORBIDDEN_IN_NAME = (
 def choose_destinations(
     edits: Edits, notes: list[str], files: list[SourceFile], records: Mapping[Path, ImportRecord]
 ) -> dict[Path, str]:
-    """The path of each file's note, by the path of the file.
+    """Map the path of each file to import to the path of the note that it goes into.
 
-    `notes` lists the notes that exist. A file in `records` was imported before and keeps its note.
+    `notes` lists the paths of the existing notes. `records` has the record of each file that was
+    imported before, by the file's path. Such a file keeps its note.
     """
     paths = _NotePaths(edits, notes)
     known = {source: paths.current_path(record) for source, record in records.items()}
@@ -42,7 +43,10 @@ def choose_destinations(
 
 
 class _NotePaths:
-    """The paths that are in use in a notes folder, and those that an import hands out."""
+    """Chooses the paths of imported notes, so that a new note never takes one that is in use.
+
+    `notes` lists the paths of the notes that exist already.
+    """
 
     def __init__(self, edits: Edits, notes: list[str]) -> None:
         self._edits = edits
@@ -53,16 +57,20 @@ class _NotePaths:
         self._taken[folded_path(path)] = path
 
     def current_path(self, record: ImportRecord) -> str:
-        """Where the note of an earlier import is now, since the user may have moved it."""
+        """The present path of the note that an earlier import made, since the user may move it.
+
+        A moved note is found by its `imported_from`. If it is gone, this is the recorded path.
+        """
         if path := self._taken.get(folded_path(record.note)):
             return path
         return self._notes_by_origin.get(record.label, record.note)
 
     def new_path(self, file: SourceFile) -> str:
-        """The path for a file that has no record. It gets a note of its own, with two exceptions.
+        """Choose and reserve the note path for a file that has no record of an earlier import.
 
-        A domain has only one note, which a domain file joins. And a file whose record was deleted
-        goes back to the note that was made from it.
+        That is an unused path, with two exceptions. A file about a domain goes into that domain's
+        existing note, since there is only one. And a file whose record was deleted goes back to the
+        note that was made from it, if the two still have the same body.
         """
         wanted = _preferred_path(file)
         existing = self._taken.get(folded_path(wanted))
@@ -82,7 +90,7 @@ class _NotePaths:
 
     @cached_property
     def _notes_by_origin(self) -> dict[str, str]:
-        """The path of each note, by its `imported_from`. This reads every note."""
+        """Map each `imported_from` in front matter to its note's path. This reads every note."""
         return {str(self._read_or_empty(path).get(ORIGIN_KEY)): path for path in self._notes}
 
     def _read_or_empty(self, path: str) -> Document:
@@ -93,7 +101,10 @@ class _NotePaths:
 
 
 def _preferred_path(file: SourceFile) -> str:
-    """Where a file goes if the path is free: `.serena/a.md` to `imported/serena/a.md`."""
+    """The path that a file's note gets if it is free: `.serena/a.md` gives `imported/serena/a.md`.
+
+    A file about a domain gets `domains/<name>.md` instead.
+    """
     if domain := domain_of(file):
         return f"domains/{domain}.md"
     names = [_portable_name(name) for name in without_suffix(file.label).split("/") if name]
@@ -103,7 +114,11 @@ def _preferred_path(file: SourceFile) -> str:
 
 
 def _portable_name(name: str) -> str:
-    """A file or folder name, changed only if it is hidden or some file system would refuse it."""
+    """A file or folder name, changed so that it is not hidden and has no character Windows bans.
+
+    `.serena` gives `serena`, and `a:b` gives `a-b`. A name too long for some file systems is cut,
+    and one with nothing left becomes `unnamed`.
+    """
     name = unicodedata.normalize("NFC", name)
     name = re.sub(_FORBIDDEN_IN_NAME, "-", name)
     name = name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")

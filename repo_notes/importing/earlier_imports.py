@@ -17,7 +17,11 @@ _RECORDS_FOLDER = ".imported"
 
 
 class ImportRecord(NamedTuple):
-    """A source file as it was last imported. The first three fields are as in `SourceFile`."""
+    """What is remembered of a file's last import: the note that it went to, and with what text.
+
+    `key` identifies the file from one import to the next, `digest` is a hash of its text then, and
+    `label` is the name shown for it, such as `auto-memory/MEMORY.md`.
+    """
 
     key: str
     digest: str
@@ -27,7 +31,7 @@ class ImportRecord(NamedTuple):
 
 
 class EarlierImports:
-    """The import records of one notes folder."""
+    """Looks up and updates the records of which files were imported into one notes folder."""
 
     def __init__(self, edits: Edits) -> None:
         self._edits = edits
@@ -41,7 +45,8 @@ class EarlierImports:
     def records_of(self, files: list[SourceFile]) -> dict[Path, ImportRecord]:
         """The record of each file that was imported before, by the path of the file.
 
-        A file that was moved is known by its name and text, unless its old place is in `files` too.
+        A file that was moved gets the record with the same file name and text. It does not if that
+        record's own file is among `files` too, since it is then a copy.
         """
         keys = {file.key for file in files}
         records = {}
@@ -54,7 +59,10 @@ class EarlierImports:
         return records
 
     def _own_record(self, file: SourceFile) -> ImportRecord:
-        """Of the records under the file's key, the one of its present text, or else the first."""
+        """The record of a file that was imported before from the same place.
+
+        A sync may leave several. This is the one that matches its present text, or else the first.
+        """
         records = self._by_key[file.key]
         for record in records:
             if record.digest == file.digest:
@@ -62,7 +70,10 @@ class EarlierImports:
         return records[0]
 
     def replace(self, file: SourceFile, note: str, text: str) -> None:
-        """Record that `file` went into `note` as `text`, and delete its older records."""
+        """Record that `file` went into the note at the path `note`, and delete its older records.
+
+        `text` is the file's text with its links and front matter adapted, before any merge.
+        """
         for old in self._by_key.get(file.key, []):
             self._edits.write(record_path(_RECORDS_FOLDER, old.key, old.digest), None)
         path = record_path(_RECORDS_FOLDER, file.key, file.digest)
@@ -71,7 +82,11 @@ class EarlierImports:
 
 
 def _read_import_records(edits: Edits) -> Iterator[ImportRecord]:
-    """The records that name a note. One from a teammate might point outside the notes instead."""
+    """Yield the records of earlier imports in the notes folder of `edits`.
+
+    One that is damaged or does not name a valid note path is skipped: a record from a teammate
+    might point outside the notes.
+    """
     for record in read_records(edits, _RECORDS_FOLDER):
         try:
             note = clean_path(str(record.header["note"]))

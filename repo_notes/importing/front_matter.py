@@ -17,10 +17,11 @@ _DOMAIN_PREFIX = "domain_"
 
 
 def domain_of(file: SourceFile) -> str:
-    """The domain that a domain file is about; empty for any other file.
+    """The name of the domain that a file to import is about, such as `stripe`; empty if none.
 
-    A domain file says `type: domain`, or is called `domain_*.md` and has a section of facts,
-    hypotheses or rules. So an ordinary `domain_model.md` is not one.
+    A file is about a domain if it says `type: domain`, or is called `domain_*.md` and has a section
+    of facts, hypotheses or rules. So an ordinary `domain_model.md` is not. The name comes from its
+    `domain` key, or else from its file name.
     """
     document = parse_document(file.text)
     name = stem(file.path.name)
@@ -52,9 +53,11 @@ def _has_domain_section(document: Document) -> bool:
 
 
 def without_conflicting_keys(source: Document, joined_note: Document | None) -> Document:
-    """`source` with each key that would conflict turned into a comment, so that it is not lost.
+    """The file to import, with each conflicting front matter key kept only as a YAML comment.
 
-    `joined_note` is the note that the source is merged into, if that has another origin.
+    A key conflicts if repo-notes needs it for itself, as with `cites`, or if `joined_note` has
+    another value for it. That is the existing note that `source` is merged into. Pass None if there
+    is none, or if it was imported from this same file.
     """
     entries = []
     for entry in source.entries:
@@ -66,7 +69,11 @@ def without_conflicting_keys(source: Document, joined_note: Document | None) -> 
 
 
 def _conflicts(key: str, source: Document, joined_note: Document | None) -> bool:
-    """Whether repo-notes needs the key for itself, or the joined note has another value for it."""
+    """Whether the front matter `key` of the imported file `source` must be left out of its note.
+
+    That is so for `verified`, `cites`, `imported_from` and an `updated` that is not a date. It is
+    also so for any other key with a different value in `joined_note`, the note it is merged into.
+    """
     if key == "updated":
         return not read_date(str(source.get(key)))  # a date will do, but not "last week"
     if key in _RESERVED_KEYS:
@@ -78,7 +85,10 @@ def _conflicts(key: str, source: Document, joined_note: Document | None) -> bool
 
 
 def with_domain_fields(source: Document, domain: str) -> Document:
-    """`source` with the keys of a domain note that it lacks. An empty `domain` adds none."""
+    """`source` with `name`, `type: domain` and `domain` added to its front matter where missing.
+
+    `domain` is the domain's name, such as `stripe`. If it is empty, nothing is added.
+    """
     missing = {}
     if domain:
         for key, value in {"name": domain, "type": "domain", "domain": domain}.items():
@@ -88,7 +98,10 @@ def with_domain_fields(source: Document, domain: str) -> Document:
 
 
 def with_date_and_origin(note: Document, day: date, origin: str | None) -> Document:
-    """`note` dated `day`, unless it states a later one, and marked with `origin` if given."""
+    """`note` with `updated` set to `day`, unless it is later, and `imported_from` to `origin`.
+
+    `origin` names the imported file. With None, `imported_from` is left as it is.
+    """
     fields = {}
     stated = read_date(str(note.get("updated")))
     if not stated or stated < day:

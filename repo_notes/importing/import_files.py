@@ -44,9 +44,10 @@ class ImportResult(NamedTuple):
 def import_files(
     repo: Repo, files: list[SourceFile], *, dry_run: bool, advance: Callable[[int], None]
 ) -> ImportResult:
-    """Bring in the files that are new or changed, as one commit.
+    """Import those of `files` that are new or changed since their last import, as one commit.
 
-    `advance` is called with each number of steps done, which add up to `STEPS_PER_FILE` a file.
+    With `dry_run`, nothing is written. `advance` moves a progress bar: it is called with the number
+    of steps just done, and these add up to `STEPS_PER_FILE` for each file.
     """
     with saving(repo, dry_run=dry_run) as save:
         importer = _Importer(save.notes, files)
@@ -72,13 +73,17 @@ def import_files(
 
 
 def _commit_subject(files: list[SourceFile], note_count: int) -> str:
-    """Such as "Import 5 notes from memory-bank, auto-memory"."""
+    """The subject of an import's commit, such as "Import 5 notes from memory-bank, auto-memory"."""
     sources = dict.fromkeys(file.label.partition("/")[0] for file in files)
     return f"Import {plural(note_count, 'note')} from {first_few(sources, _SOURCES_IN_SUBJECT)}"
 
 
 class _Importer:
-    """Writes source files into a notes folder's edits, one at a time."""
+    """Turns the files of one import into notes, and writes those to `edits` without committing.
+
+    `written` maps the path of each note written to the code commit that it describes, or to None
+    for the work tree. `clashes` lists the paths of the notes that got a clash.
+    """
 
     def __init__(self, edits: Edits, files: list[SourceFile]) -> None:
         self.written: dict[str, str | None] = {}  # each note, with the code commit it describes
@@ -97,7 +102,11 @@ class _Importer:
         return record is not None and record.digest == file.digest
 
     def import_file(self, file: SourceFile, age: Age) -> None:
-        """Write the file's note, merged with what is there already, and record the import."""
+        """Write the file's note, merged with what is there already, and record the import.
+
+        `age` gives the note's date and the code commit that it describes. Raises if the note would
+        be too large or hold a secret.
+        """
         path = self._destinations[file.path]
         record = self._records.get(file.path)
         old_source = record.text if record else None
@@ -133,7 +142,10 @@ class _Importer:
         return with_domain_fields(source, domain).text()
 
     def _write(self, path: str, note: Document, age: Age, origin: str | None) -> None:
-        """Date the note and write it. Raises if it is too large or holds a secret."""
+        """Add the note to the pending edits, dated `age.day`. Raises if too large or with a secret.
+
+        `origin` becomes its `imported_from`. With None, that key is left as it is.
+        """
         text = with_date_and_origin(note, age.day, origin).text()
         if problems := safety_problems(path, text):
             raise NotesError(problems[0].cause, problems[0].fix, path)

@@ -26,11 +26,12 @@ def record_old_citations(
     commits: Mapping[str, str | None],
     advance: Callable[[int], None],
 ) -> None:
-    """Write `cites` into each note in `commits`, and `verified` too if the note is new.
+    """Record the citations of imported notes against the code as it was when each was written.
 
-    `commits` gives the code commit that each note describes, or None for the work tree. What that
-    commit lacks is looked for in the work tree, since a plan cites code that is still to come.
-    `advance` is called with each number of notes done.
+    `commits` maps each note's path to the code commit that it describes, or to None for the work
+    tree. What that commit lacks is looked for in the work tree, since a plan cites code that is
+    still to come. The result goes into `edits`, as each note's `cites`, and `verified` too if the
+    note is new. `advance` is called with the number of notes just done.
     """
     paths = sorted(commits, key=lambda path: commits[path] or "")
     for start in range(0, len(paths), _NOTES_PER_BATCH):
@@ -47,6 +48,7 @@ def record_old_citations(
 
 
 def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
+    """What `record_citations` needs of a note: its outline, its `cites` and its committed lines."""
     document = edits.document(path)
     previous = parse_document(edits.previous(path) or "")
     kept_lines = frozenset(split_lines(previous.body))
@@ -54,7 +56,10 @@ def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
 
 
 def _write_cites(edits: Edits, path: str, cites: Cites, verified: str | None) -> None:
-    """Set the note's `cites`. Only a new note gets `verified`; an older one keeps its own."""
+    """Set `cites` in the front matter of the note at `path`, among the pending `edits`.
+
+    A new note is also marked as verified at the commit `verified`. An older one keeps its own.
+    """
     if edits.previous(path) is None:
         edits.write_fields(path, verified=verified, cites=stored_cites(cites))
     else:

@@ -12,9 +12,9 @@ from repo_notes.notes.names import stem, without_suffix
 
 
 class SourceLinks:
-    """The links among the files of one import.
+    """Rewrites the links between the files of one import, so that they work between their notes.
 
-    `destinations` gives the path of each file's note, and `notes` lists the notes that exist.
+    `destinations` maps each file's path to its note's, and `notes` has the existing notes' paths.
     """
 
     def __init__(
@@ -32,7 +32,10 @@ class SourceLinks:
         self._destinations = {path.as_posix(): note for path, note in destinations.items()}
 
     def relinked(self, file: SourceFile) -> Document:
-        """The file, with each link rewritten that led to a source file but would miss its note."""
+        """The parsed file, with its links to other imported files changed to lead to their notes.
+
+        A link that would lead to the right note as it is stays unchanged.
+        """
         document = parse_document(file.text)
         if "]" not in document.body:
             return document  # no link, so the slow parse of the body is not needed
@@ -41,7 +44,11 @@ class SourceLinks:
         return document._replace(body=body)
 
     def _new_target(self, source: str, link: Link) -> str | None:
-        """What a link in the file `source` must say from now on; None if it can stay as it is."""
+        """The target that `link` needs to reach the note of the imported file that it leads to.
+
+        `source` is the path of the file that holds the link. Returns None if the link still works,
+        or does not lead to an imported file.
+        """
         linked_source = self._linked_source(source, link)
         if linked_source is None:
             return None
@@ -59,7 +66,11 @@ class SourceLinks:
         return relative_link(note, linked_note)
 
     def _linked_source(self, source: str, link: Link) -> str | None:
-        """The source file that a link leads to. An exact match wins over a similar name."""
+        """The path of the imported file that `link` leads to; None if it leads to none.
+
+        `source` is the path of the file that holds the link. An exact path wins over a similar
+        name.
+        """
         path = linked_path(source, link.target)
         for candidate in (path, f"{path}.md"):
             if candidate in self._destinations:
@@ -67,7 +78,11 @@ class SourceLinks:
         return self._sources.find(source, link)
 
     def _new_wiki_target(self, note: str, link: Link, linked_note: str) -> str | None:
-        """None if the link finds `linked_note`; else that note's name, or if need be its path."""
+        """The target that a `[[wiki link]]` in the note at `note` needs to reach `linked_note`.
+
+        That is the linked note's file name, or its whole path if the name would not find it, both
+        without `.md`. None if the link finds it already.
+        """
         if self._notes.find(note, link) == linked_note:
             return None
         name = stem(linked_note)

@@ -15,10 +15,11 @@ _MAX_COMPARISONS = 100_000  # past this, looking for reworded text would take to
 
 
 def merge_source(path: str, note: str | None, old_source: str | None, new_source: str) -> Merged:
-    """The note with what its source has added or reworded, and with the user's own edits kept.
+    """Merge what an imported file has added or reworded into its note, keeping the user's edits.
 
-    `note` is None when there is no note at `path`, and `old_source` at a file's first import.
-    What the source dropped stays in the note: people import a file so that they can trim it.
+    `note` is the text of the note at `path`, or None if there is none. `new_source` is the file's
+    text now, and `old_source` its text at the last import, or None at the first. What the file has
+    dropped stays in the note: people import a file so that they can trim it.
     """
     if old_source is None:
         if note is None:
@@ -53,7 +54,11 @@ def _without_dropped_text(old_body: str, new_body: str) -> str:
 
 
 def _surviving_lines(old_block: str, new_block: str, old_body_lines: set[str]) -> list[str]:
-    """The lines of a block that its new version still has, as when a table has lost a row."""
+    """The lines of `old_block` that `new_block` still has, as they were or reworded.
+
+    So a row that a table has lost is left out. `old_body_lines` has every line of the old file's
+    body, so that a line that moved in from another block is not taken for a rewording.
+    """
     block_lines = old_block.split("\n")
     candidates = []
     for line in new_block.split("\n"):
@@ -65,7 +70,10 @@ def _surviving_lines(old_block: str, new_block: str, old_body_lines: set[str]) -
 
 
 def _new_versions(old_texts: list[str], new_texts: list[str]) -> dict[str, str]:
-    """The new text for each old one that was kept or reworded. A dropped text is left out."""
+    """Map each of `old_texts` to itself if `new_texts` has it, or else to its rewording there.
+
+    One with neither is left out. If too many texts changed, rewordings are not looked for.
+    """
     versions = {text: text for text in set(old_texts) & set(new_texts)}
     removed = [text for text in dict.fromkeys(old_texts) if text not in versions]
     added = [text for text in dict.fromkeys(new_texts) if text not in versions]

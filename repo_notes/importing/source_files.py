@@ -31,12 +31,16 @@ class SourceFile(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """A fingerprint of the text."""
+        """A hash of the file's text, which shows whether it has changed since an earlier import."""
         return text_digest(self.text, _DIGEST_LENGTH)
 
 
 def read_sources(repo: Repo, sources: list[Path]) -> tuple[list[SourceFile], list[str]]:
-    """The Markdown files among these files and folders, and why any others were skipped."""
+    """Read the Markdown files at or under the paths in `sources`.
+
+    Returns the files, and a sentence for the user on each that was skipped, such as one with a
+    secret. Raises if a source is missing, is a file but not Markdown, or is among the repo's notes.
+    """
     top = repo.checkout.top
     settings = claude_settings(repo.checkout, top)
     auto_memory = _real_path(auto_memory_dir(repo.checkout, settings))
@@ -82,7 +86,11 @@ def _markdown_files(source: Path, notes_root: Path, skipped: list[str]) -> Itera
 
 
 def _walk(source: Path, notes_root: Path, skipped: list[str]) -> Iterator[Path]:
-    """The subfolders of `source`, and whatever else in it has a Markdown name, in a fixed order."""
+    """Yield the folders and Markdown file names under `source`, at any depth, in a fixed order.
+
+    Symlinks are yielded but not followed. `notes_root` and folders such as `.git` are left out. A
+    sentence is added to `skipped` for each folder that cannot be read.
+    """
 
     def report(error: OSError) -> None:
         skipped.append(f"{error.filename} cannot be read: {error.strerror}.")
@@ -99,7 +107,12 @@ def _walk(source: Path, notes_root: Path, skipped: list[str]) -> Iterator[Path]:
 
 
 def _label_and_key(path: Path, source: Path, top: Path, auto_memory: Path) -> tuple[str, str]:
-    """The `label` and `key` of the file at `path`. `top` is the top of the code repo."""
+    """The name to show for the file at `path`, and a hash that identifies it at the next import.
+
+    Under `top`, the top of the checkout, the name is its relative path. Under `auto_memory`, Claude
+    Code's memory folder, it is such as `auto-memory/MEMORY.md`. Elsewhere it starts with the name
+    of `source`, the folder being imported, or of the file's folder if `source` is the file.
+    """
     if path.is_relative_to(top):
         label = path.relative_to(top).as_posix()
         return label, text_digest(label, _DIGEST_LENGTH)
@@ -115,7 +128,11 @@ def _label_and_key(path: Path, source: Path, top: Path, auto_memory: Path) -> tu
 
 
 def _read_safe_text(path: Path, label: str) -> str:
-    """The file's text. Raises `Unreadable` if its name or its text may not go into the notes."""
+    """The text of a file to import. `label` is the name that is shown and stored for it.
+
+    Raises `Unreadable` if the text or the label is not UTF-8 or holds a secret, or if the file is
+    too large for a note.
+    """
     is_utf8 = label.encode(errors="replace").decode() == label
     if not is_utf8:
         raise Unreadable(f"{label} has a name that is not UTF-8.", "Rename it.")
@@ -137,4 +154,5 @@ def _real_path(path: Path) -> Path:
 
 
 def _printable(line: str) -> str:
+    """`line` with `?` in place of each character that cannot be printed."""
     return "".join(character if character.isprintable() else "?" for character in line)

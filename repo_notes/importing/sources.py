@@ -44,6 +44,7 @@ def _holds_markdown(folder: Path) -> bool:
 
 
 def _domain_files(top: Path) -> list[Path]:
+    """The `domain_*.md` files in the checkout's `top` folder, its `.claude/` and its `memory/`."""
     paths = []
     for name in _DOMAIN_FOLDERS:
         paths += sorted((top / name).glob("domain_*.md"))

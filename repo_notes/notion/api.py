@@ -22,7 +22,10 @@ _MAX_MESSAGE_LENGTH = 300
 
 
 class Refused(NotesError):
-    """One note or page cannot be exchanged. It is named and left alone, and the others still go."""
+    """An error that keeps one note or page from being pushed or pulled.
+
+    It is reported to the user and left unchanged, and the command goes on with the others.
+    """
 
 
 class PageNotFound(NotesError):
@@ -56,7 +59,10 @@ class Notion:
         self._client = Client(options, httpx.Client(trust_env=not mock_url))
 
     def call(self, method: str, path: str, **values: Any) -> Json:
-        """Make one request. `values` are the query of a GET, and the body of any other."""
+        """Send one request to an API `path` such as `pages/<id>`, and return the JSON reply.
+
+        `values` are the query of a GET, and the body of any other. A failure raises a `NotesError`.
+        """
         import httpx
         from notion_client.errors import HTTPResponseError, RequestTimeoutError
 
@@ -75,7 +81,10 @@ class Notion:
         return reply
 
     def get_live(self, endpoint: str, identifier: str) -> Json | None:
-        """One of the "pages" or "databases"; None if it is trashed, deleted or not shared."""
+        """Fetch the JSON of a page or database by its id; None if trashed, deleted or not shared.
+
+        `endpoint` is "pages" or "databases".
+        """
         try:
             found = self.call("GET", f"{endpoint}/{identifier}")
         except PageNotFound:
@@ -91,26 +100,33 @@ class Notion:
                 yield ListedPage(block["id"], title, {}, is_database=kind == "child_database")
 
     def rows(self, data_source_id: str) -> Iterator[ListedPage]:
-        """The rows of a database, each of which is a page."""
+        """Yield each row of a database, as a page with its properties but not its text.
+
+        `data_source_id` is the id of the database's data source, not of the database itself.
+        """
         for page in self._all_results("POST", f"data_sources/{data_source_id}/query"):
             yield listed_page(page)
 
     def markdown(self, page_id: str) -> str:
-        """The whole text of a page, in Notion's dialect."""
+        """A page's whole text in Notion's Markdown. Raises `Refused` if Notion cuts it short."""
         reply = self.call("GET", f"pages/{page_id}/markdown")
         if reply.get("truncated"):
             raise Refused("Notion gave only a part of its page.", "Split the page in Notion.")
         return str(reply["markdown"])
 
     def create_page(self, parent: Json, title: str, markdown: str, columns: Json) -> ListedPage:
-        """Create a page, or a row with these `columns` if `parent` is a database."""
+        """Create a page or a database row, and return its id, title and properties.
+
+        `parent` is as the API takes it: `{"page_id": ...}`, or a `data_source_id` for a row.
+        `columns` holds a row's other properties in the API's form, and is empty for a plain page.
+        """
         body: Json = {"parent": parent, "properties": title_property(title) | columns}
         if markdown:
             body["markdown"] = markdown
         return listed_page(self.call("POST", "pages", **body))
 
     def _all_results(self, method: str, path: str) -> Iterator[Json]:
-        """Every result of a listing, which Notion gives out in batches."""
+        """Yield every result of the paginated API endpoint at `path`, one batch a request."""
         cursor: Json = {}
         while True:
             reply = self.call(method, path, page_size=_MAX_PAGE_SIZE, **cursor)
@@ -125,6 +141,7 @@ class Notion:
 
 
 def _read_token() -> str:
+    """The value of NOTION_TOKEN. Raises if it is not set or cannot be a token."""
     token = os.environ.get("NOTION_TOKEN", "").strip()
     fix = (
         "Make an integration at https://www.notion.so/profile/integrations, and export its "
@@ -138,7 +155,10 @@ def _read_token() -> str:
 
 
 def _read_mock_url() -> str:
-    """The loopback address in NOTION_BASE_URL; empty when it is not set."""
+    """The URL of a mock Notion server, from NOTION_BASE_URL; empty when that is not set.
+
+    Raises unless it is a loopback address, so that the token cannot be sent to another host.
+    """
     url = os.environ.get("NOTION_BASE_URL", "").rstrip("/")
     if url and not re.fullmatch(_LOOPBACK_URL, url):
         raise NotesError(

@@ -25,7 +25,7 @@ class ListedPage(NamedTuple):
 
 
 def listed_page(page: Json) -> ListedPage:
-    """Read a page object from one of Notion's replies."""
+    """The id, title and properties of a page object in one of Notion's replies."""
     properties = page["properties"]
     titles = [value["title"] for value in properties.values() if "title" in value]
     title = plain_text(titles[0]) if titles else ""
@@ -33,9 +33,9 @@ def listed_page(page: Json) -> ListedPage:
 
 
 def title_property(title: str) -> Json:
-    """The properties that set a page's title.
+    """The `properties` value of an API request that sets a page's title.
 
-    They name the title column by its id, which stays the same when the user renames the column.
+    It names the title column by its id, which stays the same when the user renames the column.
     """
     return {"title": {"title": rich_text(title)}}
 
@@ -59,7 +59,7 @@ def one_line(text: str) -> str:
 
 
 def parse_page_id(url_or_id: str) -> str:
-    """The id of the page that the user named, with dashes as the API writes it."""
+    """The page id in a Notion URL or bare id, with dashes as the API writes it. Raises if none."""
     without_fragment = url_or_id.strip().lower().partition("#")[0]
     address, _, query = without_fragment.replace("-", "").partition("?")
     # With one page open over another, the address names the one beneath and `p=` the one on top.

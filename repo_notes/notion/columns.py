@@ -23,6 +23,8 @@ DAY_FIELD = "day"
 
 
 class Column(NamedTuple):
+    """One column of a Notion database, and the value of a note that it shows."""
+
     name: str  # as Notion shows it
     key: str  # in the front matter, unless it is PATH_FIELD or DAY_FIELD
     type: str  # "date", "select" or "rich_text"
@@ -48,7 +50,10 @@ _COLUMNS = {
 
 
 def database_schema(folder: str) -> Json:
-    """The properties with which the database for this folder is created."""
+    """The column definitions, in the API's form, for creating the database of `folder`.
+
+    `folder` is "sessions" or "orders".
+    """
     schema: Json = {"Name": {"title": {}}}
     for column in _COLUMNS[folder]:
         settings = {}
@@ -59,7 +64,11 @@ def database_schema(folder: str) -> Json:
 
 
 def note_fields(folder: str, path: str, text: str) -> dict[str, str]:
-    """The fields that the note's row should show."""
+    """The values that the database row of the note with this `path` and `text` should show.
+
+    They are plain text by column key, such as `{"status": "open", ...}`. The result is empty unless
+    `folder` is "sessions" or "orders", the two that have a database.
+    """
     if folder not in _COLUMNS:
         return {}
     note = parse_note(path, text)
@@ -76,9 +85,10 @@ def note_fields(folder: str, path: str, text: str) -> dict[str, str]:
 
 
 def row_fields(folder: str, properties: Json) -> dict[str, str]:
-    """The fields that a row shows now.
+    """The values that a database row shows now, as plain text by column key, such as "status".
 
-    A column that was renamed, deleted or given another type is left out.
+    `properties` is the row's, as the API gives it. A column that was renamed, deleted or given
+    another type is left out. The result is empty unless `folder` is "sessions" or "orders".
     """
     fields = {}
     for column in _COLUMNS.get(folder, ()):
@@ -90,7 +100,11 @@ def row_fields(folder: str, properties: Json) -> dict[str, str]:
 
 
 def row_properties(folder: str, fields: dict[str, str]) -> Json:
-    """The properties that set these fields of a row."""
+    """The `properties` value of an API request that sets these values in a database row.
+
+    `fields` is plain text by column key, such as `{"status": "open"}`. The result is empty unless
+    `folder` is "sessions" or "orders", the two that have a database.
+    """
     properties = {}
     for column in _COLUMNS.get(folder, ()):
         if column.key in fields:
@@ -101,7 +115,12 @@ def row_properties(folder: str, fields: dict[str, str]) -> Json:
 def with_edited_fields(
     document: Document, folder: str, before: dict[str, str], now: dict[str, str]
 ) -> Document:
-    """The note, with each field that was edited in Notion set in its front matter."""
+    """The note, with each value that was edited in its Notion row set in its front matter.
+
+    `before` and `now` are the row's values by front matter key, at the last push or pull and now.
+    `folder` names the database, such as "orders". A new cadence or last run also sets `next_run`,
+    unless that was edited too. Raises `Refused` for a value that a note cannot hold.
+    """
     edited = {}
     for key, value in now.items():
         if value != before.get(key, "") and key not in (PATH_FIELD, DAY_FIELD):
@@ -117,7 +136,10 @@ def with_edited_fields(
 
 
 def _check_fields(folder: str, fields: dict[str, str]) -> None:
-    """Refuse a value that a note cannot hold, such as an option that was added in Notion."""
+    """Raise `Refused` for a value that a note cannot hold, such as an option added in Notion.
+
+    `fields` holds a row's values by column key, and `folder` names its database, such as "orders".
+    """
     for column in _COLUMNS.get(folder, ()):
         value = fields.get(column.key)
         if value and not _normalised(column, value):
@@ -126,7 +148,7 @@ def _check_fields(folder: str, fields: dict[str, str]) -> None:
 
 
 def _cell_text(column: Column, cell: Json) -> str:
-    """The plain text of one property."""
+    """The plain text of `cell`, which is the API's JSON for a row's value; empty if it is unset."""
     value = cell[column.type]
     if not value:
         return ""
@@ -137,7 +159,7 @@ def _cell_text(column: Column, cell: Json) -> str:
 
 
 def _cell(column: Column, text: str) -> Json:
-    """The property that holds `text`. An empty text clears it."""
+    """The JSON that sets a row's value in this column to `text`. An empty text clears it."""
     if column.type == "rich_text":
         return {"rich_text": rich_text(text)}
     if not text:

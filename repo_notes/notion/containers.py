@@ -23,16 +23,17 @@ TOP_FOLDER = ""  # where memory is; its container is the home itself
 
 
 class ContainedPage(NamedTuple):
-    """A page, and the folder whose container holds it."""
+    """A Notion page, and the folder of notes that it is listed under, such as `pages/plans`."""
 
     folder: str
     listed: ListedPage
 
 
 def folder_of(path: str) -> str:
-    """The folder whose container a note goes in.
+    """The folder that decides which Notion database or parent page the note at `path` goes in.
 
-    That is `sessions`, `orders`, `pages/<category>` or TOP_FOLDER, however deep the note lies.
+    That is `sessions`, `orders` or `pages/<category>`, however deep the note lies. For a note in no
+    folder, such as `memory.md`, it is the empty string.
     """
     folders = path.lower().split("/")[:-1]
     if not folders:
@@ -44,7 +45,10 @@ def folder_of(path: str) -> str:
 
 
 def find_or_create_home(notion: Notion, parent_id: str, repo: Repo) -> str:
-    """The id of the repo's own page under the page that the user named."""
+    """The id of the repo's home: the page "<repo> notes", which holds all its notes in Notion.
+
+    It is looked for under the page `parent_id`, and created there if it is missing.
+    """
     if not notion.get_live("pages", parent_id):
         cause = f"{page_url(parent_id)} is not shared with your integration, or is in the trash."
         raise NotesError(cause, HOW_TO_SHARE)
@@ -60,7 +64,11 @@ def find_or_create_home(notion: Notion, parent_id: str, repo: Repo) -> str:
 
 
 class Containers:
-    """The containers under a repo's home. `pages` holds every page in them, by its id."""
+    """Finds and creates the Notion databases and pages that each hold the notes of one folder.
+
+    Making one lists them from Notion, and `pages` then holds every page in them, by its id. It
+    raises if the repo's own page, under which they all stand, is trashed or not shared.
+    """
 
     def __init__(self, notion: Notion, state: NotionState, setup: Setup) -> None:
         if not notion.get_live("pages", setup.home_id):
@@ -75,7 +83,10 @@ class Containers:
         self.pages = {page.listed.id: page for page in self._all_pages()}
 
     def parent_for(self, folder: str) -> Json:
-        """The API's `parent` for a page of this folder. Creates the container if there is none."""
+        """The API's `parent` value for a new page whose note is in `folder`, such as `sessions`.
+
+        If the folder has no database or parent page in Notion yet, this creates one.
+        """
         if folder not in self._parents:
             if folder in DATABASE_TITLES:
                 self._create_database(folder)
@@ -84,6 +95,7 @@ class Containers:
         return self._parents[folder]
 
     def _create_database(self, folder: str) -> None:
+        """Create and record the Notion database for `folder`, which is "sessions" or "orders"."""
         database = self._notion.call(
             "POST",
             "databases",
@@ -94,12 +106,17 @@ class Containers:
         self._register(folder, database["id"], _parent_of_rows(database))
 
     def _create_category_page(self, folder: str) -> None:
+        """Create and record the parent page for the notes of a `folder` such as `pages/plans`."""
         category = folder.partition("/")[2]
         page = self._notion.create_page(self._parents[TOP_FOLDER], category.capitalize(), "", {})
         self._register(folder, page.id, {"page_id": page.id})
 
     def _all_pages(self) -> Iterator[ContainedPage]:
-        """The pages in the recorded containers, and then those elsewhere under the home."""
+        """Yield each of the repo's Notion pages that is or may become a note, with its folder.
+
+        First come those in the databases and parent pages whose ids are recorded, and then those
+        elsewhere under the repo's own page.
+        """
         recorded = {container_id: folder for folder, container_id in self._setup.containers.items()}
         for container_id, folder in recorded.items():
             yield from self._pages_in(folder, container_id)
@@ -110,10 +127,12 @@ class Containers:
                 yield from self._pages_of_unrecorded(child, is_paired=child.id in paired_ids)
 
     def _pages_of_unrecorded(self, child: ListedPage, is_paired: bool) -> Iterator[ContainedPage]:
-        """The pages in a child of the home, or the child itself if it is a note's page.
+        """Yield the notes' pages in or at `child`, which stands directly under the repo's page.
 
-        A container is known here by its title: the push that made it may have died before it
-        recorded the id.
+        `child` is not recorded as holding a folder's pages. It is itself a note's page if a record
+        ties it to a note (`is_paired`), or if it has a `repo-notes:` label line. Otherwise its
+        title tells which folder it is for: the push that made it may have died before it recorded
+        the id.
         """
         if child.is_database:
             for folder, title in DATABASE_TITLES.items():
@@ -125,7 +144,11 @@ class Containers:
             yield from self._pages_in(_category_folder(child.title), child.id)
 
     def _pages_in(self, folder: str, container_id: str) -> Iterator[ContainedPage]:
-        """The pages in one container. The first that is found for a folder gets its new pages."""
+        """Yield the pages in the database or parent page `container_id`, which is for `folder`.
+
+        If the folder has no container yet, this one is recorded as the place for its new pages. One
+        that is trashed or not shared yields nothing.
+        """
         is_database = folder in DATABASE_TITLES
         container = self._notion.get_live("databases" if is_database else "pages", container_id)
         if not container:
@@ -144,7 +167,10 @@ class Containers:
                 yield ContainedPage(folder, listed)
 
     def _register(self, folder: str, container_id: str, parent: Json) -> None:
-        """Use this container for the folder's new pages, now and in later runs."""
+        """Record the database or page `container_id` as the place for the folder's new pages.
+
+        This holds for later runs too. `parent` is the API's `parent` value for a page in it.
+        """
         self._parents[folder] = parent
         containers = {**self._setup.containers, folder: container_id}
         self._setup = self._setup._replace(containers=containers)
@@ -152,15 +178,20 @@ class Containers:
 
 
 def _category_folder(category: str) -> str:
+    """The notes' folder for a category: `My Plans` gives `pages/my-plans`, and "" `pages/pages`."""
     return f"pages/{slug(category) or 'pages'}"
 
 
 def _parent_of_rows(database: Json) -> Json:
+    """The API's `parent` value for a new row, given the database's JSON from Notion."""
     return {"type": "data_source_id", "data_source_id": database["data_sources"][0]["id"]}
 
 
 def _label_of(notion: Notion, listed: ListedPage) -> str:
-    """The name in a page's label; empty if it has none or cannot be read."""
+    """Fetch a page, and return the name in its `repo-notes: <name>` line.
+
+    Empty if it has no such line, cannot be read or is a database.
+    """
     if listed.is_database:
         return ""
     try:

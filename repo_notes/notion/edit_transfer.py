@@ -19,10 +19,10 @@ _MAX_CANDIDATES = 20  # how many old pieces a new one is compared with
 
 
 class Step(NamedTuple):
-    """One piece of the edited target.
+    """How to produce one piece (one block) of the note or page to which edits are being copied.
 
-    With only `old_index`, that piece of the target stays as it is. With only `new`, a piece is
-    inserted. With both, `new` is a rewrite of the old piece.
+    `old_index` is an index into its pieces before the edits. With only that, the old piece stays as
+    it is. With only `new`, a piece is inserted. With both, `new` is a rewrite of the old piece.
     """
 
     old_index: int | None
@@ -30,10 +30,10 @@ class Step(NamedTuple):
 
 
 def match_pieces(edited_side: Sequence[str], target: Sequence[str]) -> dict[int, int]:
-    """For each index on the edited side, the index of the same piece in the target.
+    """Pair the blocks of a note and its page: map each index of `edited_side` to one of `target`.
 
-    Both arguments are loose fingerprints. Where they differ, pieces are matched by position, and
-    any that are left over have no match.
+    Each argument has one hash for each block, from `loose_fingerprints`. Equal hashes are paired.
+    Where they differ, blocks are paired by position, and any that are left over are left out.
     """
     matches: dict[int, int] = {}
     opcodes = SequenceMatcher(None, edited_side, target).get_opcodes()
@@ -45,10 +45,11 @@ def match_pieces(edited_side: Sequence[str], target: Sequence[str]) -> dict[int,
 def transfer_edits(
     before: Sequence[str], after: Sequence[Piece], matches: dict[int, int], target: Sequence[Piece]
 ) -> Iterator[Step]:
-    """The steps that make the same edits to `target` as were made on the other side.
+    """Repeat a note's edits on its page, or the reverse: yield a step for each resulting block.
 
-    `before` holds the other side's fingerprints before its edits, and `after` its pieces now.
-    `matches` maps indexes of `before` to those of `target`. A piece with no step is deleted.
+    `target` has the blocks of the side to change. For the edited side, `before` has the
+    `fingerprint` of each block before the edits, and `after` its blocks now. `matches` maps indexes
+    of `before` to those of `target`. A block of `target` that no step names is deleted.
     """
     steps: list[Step] = []
     removed: dict[str, int] = {}  # by fingerprint, the target's index of each piece that went
@@ -69,7 +70,11 @@ def transfer_edits(
 def _replacing_steps(
     old_indexes: list[int], new_pieces: Sequence[Piece], target: Sequence[Piece]
 ) -> Iterator[Step]:
-    """A step for each piece of a changed stretch, with the old piece that it rewrites, if any."""
+    """Yield a step for each of `new_pieces`, which replace the blocks of `target` at `old_indexes`.
+
+    Each step names the old block that its new one rewrites. With as many old as new, they pair up
+    in order. Otherwise they pair by similar text, and a new one with no match is an insertion.
+    """
     if len(old_indexes) == len(new_pieces):
         for old_index, new in zip(old_indexes, new_pieces):
             yield Step(old_index, new)
@@ -89,7 +94,11 @@ def _replacing_steps(
 def _with_unmatched(
     steps: Iterable[Step], unmatched: Iterable[int], target: Sequence[Piece]
 ) -> Iterator[Step]:
-    """`steps`, and further steps that keep in place the pieces that only the target has."""
+    """Yield `steps`, and among them a step that keeps each block that only `target` has.
+
+    `unmatched` has the indexes of those blocks in `target`, in order. A callout's tags are such
+    blocks, since a page has them and its note does not.
+    """
     waiting = deque(unmatched)
     last_index = -1
     for step in steps:
@@ -104,7 +113,10 @@ def _with_unmatched(
 
 
 def _goes_before(step: Step, index: int, last_index: int, target: Sequence[Piece]) -> bool:
-    """Whether the target's piece at `index` comes before `step`, when `last_index` came last."""
+    """Whether `target[index]`, a block that the edited side lacks, is written before `step`.
+
+    `last_index` is the index in `target` of the last old block written so far, or -1 for none.
+    """
     if step.old_index is not None:
         return index < step.old_index
 
@@ -117,7 +129,11 @@ def _goes_before(step: Step, index: int, last_index: int, target: Sequence[Piece
 
 
 def _with_moves(steps: Iterable[Step], removed: dict[str, int]) -> Iterator[Step]:
-    """`steps`, but a new piece that was removed elsewhere has moved, and keeps its formatting."""
+    """Yield `steps`, but where one writes a block that was only moved, reuse the old block.
+
+    That keeps its formatting. `removed` maps the `fingerprint` of each block that was deleted or
+    replaced to its index among the old blocks. An entry is taken out of it once used.
+    """
     for step in steps:
         if step.new and fingerprint(step.new) in removed:
             yield Step(removed.pop(fingerprint(step.new)), None)

@@ -30,7 +30,7 @@ _STYLING = re.compile(
 
 
 def to_notion(text: str) -> str:
-    """CommonMark text in Notion's dialect, on one line.
+    """Convert the CommonMark text of one block to Notion's Markdown, on one line.
 
     Whatever Notion cannot hold, such as HTML or a link to a note, becomes plain text.
     """
@@ -39,7 +39,7 @@ def to_notion(text: str) -> str:
 
 
 def from_notion(text: str) -> str:
-    """Text in Notion's dialect as CommonMark, with no more backslashes than it needs."""
+    """Convert one block's text from Notion's Markdown to CommonMark, dropping needless escapes."""
     bare = _unescape(text, _ESCAPED_IN_NOTION)
     if to_notion(bare) == text:
         return bare
@@ -60,7 +60,11 @@ def escape_block_marker(text: str) -> str:
 
 
 def _unstyled(match: re.Match[str]) -> str:
-    """What replaces one match of `_STYLING`."""
+    """The plain Markdown that replaces one bit of Notion's markup, as matched by `_STYLING`.
+
+    A tag with a web URL becomes a link, a mention or a link to itself becomes text, and a colour is
+    dropped. An escape or a code span stays as it is.
+    """
     if match["literal"]:
         return match["literal"]
     if match["tag"]:
@@ -77,7 +81,7 @@ def _render_all(tokens: list[dict[str, Any]]) -> str:
 
 
 def _render(token: dict[str, Any]) -> str:
-    """One of mistune's inline tokens, in Notion's dialect."""
+    """One inline token from the parser mistune, with its children, as Notion's Markdown."""
     kind = token["type"]
     raw = token.get("raw", "")
     inner = _render_all(token.get("children", []))
@@ -105,7 +109,10 @@ def _code_span(code: str) -> str:
 
 
 def _link(label: str, url: str, prefix: str = "") -> str:
-    """A link in Notion's dialect, or its Markdown as plain text if Notion would reject the URL."""
+    """A link in Notion's Markdown, or escaped as plain text if Notion would reject the URL.
+
+    `label` is in Notion's Markdown already. `prefix` is "!" for an image.
+    """
     if not re.match("https?://|mailto:", url) or len(url) > _MAX_URL_LENGTH:
         return f"{prefix}\\[{label}\\]({_escape(url)})"
     if label == url:
@@ -114,10 +121,14 @@ def _link(label: str, url: str, prefix: str = "") -> str:
 
 
 def _escape(text: str) -> str:
+    """`text` with a backslash before each character that is special in Notion's Markdown."""
     return re.sub(_ESCAPED_IN_NOTION, r"\\\g<0>", text)
 
 
 def _unescape(text: str, characters: str) -> str:
-    """Drop the backslash before each character of this regex class, except within code spans."""
+    """`text` without the backslash before any of `characters`, except within code spans.
+
+    `characters` is a regex class, such as `[<>]`.
+    """
     pattern = rf"\\(?P<character>{characters})|{_ESCAPE_OR_CODE}"
     return re.sub(pattern, lambda match: match["character"] or match["literal"], text)

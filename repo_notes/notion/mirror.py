@@ -30,7 +30,7 @@ Progress = Callable[[list[str]], Iterable[str]]
 
 
 class NotionPage(NamedTuple):
-    """A page with its text."""
+    """A page in Notion, with its title, its column values and its text in Notion's Markdown."""
 
     id: str
     title: str
@@ -38,20 +38,21 @@ class NotionPage(NamedTuple):
     markdown: str
 
     def pieces(self) -> list[Piece]:
-        """The pieces that a note can have too: the title, and the blocks other than LAYOUT."""
+        """The page's title and then its blocks, without lines no note has, like callout tags."""
         return without_layout(page_pieces(self.title, self.markdown))
 
     def is_empty(self) -> bool:
-        """Whether it has neither a title nor any text, as a row that was just added."""
+        """Whether the page has neither a title nor any text, like a row that was just added."""
         return not self.title and len(self.pieces()) == 1
 
     def is_edited_since(self, pair: PagePair) -> bool:
+        """Whether the title, text or columns changed since a push or pull recorded `pair`."""
         return fingerprints(self.pieces()) != pair.fingerprints or self.fields != pair.fields
 
 
 @contextmanager
 def locked_state(repo: Repo) -> Iterator[NotionState]:
-    """The repo's state, under a lock that keeps out any other push or pull.
+    """Lock out any other push or pull of this repo, and yield its Notion records to the `with`.
 
     Two pushes at once would each make the same page. Saves do not wait for this lock.
     """
@@ -79,9 +80,10 @@ class Mirror:
 
     @contextmanager
     def skip_if_refused(self, name: str) -> Iterator[None]:
-        """Turn a failure of one note or page into an entry in `skipped`, so that the others go on.
+        """Catch `Refused` or `Unreadable` in the `with`, and add the problem to `self.skipped`.
 
-        `name` is shown to the user: a note's path, or the URL of a page that has no note yet.
+        So one failing note or page does not stop the others. `name` is shown to the user: a note's
+        path, or the URL of a page that has no note yet.
         """
         try:
             yield
@@ -92,7 +94,10 @@ class Mirror:
             self.skipped.append(problem)
 
     def fetch_page(self, pair: PagePair) -> NotionPage | None:
-        """The pair's page, wherever it has been moved to; None if it is trashed or not shared."""
+        """Fetch the page that `pair` records for a note, wherever in Notion it has been moved to.
+
+        Returns None if it is trashed or not shared.
+        """
         if pair.page_id in self.containers.pages:
             listed = self.containers.pages[pair.page_id].listed
         elif moved_away := self.notion.get_live("pages", pair.page_id):
@@ -102,9 +107,9 @@ class Mirror:
         return self._read(folder_of(pair.path), listed)
 
     def fetch_unpaired_pages(self) -> dict[str, NotionPage]:
-        """The pages that have no record, by the path of the note that each is or would become.
+        """Fetch the pages that no record ties to a note, by the path of the note each should have.
 
-        They were added in Notion, or their record was lost.
+        They were added in Notion, or their record was lost. Empty pages are left out.
         """
         paired_ids = {pair.page_id for pair in self.pairs.values()}
         unpaired: dict[str, NotionPage] = {}
@@ -119,7 +124,11 @@ class Mirror:
         return unpaired
 
     def record_pair(self, path: str, text: str, page: NotionPage, pieces: list[Piece]) -> None:
-        """Record that the note with this `text` agrees with the page when that has these pieces."""
+        """Record that the note at `path` and its `page` now agree, so that later edits show.
+
+        `text` is the note's side of the record. The page's side is its column values and `pieces`,
+        which is its title and blocks. The record is held in `self.state`, and not yet committed.
+        """
         pair = PagePair(
             page_id=page.id,
             home_id=self.setup.home_id,
@@ -132,11 +141,18 @@ class Mirror:
         self.state.record_pair(pair)
 
     def _read(self, folder: str, listed: ListedPage) -> NotionPage:
+        """Fetch the text of the page `listed`, and return the page with its column values.
+
+        `folder`, such as "orders", says which columns to read.
+        """
         fields = row_fields(folder, listed.properties)
         return NotionPage(listed.id, listed.title, fields, self.notion.markdown(listed.id))
 
     def _unclaimed_path(self, path: str, unpaired: dict[str, NotionPage]) -> str:
-        """`path`, or a numbered form of it if another page has that one."""
+        """The note path for a page with no record: `path`, or `a-2.md` if another page has `a.md`.
+
+        `unpaired` has the other such pages so far, by the path that each was given.
+        """
         path = self.notes.spelling(path)
         if path not in self.pairs and path not in unpaired:
             return path
@@ -149,7 +165,11 @@ class Mirror:
 
 
 def _wanted_path(folder: str, page: NotionPage) -> str:
-    """The path that a page's Note column or label gives, if it fits; else one from its title."""
+    """The note path for a page that has no record and is listed under `folder`, such as `orders`.
+
+    That is the path in its Note column or its `repo-notes:` label line, if it is valid and of the
+    folder's kind; an empty `folder` takes any kind. Otherwise it is made from the folder and title.
+    """
     default = _default_path(folder, page)
     claimed = page.fields.get(PATH_FIELD) or read_label(page.markdown)
     if not is_mirrored(claimed):
@@ -159,6 +179,10 @@ def _wanted_path(folder: str, page: NotionPage) -> str:
 
 
 def _default_path(folder: str, page: NotionPage) -> str:
+    """A note path in `folder` made from the page's title, such as `orders/rotate-keys.md`.
+
+    A session log's name starts with its date. An empty `folder` gives `memory.md`.
+    """
     if folder == TOP_FOLDER:
         return "memory.md"
     name = slug(page.title) or "untitled"

@@ -13,7 +13,11 @@ from repo_notes.notion.pieces import NUMBERED, QUOTE, Piece
 
 
 def edited_body(pieces: list[Piece], steps: Iterable[Step]) -> str:
-    """The body that the steps make of a note with these pieces."""
+    """A note's new body, after the edits that were made in Notion.
+
+    `pieces` has the note's blocks before the edits. Each step gives one block of the new body, by
+    keeping or rewriting one of `pieces` or by inserting one.
+    """
     parts: list[str] = []
     latest: list[Piece] = []  # the last piece written at each depth, outermost first
     previous_index = None  # where the last piece stood in `pieces`, if it kept its kind
@@ -36,7 +40,12 @@ def edited_body(pieces: list[Piece], steps: Iterable[Step]) -> str:
 
 
 def _placed(old: Piece | None, new: Piece | None, latest: list[Piece]) -> Piece:
-    """The piece of one step, with the `source` that it needs to follow the pieces in `latest`."""
+    """A block with its `source` set to the Markdown to write next in the note, rightly indented.
+
+    The block is `new` in the style of `old`, which it rewrites. `old` is None for an insertion, and
+    `new` for an unchanged block. `latest` has the last block written at each depth, outermost
+    first.
+    """
     piece = new or old
     assert piece
     nested_indent = _indent_under(_parents(piece, latest))
@@ -52,13 +61,15 @@ def _placed(old: Piece | None, new: Piece | None, latest: list[Piece]) -> Piece:
 
 
 def _parents(piece: Piece, latest: list[Piece]) -> list[Piece]:
+    """The blocks that `piece` is nested in, out of `latest`, the last one written at each depth."""
     return [other for other in latest if other.depth < piece.depth]
 
 
 def _indent_under(parents: list[Piece]) -> str:
     """The indentation that nests a block in the innermost list item among `parents`.
 
-    Markdown nests only under list items, so the contents of a toggle or callout are not indented.
+    `parents` has the blocks around it, outermost first. The result is empty if none is a list item:
+    Markdown nests only under those, so the contents of a toggle or callout are not indented.
     """
     for parent in reversed(parents):
         item = ITEM_START.match(parent.source)
@@ -72,7 +83,7 @@ def _width(indent: str) -> int:
 
 
 def _opening_gap(pieces: list[Piece]) -> str:
-    """The blank lines that the body started with."""
+    """The blank lines at the start of a note's body, given the blocks that it was split into."""
     for piece in pieces:
         if piece.source:
             return piece.gap
@@ -80,7 +91,11 @@ def _opening_gap(pieces: list[Piece]) -> str:
 
 
 def _nearby(old_index: int | None, previous_index: int | None) -> list[int]:
-    """The indexes of the old pieces whose gap a piece might copy, nearest first."""
+    """The indexes of a note's old blocks whose spacing the next block might copy, nearest first.
+
+    `old_index` is where that block stood among the old ones, and `previous_index` where the block
+    before it stood. Either is None if there is no such place. An index may be out of range.
+    """
     indexes = []
     if old_index is not None:
         indexes.append(old_index)
@@ -90,7 +105,11 @@ def _nearby(old_index: int | None, previous_index: int | None) -> list[int]:
 
 
 def _new_gap(previous: Piece, piece: Piece, pieces: list[Piece], nearby: list[int]) -> str:
-    """The blank lines between two pieces that were not neighbours before."""
+    """The blank lines to put between the blocks `previous` and `piece`, which are new neighbours.
+
+    Two quoted lines get none. Two list items copy the spacing before the first similar item at the
+    `nearby` indexes of `pieces`, the note's old blocks, or else get none. All others get one.
+    """
     if previous.kind == QUOTE and piece.kind == QUOTE:
         return ""
     if not (previous.is_item and piece.is_item):

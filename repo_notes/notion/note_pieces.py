@@ -37,20 +37,25 @@ _MAX_DEPTH = 12  # a list that is nested deeper goes as text
 
 
 class _PieceAtLine(NamedTuple):
+    """One block of a note, and the line on which it starts."""
+
     start: int  # the line of the body on which the piece starts
     piece: Piece
 
 
 class _LinesOfPiece(NamedTuple):
+    """The lines of one paragraph, table, rule or quote, and the index at which they start."""
+
     start: int
     kind: str
     lines: list[str]
 
 
 def note_pieces(path: str, text: str) -> list[Piece]:
-    """The pieces of a note, of which the first is always its title.
+    """Split a note's whole `text` into the blocks that Notion would show, with its title first.
 
-    If the body does not open with a title, that piece has an empty `source`.
+    If the body does not open with a `# Title`, the title comes from the front matter or `path`, and
+    that piece has an empty `source`.
     """
     pieces = body_pieces(parse_document(text).body)
     if pieces and pieces[0].kind == TITLE:
@@ -60,7 +65,10 @@ def note_pieces(path: str, text: str) -> list[Piece]:
 
 
 def body_pieces(body: str) -> list[Piece]:
-    """The pieces of a Markdown text, each with its source and the blank lines before it."""
+    """Split Markdown that has no front matter into the blocks that Notion would make of it.
+
+    Each keeps its own lines in `source`, and the blank lines before it in `gap`.
+    """
     lines = split_lines(body)
     found = list(_find_pieces(lines, offset=0, depth=0))
     next_starts = [later.start for later in found[1:]] + [len(lines)]
@@ -85,7 +93,11 @@ def split_cells(row: str) -> list[str]:
 
 
 def _find_pieces(lines: list[str], offset: int, depth: int) -> Iterator[_PieceAtLine]:
-    """The pieces in `lines`, which are a body, or the inside of a list item at line `offset`."""
+    """Yield the Notion blocks in `lines`, each with the line of the body on which it starts.
+
+    `lines` is a note's body, or the outdented inside of a list item. `offset` is the body's line
+    number for `lines[0]`, and `depth` is how many list items the lines are nested in.
+    """
     blocks = parse_outline(join_lines(lines)).blocks
     for index, block in enumerate(blocks):
         start = offset + block.start
@@ -105,7 +117,10 @@ def _find_pieces(lines: list[str], offset: int, depth: int) -> Iterator[_PieceAt
 
 
 def _item_pieces(lines: list[str], start: int, depth: int) -> list[_PieceAtLine]:
-    """A piece for a list item's own text, and then the pieces that are nested in it."""
+    """The Notion blocks of the list item with these `lines`: its own text, then what it nests.
+
+    `start` is the body's line number for `lines[0]`, and `depth` is how many items it is nested in.
+    """
     item = ITEM_START.match(lines[0])
     if not item:
         return _text_pieces(lines, start, depth)
@@ -124,7 +139,10 @@ def _item_pieces(lines: list[str], start: int, depth: int) -> list[_PieceAtLine]
 
 
 def _item_kind_and_text(marker: str, after_marker: str) -> tuple[str, str]:
-    """The kind of a list item, and the rest of its first line without any checkbox."""
+    """The kind of a list item, and the rest of its first line without any checkbox.
+
+    The marker `*` followed by `[x] Done` gives `(CHECKED_BOX, "Done")`.
+    """
     if marker[0].isdigit():
         return NUMBERED, after_marker
     box = re.match(r"\[(?P<mark>[ xX])\](?: +|$)", after_marker)
@@ -144,7 +162,10 @@ def _outdent(line: str, width: int) -> str:
 
 
 def _code_text(lines: list[str]) -> str:
-    """The `text` of the piece for a fenced or an indented code block."""
+    """The language of a fenced or indented code block on one line, and then its bare code.
+
+    `lines` is the whole block, with any fences. The first line is empty if it names no language.
+    """
     opening = re.match(r"(?P<indent> {0,3})(?P<fence>`{3,}|~{3,})\s*(?P<name>[\w+#.-]*)", lines[0])
     if opening:
         language = opening["name"]
@@ -161,7 +182,10 @@ def _code_text(lines: list[str]) -> str:
 
 
 def _text_pieces(lines: list[str], offset: int, depth: int) -> list[_PieceAtLine]:
-    """The pieces of a block that is no heading, code or list item."""
+    """The Notion blocks for `lines` of a note that hold paragraphs, tables, rules or quotes.
+
+    `offset` is the body's line number for `lines[0]`, and `depth` how many list items they are in.
+    """
     found = []
     for group in _group_lines(lines):
         if group.kind == TABLE:
@@ -173,7 +197,10 @@ def _text_pieces(lines: list[str], offset: int, depth: int) -> list[_PieceAtLine
 
 
 def _group_lines(lines: list[str]) -> list[_LinesOfPiece]:
-    """Sort lines into paragraphs, tables, rules and quotes. Each quoted line stands alone."""
+    """Group consecutive lines into paragraphs, tables, horizontal rules and quotes, in order.
+
+    Each quoted line is a group of its own. A group's `start` is an index into `lines`.
+    """
     groups: list[_LinesOfPiece] = []
     open_kind = None  # the kind of the last group, until a blank line ends it
     next_lines = [*lines[1:], ""]
@@ -193,7 +220,11 @@ def _group_lines(lines: list[str]) -> list[_LinesOfPiece]:
 
 
 def _table_text(lines: list[str]) -> str:
-    """The `text` of the piece for a Markdown table. Short rows are padded with empty cells."""
+    """The `lines` of a Markdown table as one line for each row, with tabs between the cells.
+
+    The cells are in Notion's Markdown. The `---` line is dropped, and short rows are padded with
+    empty cells.
+    """
     without_rule = lines[:1] + lines[2:]
     rows = [split_cells(line) for line in without_rule if line.strip()]
     width = max(len(row) for row in rows)

@@ -24,10 +24,10 @@ from repo_notes.notion.pieces import (
 
 
 def note_source(new: Piece, indent: str, old: Piece | None, sibling: Piece | None) -> str:
-    """The Markdown lines for `new`, indented by `indent`.
+    """The Markdown to write in a note for `new`, a block from Notion, indented by `indent`.
 
-    The style is copied from `old`, the piece that it rewrites, and from `sibling`, the piece
-    before it at the same depth.
+    Style, such as the list marker and line wrapping, is copied from `old`, the note's block that it
+    rewrites, and from `sibling`, the block before it at the same depth. Either may be None.
     """
     if new.kind == CODE:
         return _code_source(new, indent, old)
@@ -50,7 +50,7 @@ def margin_of(source: str) -> str:
 
 
 def reindent(source: str, indent: str) -> str:
-    """`source` with `indent` in place of the margin of its first line, on every line."""
+    """Shift all lines of `source`, so that the indentation of the first becomes `indent`."""
     margin = margin_of(source)
     flush_left = join_lines(line.removeprefix(margin) for line in split_lines(source))
     return _indent(flush_left, indent)
@@ -61,11 +61,15 @@ def _indent(source: str, indent: str) -> str:
 
 
 def _meaning(source: str) -> list[str]:
-    """A value that is equal for two texts of which Notion would make the same blocks."""
+    """A hash for each block that Notion would make of this Markdown.
+
+    Two texts give equal lists if they differ only in style, such as line wrapping.
+    """
     return fingerprints(body_pieces(source.lstrip()))
 
 
 def _inline_text(piece: Piece) -> str:
+    """The text of a block from Notion as a note's Markdown, with no marker such as `-` or `##`."""
     if piece.kind == TITLE:
         return piece.text
     text = from_notion(piece.text)
@@ -75,10 +79,11 @@ def _inline_text(piece: Piece) -> str:
 
 
 def _code_source(new: Piece, indent: str, old: Piece | None) -> str:
-    """The lines of a code block.
+    """The Markdown to write in a note for `new`, a code block from Notion, indented by `indent`.
 
-    Notion renames languages, as `sh` to `shell`. So when it is the code that changed, the block
-    keeps its old fence, or stays an indented block.
+    `old` is the note's block that it rewrites, if any. Notion renames languages, as `sh` to
+    `shell`. So when it is the code that changed, the block keeps its old fence and indentation, or
+    stays an indented block.
     """
     if old and old.kind == CODE and old.depth == new.depth and old.code != new.code:
         opening = re.match(r"(?P<indent>[ \t]*)(?P<fence>`{3,}|~{3,}).*\n", old.source)
@@ -92,6 +97,7 @@ def _code_source(new: Piece, indent: str, old: Piece | None) -> str:
 
 
 def _table_source(rows: list[list[str]]) -> str:
+    """A Markdown table of these cells, which are in Notion's Markdown. Row 0 is the header."""
     lines = []
     for row in rows:
         cells = [from_notion(cell).replace("|", "\\|") for cell in row]
@@ -106,7 +112,11 @@ def _table_line(cells: list[str]) -> str:
 
 
 def _marker(new: Piece, old: Piece | None, sibling: Piece | None) -> str:
-    """What the first line of `new` starts with, such as `##`, `* [x]` or `3)`."""
+    """What the block `new` starts with in a note, such as `##`, `* [x]` or `3)`.
+
+    It follows the style of `old`, the block that it rewrites, or else of `sibling`, the block
+    before it at the same depth. A paragraph gives an empty string.
+    """
     if new.kind == TITLE:
         return "#"
     if new.is_item:
@@ -122,10 +132,10 @@ def _marker(new: Piece, old: Piece | None, sibling: Piece | None) -> str:
 
 
 def _item_marker(kind: str, model: Piece | None, increment: int) -> str | None:
-    """The marker for a list item of this kind, in the style of `model`.
+    """The marker for a list item of this `kind`, in the style of the note's item `model`.
 
-    A numbered item gets the model's number plus `increment`. Returns None if the model is not
-    an item, or if only one of the two is numbered.
+    So `- [x]` becomes `* [x]` if the model starts with `*`. A numbered item gets the model's number
+    plus `increment`. Returns None if the model is not an item, or only one of the two is numbered.
     """
     if model is None or not model.is_item:
         return None
@@ -143,7 +153,10 @@ def _item_marker(kind: str, model: Piece | None, increment: int) -> str | None:
 
 
 def _with_old_formatting(old: str, new: str, *, is_table: bool) -> str:
-    """`new`, with each unchanged word written and wrapped as in `old`; in a table, each row."""
+    """The Markdown `new`, with each unchanged word written and wrapped as it was in `old`.
+
+    The two are versions of one block. A table is compared row by row instead of word by word.
+    """
     pattern = r".*\n" if is_table else r"\s*\S+"  # a word comes with the space before it
     old_tokens = re.findall(pattern, old)
     tokens = re.findall(pattern, new)
@@ -164,7 +177,10 @@ def _with_old_formatting(old: str, new: str, *, is_table: bool) -> str:
 
 
 def _comparison_key(token: str, is_table: bool) -> str:
-    """A word or table row without what Notion does not keep: padding, escapes and `_` for `*`."""
+    """A key for comparing a word, or a table's row, before and after it has been through Notion.
+
+    It ignores what Notion does not keep: padding, backslashes, and whether `_` or `*` was used.
+    """
     if is_table:
         cells = split_cells(token)
         if TABLE_RULE.fullmatch(token.rstrip()):

@@ -27,12 +27,17 @@ _MAX_REPLACEMENTS = 100  # in one request
 
 
 class PageReplacement(NamedTuple):
+    """One search-and-replace in the text of a Notion page."""
+
     old: str
     new: str
 
 
 def notion_source(piece: Piece) -> str:
-    """The lines of a piece in Notion's dialect. The title has none: it is a page's property."""
+    """The lines of one block in Notion's Markdown, indented with a tab for each level of nesting.
+
+    Empty for the title, which is a property of the page and not part of its text.
+    """
     if piece.kind == TITLE:
         return ""
     if piece.kind == CODE:
@@ -48,6 +53,7 @@ def notion_source(piece: Piece) -> str:
 
 
 def _table_tags(rows: list[list[str]]) -> str:
+    """These rows of cells as the `<table>` markup that Notion takes. Row 0 is the header."""
     lines = ['<table header-row="true">']
     for row in rows:
         lines.append("\t<tr>")
@@ -58,9 +64,11 @@ def _table_tags(rows: list[list[str]]) -> str:
 
 
 def edited_page(page: list[Piece], note_before: list[Piece], note_after: list[Piece]) -> str:
-    """The page's text with the note's edits made to it.
+    """A page's new text in Notion's Markdown, after repeating the edits made to its note.
 
-    `page` includes LAYOUT pieces. Callouts, colours and files that the edits do not touch stay.
+    `note_before` has the note's blocks at the last push or pull, and `note_after` its blocks now.
+    `page` has all of the page's, including those that no note has, such as a callout's tags.
+    Callouts, colours and files that the edits do not touch stay.
     """
     # A note has no layout, so match without it, and then turn the matches into indexes of `page`.
     page_indexes = [index for index, piece in enumerate(page) if piece.kind != LAYOUT]
@@ -79,10 +87,11 @@ def edited_page(page: list[Piece], note_before: list[Piece], note_after: list[Pi
 
 
 def _apply_steps(page: list[Piece], steps: Iterable[Step], depths_in_note: dict[int, int]) -> str:
-    """The text that the steps make of the page.
+    """A page's new text, where each step keeps or rewrites a block of `page` or inserts one.
 
-    Within a callout, a piece is deeper on the page than in the note. A new piece gets the same
-    extra depth as the piece before it, unless it is a heading.
+    `depths_in_note` maps an index of `page` to how deeply the note nests that block. Within a
+    callout, a block is deeper on the page than in the note. A new block gets the same extra depth
+    as the block before it, unless it is a heading.
     """
     parts = []
     extra_depth = 0
@@ -131,7 +140,11 @@ def _hunks(old_lines: list[str], new_lines: list[str], context: int) -> list[Pag
 
 
 def _replace(original: str, hunks: list[PageReplacement]) -> str | None:
-    """The text after these replacements; None unless each has exactly one place to go."""
+    """`original` with these search-and-replace pairs applied in order.
+
+    Returns None if any search text is empty or does not occur exactly once, both in `original` and
+    in the text as it is by then.
+    """
     text = original
     for old, new in hunks:
         if not (old and _occurs_once(old, original) and _occurs_once(old, text)):

@@ -24,7 +24,10 @@ _LONE_TAG = re.compile(r"</?(?!mention-)[\w-]+(?: [^<>]*)?/?>|<(?:page|database)
 
 
 def page_pieces(title: str, markdown: str) -> list[Piece]:
-    """The pieces of a page, LAYOUT included. The first is always its title."""
+    """Split a Notion page into its blocks, of which the first is always its title.
+
+    Lines that no note has, such as a callout's tags, are included and have the kind LAYOUT.
+    """
     pieces = [Piece(TITLE, 0, title)]
     lines = iter(split_lines(markdown))
     for line in lines:
@@ -41,7 +44,7 @@ def page_pieces(title: str, markdown: str) -> list[Piece]:
 
 
 def _take_through(lines: Iterator[str], closing: str) -> Iterator[str]:
-    """Consume lines up to and including `closing`, which is added if the page ends without it."""
+    """Yield lines up to and including the line `closing`, which is added if they end without it."""
     for line in lines:
         yield line
         if line.strip() == closing:
@@ -50,6 +53,7 @@ def _take_through(lines: Iterator[str], closing: str) -> Iterator[str]:
 
 
 def _code_piece(lines: list[str], language: str, depth: int) -> Piece:
+    """The block for a page's code. `lines` includes both fences, and `depth` counts their tabs."""
     code = lines[1:-1]
     is_indented_like_fence = all(line.startswith("\t" * depth) for line in code if line)
     if is_indented_like_fence:
@@ -58,6 +62,7 @@ def _code_piece(lines: list[str], language: str, depth: int) -> Piece:
 
 
 def _table_piece(lines: list[str], depth: int) -> Piece:
+    """The block for a page's `lines` from `<table>` to `</table>`, indented by `depth` tabs."""
     source = join_lines(lines)
     rows = []
     for row in source.split("</tr>"):
@@ -68,6 +73,10 @@ def _table_piece(lines: list[str], depth: int) -> Piece:
 
 
 def _one_line_piece(line: str, depth: int) -> Piece:
+    """The block for one line of a page, such as a heading or list item, indented by `depth` tabs.
+
+    A blank line, a tag by itself and the `repo-notes:` label line get the kind LAYOUT.
+    """
     stripped = line.strip()
     if marker := _BLOCK_MARKER.match(stripped):
         kind = NUMBERED if marker["number"] else marker["marker"]

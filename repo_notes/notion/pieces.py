@@ -31,8 +31,9 @@ _DIGEST_LENGTH = 12
 class Piece(NamedTuple):
     """One Notion block, or the part of a note that becomes one.
 
-    `text` is in Notion's dialect on both sides, with no marker. For code, its first line is the
-    language. For a table, it has a line for each row, with tabs between the cells.
+    `kind` is one of the constants above, or a heading's hashes. `text` is in Notion's Markdown even
+    for a note, and has no marker such as `-` or `##`. For code, its first line is the language. For
+    a table, it has a line for each row, with tabs between the cells.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class Piece(NamedTuple):
 
     @property
     def is_item(self) -> bool:
+        """Whether the block is a list item: a bullet, a checkbox or a numbered one."""
         return self.kind in ITEMS
 
     @property
@@ -62,18 +64,22 @@ class Piece(NamedTuple):
 
 
 def table_text(rows: Sequence[Sequence[str]]) -> str:
-    """The `text` of a TABLE piece with these cells."""
+    """A table's cells in the form that `Piece.text` has: a line a row, with tabs between cells."""
     return "\n".join("\t".join(row) for row in rows)
 
 
 def fenced(text: str) -> str:
-    """The `text` of a CODE piece between fences that are longer than any within it."""
+    """A fenced code block made of `text`, whose first line is the language and the rest the code.
+
+    The fences are longer than any run of backticks within it.
+    """
     longest_run = max(re.findall("`{3,}", text), key=len, default="")
     fence = f"{longest_run}`" if longest_run else "```"
     return f"{fence}{text}\n{fence}\n"
 
 
 def without_layout(pieces: Sequence[Piece]) -> list[Piece]:
+    """The blocks that a note can have too, so not those only for Notion, like a callout's tags."""
     return [piece for piece in pieces if piece.kind != LAYOUT]
 
 
@@ -83,12 +89,12 @@ def digest(text: str) -> str:
 
 
 def fingerprint(piece: Piece) -> str:
-    """A digest that changes with any edit to the piece."""
+    """A short hash of a block's kind, depth and text, which changes when any of them is edited."""
     return digest(f"{piece.kind} {piece.depth} {piece.text}")
 
 
 def loose_fingerprint(piece: Piece) -> str:
-    """A digest that stays the same when Notion reformats the piece.
+    """A short hash of a block that stays the same when Notion reformats it.
 
     It ignores depth, spacing, backslashes, emphasis and the language of code.
     """

@@ -26,6 +26,8 @@ from repo_notes.store.locate import Repo
 
 
 class PulledNote(NamedTuple):
+    """A note that a pull created or changed."""
+
     path: str
     is_new: bool
     clashed: bool  # both sides changed the same text, and both versions were kept
@@ -39,7 +41,11 @@ class PullResult(NamedTuple):
 
 
 def pull(repo: Repo, progress: Progress) -> PullResult:
-    """Merge the edits made in Notion into the repo's notes, and make a note of each new page."""
+    """Merge the edits made in Notion into the repo's notes, and make a note of each new page.
+
+    It is all one commit. `progress` is given the paths of the notes to check and must yield each,
+    so that it can show a progress bar.
+    """
     notion = Notion()
     with locked_state(repo) as state:
         if state.setup is None:
@@ -56,9 +62,11 @@ def pull(repo: Repo, progress: Progress) -> PullResult:
 
 
 def _fetch_changes(mirror: Mirror, progress: Progress) -> tuple[dict[str, NotionPage], list[str]]:
-    """The new and edited pages by their note's path, and the notes whose page is gone.
+    """Fetch the repo's pages from Notion, and return those that changed and those that are gone.
 
-    Every page is read, since Notion's edit times are rounded to the minute.
+    The first result has the new and edited pages, by their note's path. The second lists the paths
+    of the notes whose page is trashed or not shared. Every page is read, since Notion's edit times
+    are rounded to the minute.
     """
     pages = mirror.fetch_unpaired_pages()
     trashed = []
@@ -78,9 +86,10 @@ def _fetch_changes(mirror: Mirror, progress: Progress) -> tuple[dict[str, Notion
 def _save_pages(
     mirror: Mirror, pages: dict[str, NotionPage]
 ) -> tuple[list[PulledNote], SaveResult]:
-    """Merge each page into its note, and commit.
+    """Merge each page into its note and commit; return the notes that changed, and the save.
 
-    The records go in the same commit, so `undo` steps a note and its record back together.
+    `pages` is by the note's path. A page that is refused goes into `mirror.skipped`. The records go
+    in the same commit, so `undo` steps a note and its record back together.
     """
     with saving(mirror.repo) as save:
         pulled = []
@@ -95,7 +104,11 @@ def _save_pages(
 
 
 def _merge_page(mirror: Mirror, notes: Edits, path: str, page: NotionPage) -> PulledNote | None:
-    """Merge one page into its note and record the pair. Returns None if the note is unchanged."""
+    """Merge a page into the note at `path`, or create that note, and record the page as pulled.
+
+    The new text goes into `notes`, uncommitted. Returns what happened to the note, or None if it is
+    unchanged. Raises `Refused` if the result could not be saved.
+    """
     if problem := notes.held.get(path):
         raise Refused(problem.cause, problem.fix, path)
     pair = mirror.pairs.get(path)
@@ -116,9 +129,10 @@ def _merge_page(mirror: Mirror, notes: Edits, path: str, page: NotionPage) -> Pu
 
 
 def _check_note(path: str, text: str, previous: str | None) -> None:
-    """Refuse a text that a save would refuse.
+    """Raise `Refused` if a save would refuse `text` for the note at `path`, as with a secret.
 
-    The refusal does not hold the path, which for a new note may contain the very secret at fault.
+    `previous` is the note's text before the pull, or None for a new note. The error does not hold
+    the path, which for a new note may contain the very secret at fault.
     """
     problems = safety_problems(path, text, shown_as="the note")
     problems += kind_problems(path, text, previous, shown_as="the note")
@@ -127,9 +141,10 @@ def _check_note(path: str, text: str, previous: str | None) -> None:
 
 
 def _assumed_pair(path: str, text: str | None, page: NotionPage) -> PagePair:
-    """A pair for a page that has no record, as if the page had once agreed with the note's `text`.
+    """A stand-in for the record that a page lacks, as if it had once agreed with the note's `text`.
 
-    Whatever differs between the two then counts as an edit made in Notion.
+    Whatever differs between the two then counts as an edit made in Notion. `text` is None if there
+    is no note at `path`, and all of the page then counts as new.
     """
     pair = PagePair(
         page.id, home_id="", path=path, fields={}, fingerprints=[], loose_fingerprints=[], text=""
@@ -157,7 +172,10 @@ def _assumed_pair(path: str, text: str | None, page: NotionPage) -> PagePair:
 
 
 def _with_page_edits(pair: PagePair, page: NotionPage) -> str:
-    """The note's recorded text, with the edits that have been made to the page since."""
+    """The note's text as of the last push or pull, with the edits made to its `page` since then.
+
+    `pair` is the record of both at that time. Later edits to the note itself are not included.
+    """
     document = parse_document(pair.text)
     page_now = page.pieces()
     if fingerprints(page_now) != pair.fingerprints:

@@ -32,6 +32,8 @@ AskToPublish = Callable[[str], Optional[bool]]
 
 
 class PushedNote(NamedTuple):
+    """A note whose Notion page a push created, updated, trashed or found again."""
+
     path: str
     outcome: str  # "new", "updated", "trashed", or "found" for a page that had no record
 
@@ -45,9 +47,13 @@ class PushResult(NamedTuple):
 def push(
     repo: Repo, parent_id: str, send_memory: bool | None, ask: AskToPublish, progress: Progress
 ) -> PushResult:
-    """Bring Notion up to date with the repo's notes.
+    """Create, update and trash pages in Notion to match the repo's notes.
 
-    An empty `parent_id`, and a `send_memory` of None, each keep the choice of the last push.
+    `parent_id` is the page to publish under, and `send_memory` says whether `memory.md` goes too.
+    An empty `parent_id` and a None each keep the choice of the last push. Before the first push
+    under a page, `ask` gets its URL, and raises if the user declines; what it returns replaces
+    `send_memory`. `progress` is given the notes' paths and must yield each, so that it can show a
+    progress bar.
     """
     notion = Notion()
     with locked_state(repo) as state:
@@ -74,20 +80,31 @@ def push(
 
 
 def _has_home_under(notion: Notion, setup: Setup | None, parent_id: str) -> bool:
-    """Whether the repo was pushed under this page before, and its own page is still there."""
+    """Whether the last push was under the page `parent_id`, and the repo's page there still exists.
+
+    `setup` is what that push recorded, or None if there was none.
+    """
     if setup is None or setup.parent_id != parent_id:
         return False
     return bool(notion.get_live("pages", setup.home_id))
 
 
 def _new_setup(notion: Notion, repo: Repo, parent_id: str, earlier: Setup | None) -> Setup:
-    """The setup for a mirror under this page. An earlier choice about memory still holds."""
+    """Find or create the repo's page under `parent_id`, and return the settings for pushing there.
+
+    Memory is sent too, unless the `earlier` settings say that it is not.
+    """
     sends_memory = earlier.sends_memory if earlier else True
     home_id = find_or_create_home(notion, parent_id, repo)
     return Setup(parent_id, sends_memory, home_id, containers={})
 
 
 def _push_all(mirror: Mirror, progress: Progress) -> list[PushedNote]:
+    """Push each new or changed note, trash the pages of removed ones, and return what was done.
+
+    A note that is refused goes into `mirror.skipped`. Records are committed in batches on the way,
+    and the caller must commit the rest.
+    """
     if not mirror.pairs:  # a first push creates both databases, even if one stays empty
         for folder in DATABASE_TITLES:
             mirror.containers.parent_for(folder)
@@ -109,7 +126,10 @@ def _push_all(mirror: Mirror, progress: Progress) -> list[PushedNote]:
 
 
 def _paths_to_push(mirror: Mirror) -> set[str]:
-    """The notes that belong in Notion. Those that cannot be listed go into `mirror.skipped`."""
+    """The paths of all notes that belong in Notion, whether or not they have changed.
+
+    A problem in listing one, such as a symlink, is added to `mirror.skipped`.
+    """
     listing = list_notes(mirror.repo.folder)
     for problem in listing.skipped:
         if problem.path.lower().startswith(_MIRRORED_PREFIXES):
@@ -120,9 +140,11 @@ def _paths_to_push(mirror: Mirror) -> set[str]:
 def _push_note(
     mirror: Mirror, path: str, without_note: list[PagePair], unpaired_page: NotionPage | None
 ) -> str | None:
-    """Send one note, and return the outcome; None if there was nothing to send.
+    """Send the note at `path`. Returns "new", "updated", "found", or None if nothing needs sending.
 
-    If the note has moved, its pair is taken out of `without_note`, so its page and comments stay.
+    `unpaired_page` is a page for this note that has no record, if any; using it gives "found".
+    `without_note` has the records of the pages whose note is gone. If this note was moved from one
+    of those paths, that record is taken out of the list, so its page and comments stay.
     """
     text = mirror.notes.read(path)
     if text is None:
@@ -144,7 +166,10 @@ def _push_note(
 
 
 def _is_unchanged(pair: PagePair, path: str, text: str) -> bool:
-    """Whether the note is still as recorded, in all that Notion shows of it."""
+    """Whether the note's path, columns and blocks are as the last push or pull recorded in `pair`.
+
+    A change to its `text` that Notion would not show, such as line wrapping, does not count.
+    """
     if pair.path != path:
         return False
     fields = note_fields(folder_of(path), path, text)
@@ -156,9 +181,10 @@ def _is_unchanged(pair: PagePair, path: str, text: str) -> bool:
 
 
 def _pop_moved(pairs: list[PagePair], path: str, text: str) -> PagePair | None:
-    """Remove and return the pair that this note had under another path, if any.
+    """Find the record that the note now at `path` had before a move, and take it out of `pairs`.
 
-    That is one of the same kind, with the same file name or the same body.
+    `pairs` has the records of the pages whose note is gone. One matches if its note was of the same
+    kind, with the same file name or the same body as `text`. Returns it, or None if none matches.
     """
     body = parse_document(text).body
     for pair in pairs:
@@ -170,7 +196,11 @@ def _pop_moved(pairs: list[PagePair], path: str, text: str) -> PagePair | None:
 
 
 def _trash_pages(mirror: Mirror, without_note: list[PagePair]) -> list[PushedNote]:
-    """Trash the page of each note that is gone or now stays local, unless somebody edited it."""
+    """Trash the pages of notes that are gone or no longer sent, and return those notes.
+
+    `without_note` has the records of those pages. A page that was edited in Notion stays, and is
+    reported in `mirror.skipped`.
+    """
     trashed = []
     for pair in without_note:
         with mirror.skip_if_refused(pair.path):
@@ -185,6 +215,7 @@ def _trash_pages(mirror: Mirror, without_note: list[PagePair]) -> list[PushedNot
 
 
 def _refuse_if_edited(mirror: Mirror, pair: PagePair, page: NotionPage) -> None:
+    """Raise `Refused` if a page that is to be trashed was edited since `pair` recorded it."""
     if not page.is_edited_since(pair):
         return
     if mirror.covers(pair.path):
@@ -195,7 +226,10 @@ def _refuse_if_edited(mirror: Mirror, pair: PagePair, page: NotionPage) -> None:
 
 
 def _commit_records(repo: Repo, state: NotionState) -> None:
-    """Commit the unsaved records. The commit holds no note, so `undo` passes over it."""
+    """Commit the records that `state` holds in memory, if there are any.
+
+    The commit holds no note, so `undo` passes over it.
+    """
     if state.unsaved:
         with saving(repo) as save:
             state.write(save.notes)

@@ -18,7 +18,7 @@ from repo_notes.notion.state import PagePair
 
 
 def create_page(mirror: Mirror, path: str, text: str) -> None:
-    """Send a note as a new page."""
+    """Create a Notion page for the note with this `path` and `text`, and record that they agree."""
     folder = folder_of(path)
     pieces = note_pieces(path, text)
     title = pieces[0].text
@@ -36,9 +36,10 @@ def create_page(mirror: Mirror, path: str, text: str) -> None:
 def update_page(
     mirror: Mirror, path: str, text: str, page: NotionPage, pair: PagePair | None
 ) -> None:
-    """Bring a page up to date with its note. Refuses to overwrite an edit made in Notion.
+    """Update `page` to match the note with this `path` and `text`, and record that they agree.
 
-    With no `pair`, the page is one that an earlier push made and did not get to record.
+    `pair` is the record of their last push or pull. It is None for a page that an earlier push made
+    and did not get to record. Raises `Refused` rather than overwrite an edit made in Notion.
     """
     folder = folder_of(path)
     changed_fields = _fields_to_send(note_fields(folder, path, text), page, pair)
@@ -62,7 +63,12 @@ def update_page(
 def _fields_to_send(
     wanted: dict[str, str], page: NotionPage, pair: PagePair | None
 ) -> dict[str, str]:
-    """The `wanted` fields that the page does not show. Refuses if one was edited in Notion."""
+    """Those of the note's column values, `wanted`, that differ from what its `page` shows.
+
+    Both are by column key, such as "status". Raises `Refused` if such a column was edited in
+    Notion: it differs from `pair`, the record of the last push or pull, or is not empty if there is
+    none.
+    """
     recorded = pair.fields if pair else {}
     changed = {}
     for key, shown in page.fields.items():
@@ -75,7 +81,11 @@ def _fields_to_send(
 
 
 def _text_to_send(note: list[Piece], page: NotionPage, pair: PagePair | None) -> tuple[str, str]:
-    """The title and the text that the page should have. Refuses if they were edited in Notion."""
+    """The title and the text that `page` should get to match `note`, a list of the note's blocks.
+
+    `pair` is the record of their last push or pull. If there is none, or the page was edited since,
+    this raises `Refused`, unless the page says the same as the note already.
+    """
     shown = page.pieces()
     if pair and fingerprints(shown) == pair.fingerprints:
         with_layout = page_pieces(page.title, page.markdown)
@@ -109,7 +119,11 @@ def _send_markdown(notion: Notion, page: NotionPage, markdown: str) -> None:
 
 
 def _record(mirror: Mirror, path: str, text: str, sent: NotionPage, before: list[Piece]) -> None:
-    """Read the page back and record the pair. `before` holds its pieces before this push."""
+    """Fetch the page that was just written, and record that it agrees with the note's `text`.
+
+    `sent` is the page as this push wrote it. `before` has its blocks before the push, and is empty
+    for a new page.
+    """
     read_back = sent._replace(markdown=mirror.notion.markdown(sent.id))
     pieces = _pieces_to_record(before, sent.pieces(), read_back.pieces())
     mirror.record_pair(path, text, sent, pieces)
@@ -118,10 +132,12 @@ def _record(mirror: Mirror, path: str, text: str, sent: NotionPage, before: list
 def _pieces_to_record(
     before: list[Piece], sent: list[Piece], read_back: list[Piece]
 ) -> list[Piece]:
-    """The pieces that were sent, with those that this push wrote as Notion reformatted them.
+    """The blocks to remember for a page after a push: `sent`, as Notion has reformatted them.
 
-    Notion reformats only what was just written. Any other difference is an edit that somebody made
-    meanwhile. It stays out of the record, so that the next pull finds it.
+    `before` has the page's blocks before the push, and `read_back` those fetched after it. Notion
+    reformats only what was just written, so only those blocks are taken from `read_back`. Any other
+    difference is an edit that somebody made meanwhile. It stays out of the record, so that the next
+    pull finds it.
     """
     untouched = set(fingerprints(before))
     sent_fingerprints = fingerprints(sent)

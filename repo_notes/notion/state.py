@@ -35,7 +35,10 @@ class Setup(NamedTuple):
 
 
 class PagePair(NamedTuple):
-    """A note and its page, as they were when they last agreed."""
+    """The record of a note and its Notion page as of their last push or pull.
+
+    Comparing either side with it shows whether that side has been edited since.
+    """
 
     page_id: str
     home_id: str
@@ -66,7 +69,11 @@ _NUMBER_KEY = "number"
 
 
 class NotionState:
-    """The setup and the pairs of one repo. Changes wait in `unsaved` until `write`."""
+    """What is remembered of one repo in Notion: where it is, and which page each note has.
+
+    It is read from the records in the notes folder of `edits`. Changes are held in `unsaved` until
+    `write` is called.
+    """
 
     def __init__(self, edits: Edits) -> None:
         self.setup: Setup | None = None
@@ -86,30 +93,37 @@ class NotionState:
                     self._load_pair(record)
 
     def pairs(self, home_id: str) -> dict[str, PagePair]:
-        """The pairs whose page is under this home, by the path of the note."""
+        """The record of each note's page, by the note's path.
+
+        Only pages that were recorded under `home_id`, the repo's own page in Notion, are included.
+        """
         return {pair.path: pair for pair in self._pairs.values() if pair.home_id == home_id}
 
     def record_setup(self, setup: Setup) -> None:
+        """Replace the repo's Notion settings, if they differ. The change waits for `write`."""
         if setup != self.setup:
             self.setup = setup
             self._store(_SETUP_RECORD, _to_header(setup, _SETUP_ATTRIBUTES), "")
 
     def record_pair(self, pair: PagePair) -> None:
+        """Add or replace the record of a note's page, if it differs. It is saved by `write`."""
         if pair != self._pairs.get(pair.page_id):
             self._store(digest(pair.page_id), _to_header(pair, _PAIR_ATTRIBUTES), pair.text)
             self._pairs[pair.page_id] = pair
 
     def forget_pair(self, pair: PagePair) -> None:
+        """Delete the record of a note's page, but not the page. The change waits for `write`."""
         self._pairs.pop(pair.page_id, None)
         self._remove(digest(pair.page_id))
 
     def write(self, edits: Edits) -> None:
-        """Add the unsaved records to `edits`, for the caller to commit."""
+        """Move the record changes that are held in memory to `edits`, for the caller to commit."""
         for path, content in self.unsaved.items():
             edits.write(path, content)
         self.unsaved = {}
 
     def _load_setup(self, record: Record) -> None:
+        """Set `self.setup` from a stored record, or to None if an id in it is not valid."""
         values = _from_header(record.header, _SETUP_ATTRIBUTES)
         if self.setup and not self.setup.sends_memory:
             values["sends_memory"] = False  # where two machines disagree, memory stays local
@@ -118,6 +132,7 @@ class NotionState:
         self.setup = setup if all(map(_is_id, ids)) else None
 
     def _load_pair(self, record: Record) -> None:
+        """Take in the stored record of one note's page, unless its path or page id is not valid."""
         pair = PagePair(**_from_header(record.header, _PAIR_ATTRIBUTES), text=record.text)
         if is_mirrored(pair.path) and _is_id(pair.page_id):
             # It goes to the end, so that of two pages for one note, `pairs` gives the later.
@@ -125,7 +140,11 @@ class NotionState:
             self._pairs[pair.page_id] = pair
 
     def _store(self, key: str, header: dict[str, Any], text: str) -> None:
-        """Replace the records that have this key with a new one."""
+        """Add a new record to `unsaved`, in place of any with this `key`.
+
+        `key` is "setup" or the hash of a page's id. `header` becomes the record's line of JSON, and
+        `text` follows it. Raises `Refused` if the record is too large or holds a secret.
+        """
         self._last_number += 1
         content = record_content({_NUMBER_KEY: self._last_number, **header}, text)
         # Refused now, an unsafe record cannot hold up the commit of all the others.
@@ -137,14 +156,16 @@ class NotionState:
         self.unsaved[path] = content
 
     def _remove(self, key: str) -> None:
+        """Mark each record file with this `key` for deletion at the next `write`."""
         for path in self._files.pop(key, []):
             self.unsaved[path] = None
 
 
 def is_mirrored(path: str) -> bool:
-    """Whether `path` is a safe path of a note whose kind goes to Notion.
+    """Whether `path` is a safe path for a session log, an order, a page or memory.
 
-    It is also the check on a path that comes from Notion or from a teammate's record.
+    Those are the kinds of note that go to Notion. This is also the check on a path that comes from
+    Notion or from a teammate's record.
     """
     try:
         clean_path(path)
@@ -155,9 +176,9 @@ def is_mirrored(path: str) -> bool:
 
 
 def _numbered_records(edits: Edits) -> list[tuple[int, Record]]:
-    """Each record after its number, oldest first.
+    """The notes folder's Notion records as (sequence number, record), oldest first.
 
-    A damaged record is passed over, and its page is found again by its label.
+    A damaged record is skipped. Its page is found again by the note's path, which the page shows.
     """
     numbered = []
     for record in read_records(edits, _RECORDS_FOLDER):
@@ -169,19 +190,27 @@ def _numbered_records(edits: Edits) -> list[tuple[int, Record]]:
 
 
 def _order_of_writing(numbered: tuple[int, Record]) -> tuple[int, str, str]:
-    """The sort key of a record. It breaks ties, as two machines can use the same number."""
+    """The key that sorts (sequence number, record) pairs oldest first.
+
+    Two machines can use the same number, so ties are broken by the record's key and path.
+    """
     number, record = numbered
     return number, record.key, record.path
 
 
 def _to_header(value: Setup | PagePair, attributes: Mapping[str, str]) -> dict[str, Any]:
+    """The JSON to store for `value`. `attributes` maps each JSON key to an attribute's name."""
     return {key: getattr(value, attribute) for key, attribute in attributes.items()}
 
 
 def _from_header(header: Mapping[str, Any], attributes: Mapping[str, str]) -> dict[str, Any]:
-    """The values in a record's JSON, by attribute. Raises KeyError for a key that is unknown."""
+    """The values in a record's JSON `header` by attribute name, without its sequence number.
+
+    `attributes` maps each JSON key to that name. Raises KeyError for a key that it lacks.
+    """
     return {attributes[key]: value for key, value in header.items() if key != _NUMBER_KEY}
 
 
 def _is_id(text: str) -> bool:
+    """Whether `text` has the form of a Notion id: a UUID, with or without dashes."""
     return bool(re.fullmatch("[0-9a-f-]{32,36}", text))

@@ -29,7 +29,9 @@ _MAX_FOLDERS_NAMED = 50
 def sync(repo: Repo, url: str, may_publish: MayPublish) -> Iterator[SyncStep]:
     """Sync the repo's whole root with `url`, or with the remembered remote if that is empty.
 
-    Each step is yielded as it ends, so that a failed push does not hide what came before it.
+    Each step is yielded as it ends, so that a failed push does not hide what came before it. Before
+    folders are pushed for the first time, `may_publish` is called with their names and the remote's
+    URL. If it returns False, this raises and pushes nothing.
     """
     refuse_unfinished_merge(repo.root)
     remote = Remote(repo.root, url)
@@ -64,7 +66,10 @@ def clone(url: str, root: Path) -> None:
 
 
 def _save_all_hand_edits(repo: Repo) -> Iterator[SaveResult]:
-    """Commit the hand edits in every repo's notes folder, since a sync exchanges them all."""
+    """Commit the hand edits in every repo's notes folder, since a sync exchanges them all.
+
+    Yields the result of one save for `repo`, and one for each other folder that has edits.
+    """
     yield save_hand_edits(repo)
     edited_folders = {path.partition("/")[0] for path in uncommitted(repo.root)}
     for name in sorted(edited_folders - {repo.name}):
@@ -81,7 +86,12 @@ def _save_all_hand_edits(repo: Repo) -> Iterator[SaveResult]:
 def _merge_and_push(
     repo: Repo, remote: Remote, tip: Tip, may_publish: MayPublish
 ) -> Iterator[SyncStep]:
-    """Merge the remote's `tip` and push the result. Start over if another machine pushed first."""
+    """Merge the remote's fetched `tip` into the root and push the result, yielding each step.
+
+    If another machine pushed first, this fetches and starts over, a few times at most. It raises
+    and pushes nothing if an unpushed commit holds a secret, or if `may_publish` returns False for
+    the folders that would be pushed for the first time.
+    """
     agreed: set[str] = set()
     for attempt in range(1, _PUSH_ATTEMPTS + 1):
         if tip.commit:
@@ -108,7 +118,10 @@ def _merge_and_push(
 
 
 def _receive_and_refresh_rules(repo: Repo, commit: str) -> Iterator[SyncStep]:
-    """Bring in the remote's commit, and any rule that it adds to an installed rules block."""
+    """Merge the fetched `commit` into the root, then update the checkout's rules block.
+
+    Yields the result of each. The second happens only if the block is installed and files changed.
+    """
     received = receive(repo.root, commit)
     yield received
     if received.paths and repo.config.for_checkout("rules", repo.checkout.home):
@@ -117,7 +130,10 @@ def _receive_and_refresh_rules(repo: Repo, commit: str) -> Iterator[SyncStep]:
 
 
 def _require_consent(folders: list[str], url: str, may_publish: MayPublish) -> None:
-    """Raise unless the user agrees to publish these folders to `url` for the first time."""
+    """Raise unless the user agrees to publish these folders to `url` for the first time.
+
+    `may_publish` asks the user. It is not called if `folders` is empty.
+    """
     if folders and not may_publish(folders, url):
         names = first_few(folders, _MAX_FOLDERS_NAMED)
         raise NotesError(

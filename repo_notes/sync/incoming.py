@@ -30,7 +30,11 @@ from repo_notes.sync.steps import Received
 
 
 def receive(root: Path, theirs: str) -> Received:
-    """Merge the fetched commit `theirs` into the root, or fast-forward to it."""
+    """Merge the fetched commit `theirs` into the root, or fast-forward to it.
+
+    Updates the files on disk too. The result lists the changed files, renamed folders and remarks
+    for the user, all of which are empty if the root had the commit already.
+    """
     ours = root_head(root)
     base = _merge_base(root, ours, theirs)
     if base == theirs:
@@ -42,6 +46,10 @@ def receive(root: Path, theirs: str) -> Received:
 
 
 def _receive_under_lock(root: Path, theirs: str, moves: dict[str, str]) -> Received:
+    """Merge the fetched commit `theirs` and update the files. The caller holds the root's lock.
+
+    `moves` maps the name of each local notes folder that must be renamed to its new name.
+    """
     # Read again, since a save may have landed before the lock was taken.
     ours = root_head(root)
     base = _merge_base(root, ours, theirs)
@@ -67,19 +75,29 @@ def _receive_under_lock(root: Path, theirs: str, moves: dict[str, str]) -> Recei
 
 
 def _merge_base(root: Path, ours: str | None, theirs: str) -> str | None:
-    """The latest commit that both sides have. None for two roots that were started apart."""
+    """The latest commit in the history of both the local commit `ours` and the remote's `theirs`.
+
+    None if the root has no commit yet (`ours` is None), or if the two roots were started apart.
+    """
     if not ours:
         return None
     return as_text(root_git(root, "merge-base", ours, theirs, ok=(0, 1))) or None
 
 
 def _merge_message(moves: Mapping[str, str]) -> str:
+    """The message of a sync's merge commit, with a trailer for each folder that it renames.
+
+    `moves` maps old folder names to new ones. A trailer gives the old name.
+    """
     trailers = "".join(f"\n{MOVED_TRAILER}: {old_name}" for old_name in moves)
     return f"Merge notes from the remote\n{trailers}".strip()
 
 
 def _file_changes(root: Path, old: RootTree, new: RootTree) -> dict[str, Change]:
-    """What to do to each file on disk to get from the `old` tree to the `new` one."""
+    """What to do to each file on disk to get from the `old` tree to the `new` one.
+
+    Each path from the top of the root maps to its bytes on disk now and its bytes in `new`.
+    """
     paths = []
     for path in _changed_paths(old, new):
         if _goes_on_disk(old, path) or _goes_on_disk(new, path):
@@ -92,7 +110,10 @@ def _file_changes(root: Path, old: RootTree, new: RootTree) -> dict[str, Change]
 
 
 def _skipped_paths(old: RootTree, new: RootTree) -> list[str]:
-    """The entries that the `new` tree adds or changes, but that are not put on disk."""
+    """The paths that the `new` tree adds or changes, but that a sync does not write to disk.
+
+    These are symlinks, submodules and names that are not UTF-8.
+    """
     changed = _changed_paths(old, new)
     return [path for path in changed if path in new and not _goes_on_disk(new, path)]
 
@@ -103,12 +124,16 @@ def _changed_paths(old: RootTree, new: RootTree) -> list[str]:
 
 
 def _goes_on_disk(tree: RootTree, path: str) -> bool:
-    """Whether `path` is a regular file with a UTF-8 name. Anything else stays only in git."""
+    """Whether `tree` has a regular file at `path`, with a name that is UTF-8.
+
+    A sync writes only these to disk. Anything else, such as a symlink, stays only in git.
+    """
     is_utf8 = path.encode(errors="replace").decode() == path
     return is_utf8 and path in tree and tree[path].is_file
 
 
 def _read_from_disk(root: Path, path: str) -> bytes | None:
+    """The bytes of the file at `path` in the root; None if there is none. Raises on a symlink."""
     refuse_symlinks(root, path)
     return (root / path).read_bytes() if os.path.isfile(root / path) else None
 
@@ -116,7 +141,11 @@ def _read_from_disk(root: Path, path: str) -> bytes | None:
 def _refuse_to_overwrite(
     root: Path, old_tree: RootTree, changes: Mapping[str, Change], moves: Mapping[str, str]
 ) -> None:
-    """Raise if text that git lacks would be overwritten, or left behind by a folder that moves."""
+    """Raise if a merge would overwrite uncommitted text, or leave it behind in a renamed folder.
+
+    `old_tree` holds the files of the root's last commit, and `changes` what the merge would write,
+    by path. `moves` maps the name of each notes folder that it renames to the new name.
+    """
     edited = set(uncommitted(root))
     at_risk = []
     for path in edited:
@@ -138,10 +167,11 @@ def _refuse_to_overwrite(
 
 @contextmanager
 def _config_following(root: Path, moves: Mapping[str, str]) -> Iterator[None]:
-    """Point the config at the folders' new names, once the body of the `with` has moved them.
+    """Wrap the renaming of notes folders, and point the config at their new names afterwards.
 
-    Meanwhile their checkouts have no entry. If the process is killed, `repo.json` then finds the
-    notes, whereas an old entry could lead to another repo's.
+    `moves` maps old folder names to new ones. During the `with`, the config has no entry for their
+    checkouts. If the process is killed, `repo.json` then finds the notes, whereas an old entry
+    could lead to another repo's. A `NotesError` puts the old entries back.
     """
     old_folders = {}
     for checkout, folder in read_config().repos().items():

@@ -29,7 +29,11 @@ def without_password(url: str) -> str:
 
 
 def mask_password(text: str, url: str) -> str:
-    """`text` with `***` wherever it repeats the password in `url`, or a piece of it."""
+    """`text` with `***` wherever it repeats the password in `url`.
+
+    Each part of the password between `/` or `@` signs is masked by itself, since git may cut it
+    there. A part of under four characters is not masked.
+    """
     login = _LOGIN.search(url)
     if not login:
         return text

@@ -11,10 +11,12 @@ from repo_notes.sync.objects import RootTree, read_entries, read_tree
 
 
 def folder_moves(root: Path, base: str | None, ours: str | None, theirs: str) -> dict[str, str]:
-    """The new name of each repo folder that was started here since `base` and must be renamed.
+    """The local notes folders that must be renamed to merge with the remote, as old name to new.
 
-    A folder is renamed when the remote has its repo under another name, or another repo under its
-    name. The remote's names never change, since other machines may use them.
+    `ours` is the local commit, `theirs` the remote's and `base` their merge base; None means there
+    is no such commit. Only a folder created here since `base` is renamed: when the remote has its
+    repo under another name, or another repo under its name. The remote's names never change, since
+    other machines may use them.
     """
     our_tree = read_tree(root, ours)
     started_here = _repo_folders(our_tree) - _repo_folders(read_tree(root, base))
@@ -51,20 +53,27 @@ def _repo_folders(tree: RootTree) -> set[str]:
 
 
 def _folded_top_names(root: Path, paths: Iterable[str]) -> set[str]:
-    """The names in use at the top of the root, by these paths or on disk."""
+    """The names at the top of the root: those on disk, and the first part of each of `paths`.
+
+    Each is passed through `fold`, so that names can be compared whatever their case or spacing.
+    """
     names = {path.partition("/")[0] for path in paths}
     names.update(entry.name for entry in root.iterdir())
     return {fold(name) for name in names}
 
 
 def _read_identity(root: Path, tree: RootTree, folder: str) -> Identity:
+    """The parsed `repo.json` of the notes folder called `folder`, as the git `tree` has it."""
     path = f"{folder}/{IDENTITY_FILE}"
     [content] = read_entries(root, [tree[path]])
     return decode_identity(path, content)
 
 
 def decode_identity(path: str, content: bytes | None) -> Identity:
-    """Parse the bytes of a `repo.json`. `path` names it in an error."""
+    """Parse the bytes of a `repo.json`, where None stands for a missing file.
+
+    `path` is only used to name the file in an error.
+    """
     text = None if content is None else content.decode(errors="replace")
     return parse_identity(text, Path(path))
 
@@ -72,7 +81,12 @@ def decode_identity(path: str, content: bytes | None) -> Identity:
 def _folder_of_same_repo(
     name: str, identity: Identity, remote_repos: Mapping[str, Identity]
 ) -> str | None:
-    """The remote's folder for the repo that is in `name` here. One of the same name comes first."""
+    """The name of the remote's notes folder for the same code repo as the local folder `name`.
+
+    `identity` is the local folder's `repo.json`, and `remote_repos` has that of each remote folder,
+    by name. A matching folder that is also called `name` is preferred; one with any other name must
+    share an origin URL. None if the remote has no folder for this repo.
+    """
     for remote_name, remote_identity in remote_repos.items():
         if fold(remote_name) == fold(name) and _may_be_same_repo(identity, remote_identity):
             return remote_name
@@ -83,6 +97,7 @@ def _folder_of_same_repo(
 
 
 def _may_be_same_repo(one: Identity, other: Identity) -> bool:
+    """Whether two `repo.json` files share an origin URL or, if one has none, a first commit."""
     if one.origins and other.origins:
         return _share_an_origin(one, other)
     # Forks and templates share a first commit, so that counts only where an origin is lacking.
@@ -94,10 +109,11 @@ def _share_an_origin(one: Identity, other: Identity) -> bool:
 
 
 def respellings(ours: RootTree, theirs: RootTree, moves: Mapping[str, str]) -> dict[str, str]:
-    """Each of our paths, with its folder renamed by `moves` and spelled as the remote spells it.
+    """Map each path in the local tree `ours` to the path that it gets in a merge with `theirs`.
 
-    For example, our `api/Auth.md` becomes `api/auth.md` if that is on the remote. Where we have
-    both spellings ourselves, they are two files and stay apart.
+    Its notes folder is renamed if `moves` (old name to new) says so, and the rest takes the
+    remote's spelling: our `api/Auth.md` becomes `api/auth.md` if that is on the remote. Where we
+    have both spellings ourselves, they are two files and stay apart.
     """
     their_spellings = {_folded_within_repo(path): path for path in _files_and_subfolders(theirs)}
     our_paths = set(_files_and_subfolders(ours))
@@ -123,6 +139,9 @@ def _files_and_subfolders(tree: RootTree) -> Iterator[str]:
 
 
 def _folded_within_repo(path: str) -> str:
-    """`path`, folded except for its top-level folder, which only `folder_moves` may match."""
+    """A key for comparing paths whatever their case or spacing: `Api/A_b.md` gives `Api/a-b.md`.
+
+    The top-level folder stays as it is, because only `folder_moves` may match up notes folders.
+    """
     folder, _, within = path.partition("/")
     return f"{folder}/{fold(within)}"

@@ -39,13 +39,16 @@ RootTree = dict[str, TreeEntry]  # by path from the top of the root
 
 
 def git_listing(root: Path, *args: str, stdin: bytes = b"") -> list[str]:
-    """The entries that a git call with `-z` prints. A name that is not UTF-8 keeps its bytes."""
+    """Run git in `root`, and return its output split at NULs. `args` must include `-z`.
+
+    A name that is not UTF-8 keeps its bytes, as surrogate escapes.
+    """
     output = root_git(root, "--no-replace-objects", *args, stdin=stdin)
     return split_z(output.decode(errors="surrogateescape"))
 
 
 def read_tree(root: Path, commit: str | None) -> RootTree:
-    """Every file of a commit, at any depth. Empty when there is no commit."""
+    """The mode and object id of every file in `commit`, by path. Empty if `commit` is None."""
     if not commit:
         return {}
     tree = {}
@@ -57,7 +60,10 @@ def read_tree(root: Path, commit: str | None) -> RootTree:
 
 
 def stream_objects(root: Path, ids: Sequence[str]) -> Iterator[GitObject]:
-    """Each of these objects, read in batches so that only a few are in memory at a time."""
+    """Yield the git object with each of these ids, in order. Raises if one is missing.
+
+    They are read in batches, so that only a few are in memory at a time.
+    """
     run_git = partial(root_git, root, "--no-replace-objects")
     for start in range(0, len(ids), _OBJECTS_PER_CALL):
         batch = ids[start : start + _OBJECTS_PER_CALL]

@@ -22,12 +22,20 @@ _MAX_SECRETS_NAMED = 10
 
 
 def unpushed_commits(root: Path, head: str, pushed: str | None) -> list[str]:
-    """The ids of the commits that the remote lacks."""
+    """The ids of the commits up to the local `head` that the remote lacks, newest first.
+
+    `pushed` is the remote's latest commit, or None if it has none.
+    """
     return _rev_list(root, head, pushed)
 
 
 def new_folders(root: Path, head: str, pushed: str | None) -> set[str]:
-    """The top-level folders that this push would be the first to publish, even if since deleted."""
+    """The top-level folders that a push of the commit `head` would publish for the first time.
+
+    `pushed` is the remote's latest commit, or None. A folder that has since been deleted counts,
+    because the history holds it. So does `_personal` if it was created here, even if the remote has
+    one.
+    """
     commits = unpushed_commits(root, head, pushed)
     folders = set(_added_paths(root, commits, "-m"))  # -m: a merge too, against each parent
     if pushed:
@@ -43,8 +51,9 @@ def new_folders(root: Path, head: str, pushed: str | None) -> set[str]:
 def refuse_secrets(root: Path, head: str, pushed: str | None) -> None:
     """Raise if an unpushed commit holds a secret, in a file, a file's name or its message.
 
-    Call it only once `head` has merged `pushed`. Before that, the commands that the error
-    suggests would undo the remote's work.
+    `head` is the commit to push, and `pushed` the remote's latest, or None. Call it only once
+    `head` has merged `pushed`. Before that, the commands that the error suggests would undo the
+    remote's work.
     """
     found = [*_secrets_in_names(root, head, pushed), *_secrets_in_objects(root, head, pushed)]
     if not found:
@@ -60,6 +69,10 @@ def refuse_secrets(root: Path, head: str, pushed: str | None) -> None:
 
 
 def _commands_to_drop_history(root: Path, pushed: str | None) -> list[str]:
+    """Shell commands for the user that drop the unpushed commits and keep every file as it is.
+
+    `pushed` is the remote's latest commit. With None, they drop all commits.
+    """
     git = f"git -C {shlex.quote(str(root))}"
     if pushed:
         return [f"{git} reset -q {pushed[:12]}"]
@@ -67,7 +80,10 @@ def _commands_to_drop_history(root: Path, pushed: str | None) -> list[str]:
 
 
 def _secrets_in_names(root: Path, head: str, pushed: str | None) -> Iterator[str]:
-    """The kind and place of each secret in the name of a file that an unpushed commit adds."""
+    """Yield "<kind> in the name <path>" for each secret in the name of a newly added file.
+
+    It searches the commits after `pushed`, the remote's latest or None, up to the local `head`.
+    """
     commits = unpushed_commits(root, head, pushed)
     # -c: of a merge, only the files that neither parent has
     for path in set(_added_paths(root, commits, "-r", "-c")):
@@ -76,7 +92,10 @@ def _secrets_in_names(root: Path, head: str, pushed: str | None) -> Iterator[str
 
 
 def _secrets_in_objects(root: Path, head: str, pushed: str | None) -> Iterator[str]:
-    """The kind and place of each secret in an unpushed file or commit message."""
+    """Yield a phrase such as "<kind> in <path> line 3" for each secret in a file or commit message.
+
+    It searches the commits after `pushed`, the remote's latest or None, up to the local `head`.
+    """
     paths = {}  # by object id; a commit has an empty one
     for row in _rev_list(root, head, pushed, "--objects"):
         object_id, _, path = row.partition(" ")
@@ -96,14 +115,20 @@ def _secrets_in_objects(root: Path, head: str, pushed: str | None) -> Iterator[s
 
 
 def _rev_list(root: Path, head: str, pushed: str | None, *options: str) -> list[str]:
-    """The lines that `git rev-list` prints for the unpushed commits."""
+    """The lines that `git rev-list <options> pushed..head` prints.
+
+    If `pushed` is None, they cover the whole history of `head`.
+    """
     span = f"{pushed}..{head}" if pushed else head
     listing = as_text(root_git(root, "--no-replace-objects", "rev-list", *options, span, "--"))
     return listing.split("\n") if listing else []
 
 
 def _added_paths(root: Path, commits: list[str], *options: str) -> list[str]:
-    """The paths that these commits add: only top-level ones, unless `-r` is among the options."""
+    """The paths that these commits add, according to `git diff-tree` with these extra `options`.
+
+    Only top-level files and folders are listed, unless `-r` is among the options.
+    """
     only_added = ("--root", "--no-commit-id", "-z", "--name-only", "--diff-filter=A")
     request = "".join(f"{commit}\n" for commit in commits).encode()
     return git_listing(root, "diff-tree", "--stdin", *only_added, *options, stdin=request)

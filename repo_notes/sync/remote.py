@@ -67,7 +67,10 @@ class Remote:
         return self._stored_url != self.url
 
     def fetch(self) -> Tip:
-        """Download the commits of the branch that holds the notes, and return its tip."""
+        """Download the remote's branch that holds the notes, and return its name and latest commit.
+
+        The commit is None if the remote is empty. Nothing is merged.
+        """
         tip = self._find_tip()
         if tip.commit and tip.commit != self._last_seen_commit(tip.branch):
             # `--refmap=` makes the fetch write no ref, so a kill leaves no lock file behind.
@@ -78,7 +81,7 @@ class Remote:
         return tip
 
     def push(self, tip: Tip) -> None:
-        """Move the remote's branch to the commit of `tip`.
+        """Push the local commit `tip.commit` to the remote's branch `tip.branch`.
 
         No tag or other branch goes along, since nothing has checked those for secrets.
         """
@@ -97,7 +100,12 @@ class Remote:
         return "origin"
 
     def _find_tip(self) -> Tip:
-        """Ask the remote for its branches, and pick the one that holds the notes."""
+        """Ask the remote for its branches, and return the notes' branch with its latest commit.
+
+        That is the first that exists of: the tracked branch, the remote's default, `main`,
+        `master`, the local branch's name, and any other. An empty remote gives its default and no
+        commit.
+        """
         command = ("ls-remote", "--symref", "--", self._target, "HEAD", "refs/heads/*")
         listing = self._contact("reach", _ANSWER_SECONDS, *command)
         commits = {}
@@ -126,7 +134,10 @@ class Remote:
         return branch or self._local_branch
 
     def _remember(self, tip: Tip) -> None:
-        """Store a new URL, now that it has answered, and where the remote's branch stands."""
+        """Record a successful fetch or push: set the remote-tracking branch to `tip.commit`.
+
+        If the user gave a new URL, it is now stored in the root's git config, without its password.
+        """
         if self._must_store_url:
             exists = self._name in self._ask("remote").split()
             action = "set-url" if exists else "add"
@@ -138,18 +149,25 @@ class Remote:
                 root_git(self._root, "update-ref", self._tracking_ref(tip.branch), tip.commit)
 
     def _last_seen_commit(self, branch: str) -> str:
-        """Where the remote's branch stood at the last fetch or push; empty if there was none."""
+        """The commit that the remote's `branch` had at the last fetch or push; empty if unknown."""
         return self._ask("rev-parse", "-q", "--verify", self._tracking_ref(branch))
 
     def _tracking_ref(self, branch: str) -> str:
         return f"refs/remotes/{self._name}/{branch}"
 
     def _ask(self, *args: str) -> str:
-        """The output of a local git call; empty where git has no answer."""
+        """The output of a local git command in the root.
+
+        Exit status 1 is not an error, so a missing config key or ref gives an empty string.
+        """
         return as_text(root_git(self._root, *args, ok=(0, 1)))
 
     def _contact(self, verb: str, seconds: int, *args: str, in_root: bool = True) -> str:
-        """The output of a git call that uses the network. A failure reads "Cannot <verb> <URL>"."""
+        """Run a git command that uses the network, and return its output. It may take `seconds`.
+
+        A failure or timeout raises "Cannot <verb> <URL>", with a `verb` such as "push to". Pass
+        `in_root=False` for a command that does not act on the root's repo, such as `clone`.
+        """
         settings = list(_SETTINGS)
         if self.forgets_password:
             # Git is told the URL without the password, and adds that for this call alone.
@@ -173,7 +191,8 @@ class Remote:
 def _safe_to_show(stderr: str, url: str) -> str:
     """The first lines of git's error, without hints, control characters or secrets.
 
-    Git may repeat the URL or a piece of it, and a server may send anything.
+    `url` is the remote's URL with its password, which is masked: git may repeat the URL or a piece
+    of it, and a server may send anything.
     """
     text = mask_password(without_login(stderr), url)
     lines = [line for line in text.splitlines() if not line.startswith("hint:")]
@@ -182,6 +201,7 @@ def _safe_to_show(stderr: str, url: str) -> str:
 
 
 def _advice(git_error: str) -> str:
+    """What the user should do about this error output from git, as text with no final full stop."""
     if re.search(_WANTS_LOGIN, git_error):
         return "It wants a password or key. Set up a git credential helper or an ssh agent"
     if "rejected" in git_error:

@@ -22,7 +22,10 @@ from repo_notes.sync.objects import RootTree, TreeEntry, read_entries, read_tree
 
 
 class _BaseFile(NamedTuple):
-    """A file of the merge base, and what each side made of it. None means deleted."""
+    """Three versions of one file: in the merge base, on this machine and on the remote.
+
+    `ours` or `theirs` is None if that side deleted the file.
+    """
 
     base: TreeEntry
     ours: TreeEntry | None
@@ -32,9 +35,11 @@ class _BaseFile(NamedTuple):
 def merge_roots(
     root: Path, base: str | None, ours: str, theirs: str, folder_moves: Mapping[str, str]
 ) -> tuple[RootTree, list[str]]:
-    """Merge two commits, and return the merged tree with remarks for the user.
+    """Merge the local commit `ours` with the remote's `theirs`; return the files and any remarks.
 
-    `folder_moves` gives new names to our top-level folders.
+    The remarks are sentences for the user. No commit is made and no file on disk changes. `base` is
+    the merge base, or None if there is none. `folder_moves` maps the name of each local notes
+    folder that must be renamed to its new name.
     """
     our_files = read_tree(root, ours)
     their_files = read_tree(root, theirs)
@@ -65,7 +70,10 @@ def merge_roots(
 
 
 def _was_edited_during_move(file: _BaseFile, we_moved: bool) -> bool:
-    """Whether a file that one side moved was edited by the other, and deleted by neither."""
+    """Whether a file that one side moved was edited by the other, and deleted by neither.
+
+    `we_moved` is True if this machine moved it, and False if the remote did.
+    """
     if not file.ours or not file.theirs:
         return False
     other_side = file.theirs if we_moved else file.ours
@@ -73,9 +81,10 @@ def _was_edited_during_move(file: _BaseFile, we_moved: bool) -> bool:
 
 
 class _MergedTree:
-    """The result of a merge, built up file by file.
+    """The result of merging two versions of a root, built up file by file.
 
-    A file that the merge itself creates gets a name that is not among `paths_in_use`.
+    `files` holds it by path, and `remarks` collects sentences for the user. A file that the merge
+    itself creates, such as a copy of one that cannot be merged, avoids `paths_in_use`.
     """
 
     def __init__(self, root: Path, paths_in_use: list[str]) -> None:
@@ -85,13 +94,19 @@ class _MergedTree:
         self._taken = {fold(path) for path in paths_in_use}
 
     def add(self, path: str, entry: TreeEntry) -> None:
-        """Put a file at `path`. If one is there already, the two are merged."""
+        """Put a file in the result at `path`. If one is there already, the two are merged.
+
+        `entry` then counts as this machine's version, so add the remote's first.
+        """
         if path in self.files:
             entry = self._merge_file(path, None, entry, self.files[path])
         self.files[path] = entry
 
     def add_base_file(self, path: str, file: _BaseFile) -> None:
-        """Put a file at `path` with the changes of both sides. An edit wins over a deletion."""
+        """Merge both sides' changes to a file of the merge base, and put the outcome at `path`.
+
+        An edit wins over a deletion. A file that one side deleted and neither edited is left out.
+        """
         if file.ours == file.base:
             entry = file.theirs
         elif file.theirs == file.base:
@@ -109,7 +124,11 @@ class _MergedTree:
     def _merge_file(
         self, path: str, base: TreeEntry | None, ours: TreeEntry, theirs: TreeEntry
     ) -> TreeEntry:
-        """Merge a file that both sides wrote. If that cannot be done, ours is kept as a copy."""
+        """Merge a file that both sides wrote, and return the entry that belongs at `path`.
+
+        `base` is None if they have no common version. If the two cannot be merged, this returns
+        `theirs`, and adds `ours` to the result under a numbered name such as `a-2.png`.
+        """
         # Two equal domain notes may each hold a new confirmation, and those must add up.
         if ours == theirs and not is_kind(_within_repo(path), "domain"):
             return ours
@@ -126,7 +145,10 @@ class _MergedTree:
     def _merge_content(
         self, path: str, base: TreeEntry | None, ours: TreeEntry, theirs: TreeEntry
     ) -> bytes | None:
-        """The merged bytes of a readable note or a `repo.json`; None for any other file."""
+        """The bytes of a three-way merge of a note or a `repo.json`; `base` is None for a new file.
+
+        Returns None for any other file, and for a note that is unreadable or would be too large.
+        """
         base_data, our_data, their_data = read_entries(self._root, [base, ours, theirs])
         if our_data is None or their_data is None:
             return None  # a symlink or a submodule
@@ -143,7 +165,11 @@ class _MergedTree:
         return self._merge_note(path, base_text, our_text, their_text)
 
     def _merge_note(self, path: str, base: str, ours: str, theirs: str) -> bytes | None:
-        """The merged note, within its cap; None if it would be too large to be a note."""
+        """The bytes of a three-way merge of these texts of a note; None if they are over 2 MiB.
+
+        Lines over the note's cap go to a new file in the archive. A clash adds a remark for the
+        user.
+        """
         merged = merge_note(_within_repo(path), base, ours, theirs)
         content = self._cap(path, merged.text, base).encode()
         if len(content) > MAX_NOTE_BYTES:
@@ -153,9 +179,10 @@ class _MergedTree:
         return content
 
     def _cap(self, path: str, text: str, base: str) -> str:
-        """Move what is over the note's cap to the archive, and return the text that stays.
+        """Move what is over a merged note's cap to the archive, and return the text that stays.
 
-        Two versions that each fit the cap may not fit it once they are merged.
+        `text` is the merged note, and `base` the note before either side changed it. Two versions
+        that each fit the cap may not fit it once they are merged.
         """
         folder, _, within = path.partition("/")
         if not is_over_cap(within, text):
@@ -176,7 +203,7 @@ class _MergedTree:
         return fold(path) in self._taken
 
     def _create(self, path: str, entry: TreeEntry) -> None:
-        """Add a file that neither side has."""
+        """Add a file that neither side has to the result, and mark its path as taken."""
         self.files[path] = entry
         self._taken.add(fold(path))
 
@@ -187,7 +214,10 @@ def _within_repo(path: str) -> str:
 
 
 def _merge_identities(path: str, our_data: bytes, their_data: bytes) -> bytes:
-    """A `repo.json` that lists all that either side lists. For an unknown key, theirs wins."""
+    """Merge two versions of a `repo.json` into one with the origins and commits of both.
+
+    For a key that this program does not know, the remote's value wins. `path` is for errors.
+    """
     ours = decode_identity(path, our_data)
     theirs = decode_identity(path, their_data)
     merged = theirs._replace(

@@ -12,7 +12,7 @@ class PasswordNotKept(NamedTuple):
 
 
 class Received(NamedTuple):
-    """The remote's new commits were brought into the root."""
+    """A step of a sync: the remote's new commits, if it had any, were merged into the root."""
 
     paths: list[str]  # the files that changed on disk, from the top of the root
     moved_folders: dict[str, str]  # the new name of each folder that was renamed to fit the remote
@@ -20,7 +20,7 @@ class Received(NamedTuple):
 
 
 class Pushed(NamedTuple):
-    """The remote took this many commits."""
+    """A step of a sync: the push succeeded, and sent this number of `commits`."""
 
     commits: int
 
