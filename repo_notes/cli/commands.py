@@ -10,7 +10,8 @@ from importlib import import_module
 import click
 
 from repo_notes import __version__
-from repo_notes.errors import NotesError, explain
+from repo_notes.cli.error_report import error_text
+from repo_notes.errors import NotesError
 
 # Each command's module in this package, and its name there.
 CORE = {
@@ -93,7 +94,7 @@ def run_captured(args: list[str]) -> tuple[int, str]:
         status = int(leaving.code or 0)
     except (NotesError, OSError) as error:
         status = 1
-        output.write(f"{explain(error)}\n")
+        output.write(f"{error_text(error)}\n")
     finally:
         sys.stdin = stdin
     return status, output.getvalue()

@@ -7,20 +7,21 @@ from pathlib import Path
 import click
 
 from repo_notes.doctor import find_problems, kept_places
+from repo_notes.notes.secrets.finding import mask_secrets
 
 _LABEL_WIDTH = 22
 
 
 @click.command("doctor")
 def command() -> None:
-    """Check the set-up, and list all that the tool keeps.
+    """Check the set-up, and list the tool's files and folders.
 
     \b
     repo-notes doctor
     """
     problems = find_problems(Path.cwd())
     for problem in problems:
-        click.echo(f"{click.style('Problem:', fg='red')} {problem}")
+        click.echo(f"{click.style('Problem:', fg='red')} {mask_secrets(str(problem))}")
     if not problems:
         click.echo("No problems found.")
     click.echo()

@@ -16,13 +16,14 @@ class _LoadCommand(click.Command):
     """Uses click for help and completion, and leaves the parsing to `load_arguments`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        before_dashes = takewhile(lambda word: word != "--", args)
-        if ctx.resilient_parsing or "--help" in before_dashes:
+        if ctx.resilient_parsing:  # the shell asks for completions
             return super().parse_args(ctx, args)
         try:
             ctx.params = from_shell(args)._asdict()
         except BadOption as error:
             raise click.UsageError(str(error), ctx) from None
+        if "--help" in takewhile(lambda word: word != "--", args):
+            return super().parse_args(ctx, ["--help"])
         return []
 
 

@@ -33,6 +33,8 @@ def from_typed_text(text: str) -> LoadArguments:
 
     A valid `--budget N` is taken out, and all the rest is the topic, with its spacing as typed.
     """
+    text = text.replace(f"{BUDGET_OPTION} =", f"{BUDGET_OPTION}=")
+    text = text.replace(f"{BUDGET_OPTION}= ", f"{BUDGET_OPTION}=")
     words_with_spacing = re.findall(r"\S+\s*", text)
     topic_words, budget = _take_options(words_with_spacing, strict=False)
     return LoadArguments("".join(topic_words).strip(), budget)
@@ -57,9 +59,8 @@ def _take_options(words: Sequence[str], strict: bool) -> tuple[list[str], int | 
             budget = number
             position += length
         elif name == BUDGET_OPTION and strict:
-            raise BadOption(
-                f"{BUDGET_OPTION} takes a number of characters, from 1 up, not {value!r}."
-            )
+            given = f"not {value!r}" if value else "but none was given"
+            raise BadOption(f"{BUDGET_OPTION} takes a number of characters, from 1 up, {given}.")
         else:
             others.append(words[position])
             position += 1

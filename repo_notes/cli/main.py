@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from repo_notes.errors import NotesError, explain
+from repo_notes.cli.error_report import error_text
+from repo_notes.errors import NotesError
 
 _INTERRUPTED = 130
 
@@ -35,7 +36,7 @@ def _exit_status_of(args: list[str]) -> int:
     except BrokenPipeError:  # as with `| head`
         pass
     except (NotesError, OSError) as error:
-        print(explain(error), file=sys.stderr)
+        print(error_text(error), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -28,7 +28,6 @@ def save_lines(result: SaveResult) -> list[str]:
         if len(commit.files) > _MAX_FILES_LISTED:
             lines.append(f"  and {len(commit.files) - _MAX_FILES_LISTED:,} more")
     lines += result.remarks
-    # Masked as one text, since a private key spans the lines that a remark quotes.
     return split_lines(mask_secrets("\n".join(lines)))
 
 

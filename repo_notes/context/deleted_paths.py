@@ -34,7 +34,10 @@ CitedLines = dict[str, int]  # each cited path, and the first line that cites it
 
 
 class DeletedPaths(NamedTuple):
-    """The deleted paths that each file still cites, and whether all history was searched."""
+    """Paths that Claude Code's instruction files mention, but that were deleted from the repo.
+
+    The search of git's log has a time limit. If it stopped early, older deletions are missing.
+    """
 
     by_file: dict[Path, CitedLines]  # only the files that cite any
     stopped_after: int | None  # how many commits were read, if time ran out before the last

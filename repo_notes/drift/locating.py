@@ -218,10 +218,11 @@ def _goals(names: list[_NameToFind]) -> dict[str, Grade]:
 
 
 def _place_of_name(name: _NameToFind, sightings: Mapping[str, Sighting]) -> Place | None:
-    """The file that defines the name or, with no such file, one that uses it; else None.
+    """Choose the place to record for a cited name; None if the code has no convincing match.
 
-    `sightings` has the best match in the whole checkout, by name. A use in a file that the note
-    points at beats a use elsewhere. A match below `_grade_needed` does not count.
+    There are two candidates: `name.near`, the best of the files that the note itself cites, and
+    the best file of the whole checkout, which `sightings` gives by name. A definition in either
+    wins. With none, a use in a cited file beats a use elsewhere.
     """
     near = name.near
     far = sightings.get(name.name, near)

@@ -18,7 +18,10 @@ _NOTES_PER_TIME_LIMIT = 5  # a save of more notes gets more time
 
 
 class NoteToRecord(NamedTuple):
-    """A note's new body, with what is needed to tell its new citations from its old ones."""
+    """A note that is being saved: its new body, its old places, and which lines are unchanged.
+
+    A citation on an unchanged line keeps its old place even if that is gone, so it stays broken.
+    """
 
     outline: Outline
     cites: Cites  # as recorded by earlier saves

@@ -39,7 +39,7 @@ def install(lock: Path, folder: Path, retry: list[str]) -> None:
                 return
             causes.append(done.stderr.strip())
     raise NotesError(
-        "repo-notes could not install its dependencies, which it downloads once:\n"
+        "The launcher could not install the dependencies, which it downloads once:\n"
         f"{_excerpt(causes[0] if causes else _NO_INSTALLER)}",
         "With a network connection, and pip or uv, run this in a terminal:\n"
         f"  {shlex.join(filter(None, retry))}",

@@ -80,7 +80,11 @@ class HypothesisTable:
     """A table under the Hypotheses heading."""
 
     def __init__(self, columns: Columns, end: int) -> None:
-        """Start a table with no rows. `end` is the number of the line where the first would go."""
+        """Start a table that has no rows yet.
+
+        `columns` says which cell of a row holds the text, the count and the date. `end` is the
+        number of the first line after the table, and grows as rows are added.
+        """
         self.columns = columns
         self.end = end  # the line after its last row
         self.rows: list[Hypothesis] = []

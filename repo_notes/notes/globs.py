@@ -23,8 +23,12 @@ def expand_braces(pattern: str) -> list[str]:
     expanded = [""]
     # The pieces alternate between plain text and the inside of a pair of braces.
     for position, piece in enumerate(re.split(r"\{([^{}]*)\}", pattern)):
-        is_in_braces = position % 2 == 1
-        options = piece.split(",") if is_in_braces else [piece]
+        if position % 2 == 0:
+            options = [piece]
+        elif "," in piece:
+            options = piece.split(",")
+        else:  # the braces may be part of a name, as in a template's `{{project}}/`
+            options = [piece, "{" + piece + "}"]
         expanded = [start + option for start in expanded for option in options]
         del expanded[_MAX_ALTERNATIVES:]
     return expanded

@@ -49,18 +49,21 @@ def push(
 ) -> PushResult:
     """Create, update and trash pages in Notion to match the repo's notes.
 
-    `parent_id` is the page to publish under, and `send_memory` says whether `memory.md` goes too.
-    An empty `parent_id` and a None each keep the choice of the last push. Before the first push
-    under a page, `ask` gets its URL, and raises if the user declines; what it returns replaces
-    `send_memory`. `progress` is given the notes' paths and must yield each, so that it can show a
-    progress bar.
+    `parent_id` is the page to publish under. If it is "", that of the last push is used, and a
+    first push raises. `send_memory` says whether `memory.md` goes too; None keeps the old choice.
+
+    Before anything is published under a new page, `ask` is called with the page's URL. It raises if
+    the user declines, and otherwise may return a choice for a `send_memory` of None. `progress`
+    wraps the list of notes' paths as they are sent, to show a progress bar.
     """
     notion = Notion()
     with locked_state(repo) as state:
         try:
             setup = state.setup
             if parent_id and not _has_home_under(notion, setup, parent_id):
-                send_memory = ask(page_url(parent_id))
+                answer = ask(page_url(parent_id))
+                if send_memory is None:
+                    send_memory = answer
                 setup = _new_setup(notion, repo, parent_id, earlier=setup)
             if setup is None:
                 raise NotesError(

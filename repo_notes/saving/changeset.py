@@ -91,7 +91,9 @@ def read_change_set(data: bytes) -> ChangeSet:
     top, problems = read_yaml(data)
     known_keys = f"The keys are {', '.join(['message', *SHAPES])}."
     if top and not isinstance(top, dict):
-        problems.append(Problem("", "A change set is a mapping.", known_keys))
+        problems.append(
+            Problem("", "A change set is a mapping of keys, and this is not.", known_keys)
+        )
         return ChangeSet("", [], problems)
     message = ""
     entries: list[ChangeEntry] = []
@@ -128,7 +130,11 @@ def _read_part(part: str, value: Any, problems: list[Problem]) -> Iterator[Chang
         label = f"{part} #{number}" if len(listed) > 1 else part
         if not isinstance(typed, dict):
             fix = f"The keys are {', '.join(shape.keys)}."
-            problems.append(Problem("", "expected keys.", fix).at(label))
+            problems.append(
+                Problem("", "an entry must be a mapping of keys, not a text or a list.", fix).at(
+                    label
+                )
+            )
             continue
         values = {fold(key): item for key, item in typed.items()}
         entry = ChangeEntry(part, _with_name(label, values.get(shape.required or "")), values)
@@ -211,7 +217,9 @@ def _key_faults(shape: Shape, values: dict[str, Any]) -> Iterator[Problem]:
         yield Problem("", f"has {' and '.join(actions)}.", "Give each an entry of its own.")
     for key, *needed in shape.goes_with:
         if key in values and values.keys().isdisjoint(needed):
-            yield Problem("", f"{key} needs {' or '.join(needed)}.", "Add what is missing.")
+            yield Problem(
+                "", f"{key} needs {' or '.join(needed)}.", f"Add that, or leave {key} out."
+            )
 
 
 def _is_flag(shape: Shape, key: str) -> bool:

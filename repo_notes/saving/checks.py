@@ -10,7 +10,7 @@ from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold
 from repo_notes.notes.orders import read_cadence
-from repo_notes.notes.secrets.finding import find_secrets
+from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.store.reader import MAX_NOTE_BYTES
 
 SECRET_FIX = "Remove it or, if it is a test value, put <!-- test-credential --> on its line."
@@ -26,7 +26,8 @@ class _Fault(NamedTuple):
 
     def of(self, path: str, shown_as: str | None) -> Problem:
         """This fault as a `Problem` of the note at `path`. Its cause says `shown_as` if given."""
-        subject = path if shown_as is None else shown_as
+        # Masked here, since the advice for a secret holds the mark that exempts its whole line.
+        subject = mask_secrets(path) if shown_as is None else shown_as
         return Problem(path, f"{subject} {self.what}".lstrip(), self.fix)
 
 

@@ -68,7 +68,7 @@ class Save:
         for edits in self.by_hand:
             # The text is on disk already, so refusing it would only keep it out of git.
             for problem in finish(edits, repo.checkout, self.remarks):
-                self.remarks.append(f"An edit made by hand needs a fix: {problem}")
+                self.remarks.append(f"An edit made by hand is kept, but needs a fix: {problem}")
         self.notes = Edits(repo.folder, after=self.by_hand[0])
         self.personal = Edits(repo.personal, after=self.by_hand[1])
 
@@ -148,7 +148,11 @@ class Save:
             self.notes.write(IDENTITY_FILE, updated.text())
 
     def _remember_checkout(self) -> None:
-        """Add a moved or second clone to the config, for `status --all` to check against."""
+        """Add this save's checkout to the config's `repos`, unless it is listed already.
+
+        A moved or second clone is not listed at first. Once it is, `status --all` can find that
+        code from any folder, and check the notes' citations against it.
+        """
         home = self.repo.checkout.home
         if home not in self.repo.config.repos():
             with suppress(NotesError, OSError), changing_config() as config:

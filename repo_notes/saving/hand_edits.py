@@ -69,7 +69,8 @@ def _edits_in(
         problems = _problems_on_disk(edits, path)
         if problems:
             causes = " ".join(problem.cause for problem in problems)
-            edits.held[path] = Problem(path, causes, problems[-1].fix)
+            fixes = " ".join(dict.fromkeys(problem.fix for problem in problems))
+            edits.held[path] = Problem(path, causes, fixes)
             remarks.append(f"Left uncommitted: {edits.held[path]}")
         else:
             edits.write(path, edits.read(path))
@@ -114,10 +115,11 @@ def _recognise_moves(edits: Edits) -> None:
 
 
 def _date_if_revised(edits: Edits, path: str) -> None:
-    """Flag a note that was changed by hand as revised, and set its `updated` date to today.
+    """If the user changed this note's text, treat it in `edits` as if a change set had written it.
 
-    A date that the user typed there is kept. A new note with no `verified` commit is flagged to get
-    one. Removed, archived and merely moved notes are left alone.
+    So its `updated` becomes today, unless the user typed a date there, and the save will cap it and
+    record its citations. A new note also gets a `verified` commit if it has none. A note that was
+    removed, archived or only moved is left alone.
     """
     text, previous = edits.read(path), edits.previous(path)
     if text in (None, previous) or not is_markdown(path) or is_kind(path, "archived"):

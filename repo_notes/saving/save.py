@@ -59,8 +59,9 @@ def _apply(
 ) -> list[str]:
     """Apply one entry to the repo's or the personal notes, and return sentences for the user.
 
-    `guard` may refuse a write that replaces text. `counted` collects the claims in domain notes
-    that this change set has changed, so that none is confirmed twice.
+    `guard` is called before a `write` replaces text, and raises `NotesError` to refuse it.
+    `counted` holds each fact or hypothesis that earlier entries added, confirmed or contradicted,
+    and this one adds to it. So one change set cannot confirm a hypothesis twice.
     """
     values = entry.values
     edits = save.personal if "personal" in values else save.notes

@@ -178,7 +178,7 @@ class Index:
                 current.update(self._add_notes(db, to_add, files))
             write_cache(db, self._cache_file)
         self.paths = sorted(current)
-        self.skipped.sort()
+        self.skipped = _masked(self.skipped)
         return db or _writable_copy(None, location)  # a folder with no notes gets no cache
 
     def _readable(self, paths: Iterable[str]) -> list[str]:
@@ -247,3 +247,12 @@ def _was_just_written(stat: os.stat_result) -> bool:
     tick = _COARSE_TICK_NS if has_whole_seconds else _FINE_TICK_NS
     now = time.time_ns()
     return abs(now - stat.st_mtime_ns) <= tick or abs(now - stat.st_ctime_ns) <= tick
+
+
+def _masked(sentences: list[str]) -> list[str]:
+    """The sentences on unusable files, sorted, without any secret that a file's name holds."""
+    if not sentences:
+        return []
+    from repo_notes.notes.secrets.finding import mask_secrets  # most loads never need it
+
+    return sorted(mask_secrets(sentence) for sentence in sentences)

@@ -69,6 +69,15 @@ def test_every_way_to_cite_breaks_when_its_code_goes(project):
     project.run("status", "--check", status=1, cause="broken: `lib/store.py:2` is gone")
 
 
+def test_a_glob_matches_in_a_template_folder_with_braces_in_its_name(project):
+    project.commit({"src/{{name}}/a.py": "", "src/{{name}}/b.py": ""})
+    assert "Not found" not in save(project, "`src/{{name}}/*.py`")
+    project.commit({"src/{{name}}/a.py": None})
+    assert broken(project) == {}
+    project.commit({"src/{{name}}/b.py": None})
+    assert broken(project) == {"src/{{name}}/*.py": None}
+
+
 def test_an_invented_name_is_reported_once_and_never_drifts(project):
     report = save(project, "`rotate_tokens` in `src/auth/nope.py` calls `rotate_token`")
     assert "rotate_tokens" in report

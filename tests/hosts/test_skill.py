@@ -35,6 +35,7 @@ def test_a_load_takes_a_budget(host):
         "zebra okapi --budget 900",
         "zebra okapi --budget   900",
         "zebra okapi --budget 0900",
+        "zebra okapi --budget = 900",
         "zebra --budget 5000 okapi --budget 900",
     ],
 )

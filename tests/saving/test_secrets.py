@@ -86,3 +86,47 @@ def test_a_marked_line_and_citations_of_secret_sounding_names_pass(project):
     text = f"- `SECRET_KEY`, `API_TOKEN`, `db_password`\n- {TOKEN} <!-- test-credential -->\n"
     project.save_notes({NOTE: text})
     assert "SECRET_KEY: settings.py" in project.note(NOTE) and TOKEN in project.note(NOTE)
+
+
+def commit_by_hand(project, files):
+    """Commit with plain git, which checks nothing."""
+    project.edit_notes(files)
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "By hand")
+
+
+def test_a_write_does_not_quote_the_secrets_that_it_drops(project):
+    key = private_key(random.Random(1))
+    long_line = f"- {'word ' * 35}{TOKEN}"  # a quoted line is cut in the middle of the token
+    commit_by_hand(project, {NOTE: f"- Old.\n{long_line}\n\n{key}\n"})
+    report = project.save_notes({NOTE: "- New.\n"})
+    assert "| - Old." in report
+    assert TOKEN[:12] not in report
+    assert key.splitlines()[1] not in report
+
+
+@pytest.mark.parametrize("content", [b"- Text\n", b"\xe9", TOKEN.encode(), None])
+def test_no_report_shows_a_secret_in_a_file_name(project, content):
+    file = project.notes / f"{TOKEN}.md"
+    if content is None:
+        file.symlink_to(project.notes / "summary.md")
+    else:
+        file.write_bytes(content)
+    reports = [
+        project.run("load"),
+        project.run("status"),
+        project.run("status", "--json"),
+        project.run("search", "text"),
+        project.run("save"),
+        project.run("doctor", status=1, cause="(masked).md"),
+    ]
+    assert [report for report in reports if "(masked).md" not in report] == []
+    reports.append(project.run("archive", "absent", status=1, cause='is named "absent"'))
+    assert [report for report in reports if TOKEN in report] == []
+
+
+def test_a_held_edit_gives_the_next_step_for_each_of_its_problems(project):
+    project.edit_notes({f"{TOKEN}.md": TOKEN})
+    report = project.run("save")
+    assert "Rename it." in report
+    assert "Remove it" in report

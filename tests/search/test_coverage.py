@@ -21,6 +21,14 @@ def test_two_words_that_several_notes_have_outweigh_a_word_that_none_has(project
     assert CANARY in project.run("load", "canary traffic percentage")
 
 
+def test_two_telling_words_outweigh_a_missing_one_even_from_different_notes(project):
+    project.edit_notes(unrelated_notes(50))
+    for number in range(4):
+        project.edit_notes({f"deploy-{number}.md": f"{SMALL_TALK * 4}The canary goes first.\n"})
+        project.edit_notes({f"money-{number}.md": f"{SMALL_TALK * 4}Invoices go out monthly.\n"})
+    assert "The canary goes first." in project.run("load", "canary invoices percentage")
+
+
 def test_a_word_is_not_too_common_just_because_both_of_two_notes_have_it(project):
     project.edit_notes({"deploys.md": CANARY, "alerts.md": "A slow canary pages the whole team."})
     assert CANARY in project.run("load", "canary percentage")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from repo_notes.errors import NotesError, explain
+from repo_notes.cli.error_report import error_text
+from repo_notes.errors import NotesError
 from repo_notes.hosts.claude_code.events import Event, Reply
 from repo_notes.hosts.session import SAVED, Session
 from repo_notes.launcher.packages import Packages
@@ -29,7 +30,7 @@ def after_draft(event: Event, session: Session, packages: Packages) -> Reply | N
     try:
         report = _save(event, session, packages)
     except (NotesError, OSError) as error:
-        report = f"repo-notes saved nothing.\n{explain(error)}"
+        report = f"repo-notes saved nothing.\n{error_text(error)}"
     if report is None:
         return None
     if len(report) > _MAX_REPORT_CHARS:

@@ -6,7 +6,8 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from repo_notes.errors import NotesError, explain
+from repo_notes.cli.error_report import error_text
+from repo_notes.errors import NotesError
 from repo_notes.hosts.claude_code.events import Event, Reply
 from repo_notes.hosts.session import Session
 from repo_notes.hosts.words import split_command, split_words
@@ -42,7 +43,7 @@ def on_skill(event: Event, session: Session, packages: Packages) -> Reply | None
     try:
         answer = _answer(event, session, packages)
     except (NotesError, OSError) as error:
-        answer = Answer(explain(error), needs_model=False)
+        answer = Answer(error_text(error), needs_model=False)
     if event.typed and not answer.needs_model:
         # Here, the next step that an error names is typed with a slash.
         return _shown_to_user(answer.text.replace(": repo-notes ", ": /repo-notes "))

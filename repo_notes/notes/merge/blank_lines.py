@@ -70,6 +70,9 @@ def _merge_gaps(base: str | None, first: str | None, second: str | None) -> str 
 
 
 def _agreed_kind(element: Versions) -> str | None:
-    """The kind, such as "item", that the sides give a section or block; None if they differ."""
+    """The type of Markdown element, such as "item", that this is in the two versions being merged.
+
+    The base does not count, nor does a version that deleted it. None if the two types differ.
+    """
     kinds = {side.kind for side in element.sides()}
     return kinds.pop() if len(kinds) == 1 else None

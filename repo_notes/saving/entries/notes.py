@@ -14,6 +14,7 @@ from repo_notes.notes.names import fold, is_markdown
 from repo_notes.notes.note import clean_scope
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notes.paths import clean_path, is_workstream_path
+from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.saving.edits import Edits, WriteGuard
 from repo_notes.saving.moving import move, move_to_archive
 from repo_notes.store.reader import MAX_NOTE_BYTES
@@ -168,7 +169,9 @@ def _quote_dropped_lines(path: str, before: str, after: str) -> list[str]:
     `before` and `after` are the note's bodies. The list is empty if no line was dropped.
     """
     kept = set(split_lines(after))
-    dropped = [line for line in split_lines(before) if line.strip() and line not in kept]
+    # Masked first, since a secret is not recognised once its lines are quoted or cut short.
+    old_lines = zip(split_lines(before), split_lines(mask_secrets(before)))
+    dropped = [masked for line, masked in old_lines if line.strip() and line not in kept]
     if not dropped:
         return []
     remarks = [f"Dropped from {path} (`repo-notes undo` brings it back):"]
