@@ -68,8 +68,8 @@ class SourceLinks:
     def _linked_source(self, source: str, link: Link) -> str | None:
         """The path of the imported file that `link` leads to; None if it leads to none.
 
-        `source` is the path of the file that holds the link. An exact path wins over a similar
-        name.
+        `source` is the file that holds the link. Both paths are those from before the import, not
+        the notes' new ones. An exact path, with or without `.md`, wins over a similar name.
         """
         path = linked_path(source, link.target)
         for candidate in (path, f"{path}.md"):

@@ -56,8 +56,9 @@ def _without_dropped_text(old_body: str, new_body: str) -> str:
 def _surviving_lines(old_block: str, new_block: str, old_body_lines: set[str]) -> list[str]:
     """The lines of `old_block` that `new_block` still has, as they were or reworded.
 
-    So a row that a table has lost is left out. `old_body_lines` has every line of the old file's
-    body, so that a line that moved in from another block is not taken for a rewording.
+    The two are one block of an imported file, before and after its author changed it. Lines are
+    returned in their old wording. `old_body_lines` has every line of the old file's body, so that a
+    line that moved in from another block is not taken for a rewording.
     """
     block_lines = old_block.split("\n")
     candidates = []

@@ -86,7 +86,7 @@ def _markdown_files(source: Path, notes_root: Path, skipped: list[str]) -> Itera
 
 
 def _walk(source: Path, notes_root: Path, skipped: list[str]) -> Iterator[Path]:
-    """Yield the folders and Markdown file names under `source`, at any depth, in a fixed order.
+    """Yield the path of each folder and Markdown file anywhere under `source`, in a fixed order.
 
     Symlinks are yielded but not followed. `notes_root` and folders such as `.git` are left out. A
     sentence is added to `skipped` for each folder that cannot be read.

@@ -54,7 +54,8 @@ class NotionPage(NamedTuple):
 def locked_state(repo: Repo) -> Iterator[NotionState]:
     """Lock out any other push or pull of this repo, and yield its Notion records to the `with`.
 
-    Two pushes at once would each make the same page. Saves do not wait for this lock.
+    Two pushes at once would each make the same page. Saves do not wait for this lock. Changes to
+    the records are not written when the `with` ends: the caller does that with their `write`.
     """
     lock_file = private_dir(cache_dir()) / f"notion-{digest(str(repo.folder))}.lock"
     with exclusive(lock_file):
@@ -151,7 +152,8 @@ class Mirror:
     def _unclaimed_path(self, path: str, unpaired: dict[str, NotionPage]) -> str:
         """The note path for a page with no record: `path`, or `a-2.md` if another page has `a.md`.
 
-        `unpaired` has the other such pages so far, by the path that each was given.
+        `path` is the one that the page asks for. `unpaired` has the pages with no record that have
+        been given a path so far, by that path.
         """
         path = self.notes.spelling(path)
         if path not in self.pairs and path not in unpaired:

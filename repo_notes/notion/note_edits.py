@@ -40,11 +40,11 @@ def edited_body(pieces: list[Piece], steps: Iterable[Step]) -> str:
 
 
 def _placed(old: Piece | None, new: Piece | None, latest: list[Piece]) -> Piece:
-    """A block with its `source` set to the Markdown to write next in the note, rightly indented.
+    """The next block of the note, with its `source` set to the Markdown to write, indented to fit.
 
-    The block is `new` in the style of `old`, which it rewrites. `old` is None for an insertion, and
-    `new` for an unchanged block. `latest` has the last block written at each depth, outermost
-    first.
+    Given only `old`, the note's block is kept. Given only `new`, Notion's block is inserted. Given
+    both, `new` replaces `old` and takes on its style, such as its list marker. `latest` has the
+    last block written at each depth, outermost first.
     """
     piece = new or old
     assert piece

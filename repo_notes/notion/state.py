@@ -156,7 +156,10 @@ class NotionState:
         self.unsaved[path] = content
 
     def _remove(self, key: str) -> None:
-        """Mark each record file with this `key` for deletion at the next `write`."""
+        """Mark each record file with this `key`, if any, for deletion at the next `write`.
+
+        `key` is "setup" or the hash of a page's id.
+        """
         for path in self._files.pop(key, []):
             self.unsaved[path] = None
 

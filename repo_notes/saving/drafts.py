@@ -73,9 +73,9 @@ def _limited_to_job(changes: ChangeSet, job: str) -> ChangeSet:
 class _UnseenTextGuard:
     """A check, called before text in a note is overwritten, that the model has seen that text.
 
-    It refuses if the text has changed since the brief, or is a whole note that the brief did not
-    quote. The refusal shows the text and adds it to `shown`. The caller stores that beside the
-    draft, so the same write passes when the draft is tried again.
+    `briefing` records what the brief showed. The check refuses if the text has changed since then,
+    or is a whole note that the brief did not quote. The refusal shows the text and adds it to
+    `shown`. The caller stores that beside the draft, so the same write passes on the next try.
     """
 
     def __init__(self, briefing: Briefing) -> None:

@@ -86,7 +86,10 @@ def _ignored_problem(path: str) -> Problem:
 
 
 def _problems_on_disk(edits: Edits, path: str) -> list[Problem]:
-    """Why a file edited by hand cannot be committed: it is unreadable, too big or has a secret."""
+    """Why a file edited by hand cannot be committed: it is unreadable, too big or has a secret.
+
+    `path` is within the notes folder of `edits`. The list is empty for a sound or a deleted file.
+    """
     try:
         text = edits.read(path)
     except Unreadable as error:

@@ -33,6 +33,7 @@ def save_changes(
 
     `message` overrides the change set's commit message. `workstream` names one to record the
     current branch in. `guard` is called before an entry overwrites text, and raises to refuse that.
+    With `dry_run`, nothing is written, and the result says what would be.
 
     `covers_work` is false for a save, such as of a preference, that says nothing of the work done
     in the code. The reminder and the next brief then still treat that work as unsaved.

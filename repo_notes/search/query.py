@@ -31,8 +31,8 @@ class Query(NamedTuple):
     """A search query, parsed into terms: lower-case, stemmed words as the index stores them."""
 
     weights: dict[str, float]  # each term to look up, and how much it counts
-    pairs: list[tuple[str, str]]  # the terms that stand side by side
-    subjects: list[Word]  # the words that say what it is about
+    pairs: list[tuple[str, str]]  # each two terms that stand side by side in the query
+    subjects: list[Word]  # the query's words that say what it is about
     everyday: set[str]  # the terms that a text on any subject might hold
 
 

@@ -182,9 +182,9 @@ def _resume(root: Path) -> None:
 def _finish(root: Path, is_removed: Mapping[str, bool]) -> None:
     """Bring the files and git's index up to the new commit, and then delete the save's journal.
 
-    `is_removed` says of each changed path whether it is deleted, in the order in which their
-    temporary files are numbered. If git cannot update the index, the journal stays for the next
-    command.
+    Call it with the lock held, once HEAD has moved. `is_removed` says of each changed path whether
+    it is deleted, in the order in which their temporary files are numbered. If git cannot update
+    the index, the journal stays for the next command.
     """
     staged = {path: _stage(root) / str(number) for number, path in enumerate(is_removed)}
     # Removals go first: where case does not count, `Auth.md` may be replacing `auth.md`.

@@ -153,7 +153,10 @@ def _have_as_many_fences(*texts: str) -> bool:
 
 
 def _both_blocks(block: Versions) -> Merged:
-    """Both sides' versions of a block, each whole, marked as a clash."""
+    """Keep two versions of a block that cannot be combined: one after the other, marked as a clash.
+
+    A blank line separates them, unless both are list items.
+    """
     first, second = block.sides()
     gap = "" if first.kind == second.kind == "item" else "\n"
     return _marked_as_clash(first.text + gap + second.text)
