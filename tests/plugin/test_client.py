@@ -11,6 +11,7 @@ from tests.plugin.installation import plugin_cache
 from tests.support import SOURCE, write_files
 
 NOTE = "Refresh tokens rotate on every use."
+NOT_GRANTED = "you haven't granted it yet"
 TRUSTING = ["--allowedTools", "Bash,Write,Edit,Agent"]
 
 
@@ -115,7 +116,9 @@ def test_plain_language_saves_only_with_the_users_permission(claude, project):
         call("Skill", skill="repo-notes:repo-notes", args="save"),
         write_draft(new_note("Asked.")),
     ]
-    assert [denial["tool_name"] for denial in claude("Save my notes", *script).denials] == ["Write"]
+    unasked = claude("Save my notes", *script)
+    assert [denial["tool_name"] for denial in unasked.denials] == ["Write"]
+    assert NOT_GRANTED in text_of(unasked.tool_results[-1])
     assert not (project.notes / "architecture" / "new.md").exists()
     claude("Save my notes", *script, args=TRUSTING)
     assert "Asked." in project.note("architecture/new.md")
@@ -130,6 +133,7 @@ def test_the_sandboxed_shell_reads_notes_and_only_its_edits_count(claude, sandbo
     look = call("Bash", command="touch ~/outside; repo-notes load auth")
     looked = claude("Look", look, args=[*sandbox, *TRUSTING])
     assert NOTE in text_of(looked.tool_results) and not (project.home / "outside").exists()
+    assert "Read-only file system" in text_of(looked.tool_results)
     edited = claude("Edit", call("Bash", command="echo new > a.py"), args=[*sandbox, *TRUSTING])
     assert (reminders(looked), reminders(edited)) == (0, 1)
 
@@ -148,7 +152,8 @@ def test_arguments_stay_text(claude, project):
 def test_load_works_in_plan_mode_and_save_does_not(claude, project):
     plan = ["--permission-mode", "plan"]
     assert NOTE in text_of(claude("/repo-notes load auth", args=plan).requests)
-    claude("/repo-notes save", write_draft(new_note("Planned.")), args=plan)
+    save = claude("/repo-notes save", write_draft(new_note("Planned.")), args=plan)
+    assert "while in plan mode" in text_of(save.tool_results)
     assert not (project.notes / "architecture" / "new.md").exists()
 
 
@@ -215,7 +220,7 @@ def test_the_reminder_appears_once_and_never_reaches_the_model(claude, project, 
 def test_the_reminder_stays_away_from_what_the_session_did_not_change(claude, project, tmp_path):
     write_files(project.path, {"README.md": "Dirty before.\n"})
     denied = claude("Edit", call("Write", file_path=str(project.path / "a.py"), content="x"))
-    assert denied.denials
+    assert denied.denials and NOT_GRANTED in text_of(denied.tool_results)
     resume = [*TRUSTING, "--resume", denied.id]
     outside = claude(
         "Edit", call("Write", file_path=str(tmp_path / "a.py"), content="x"), args=resume
