@@ -220,7 +220,8 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
     """Move a file's new content to `root / path`, merging in a hand edit made during the save.
 
     `staged` with the suffixes `.old` and `.new` names the temporary files that hold what the save
-    read and what it writes. Only Markdown is merged; any other file is overwritten.
+    read and what it writes. Only Markdown can be merged. Any other file that was edited stays as it
+    is, and the save's version of it is only in the commit.
     """
     target = root / path
     new = staged.with_suffix(".new")
@@ -229,7 +230,9 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
     refuse_symlinks(root, path)
     seen = _read_if_there(staged.with_suffix(".old"))
     on_disk = _read_if_there(target)
-    if on_disk is not None and on_disk != seen and is_markdown(path):
+    if on_disk is not None and on_disk != seen:
+        if not is_markdown(path):
+            return
         staged.write_bytes(_merge_hand_edit(path, seen or b"", on_disk, new.read_bytes()))
         staged.replace(new)
     target.parent.mkdir(parents=True, exist_ok=True)

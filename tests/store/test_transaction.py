@@ -28,15 +28,30 @@ def test_a_full_disk_leaves_the_state_before_or_after(tmp_path):
     assert set(fill_disk(tmp_path, range(0, 130, 16))) == {"before", "after"}
 
 
-def test_an_edit_by_hand_after_a_kill_is_merged(project, monkeypatch):
-    project.save_notes({"log.md": "- old\n"})
+def die_before_the_files_are_placed(project, monkeypatch):
     monkeypatch.chdir(project.path)
     write_files(project.home, {"c.yaml": "notes:\n- path: log.md\n  append: '- one'\n"})
     with monkeypatch.context() as dying, pytest.raises(ZeroDivisionError):
         dying.setattr("repo_notes.store.transaction._finish", lambda *_: 1 / 0)
         run_captured(["save", "--changes", str(project.home / "c.yaml")])
+
+
+def test_an_edit_by_hand_after_a_kill_is_merged(project, monkeypatch):
+    project.save_notes({"log.md": "- old\n"})
+    die_before_the_files_are_placed(project, monkeypatch)
     project.edit_notes({"log.md": project.note("log.md") + "- by hand\n"})
     assert {"- old", "- one", "- by hand"} <= set(project.run("load", "log").splitlines())
+
+
+def test_an_edit_by_hand_after_a_kill_is_kept_in_a_file_that_cannot_be_merged(project, monkeypatch):
+    project.git("remote", "add", "origin", "https://git.example.com/acme/api")  # changes repo.json
+    die_before_the_files_are_placed(project, monkeypatch)
+    project.edit_notes({"repo.json": project.note("repo.json").replace("{", '{"team": "billing",')})
+    project.save_notes({"next.md": "- two"})
+    assert "billing" in project.note("repo.json")
+    assert "git.example.com/acme/api" in project.note("repo.json")
+    assert "- one" in project.note("log.md")
+    assert is_clean(project)
 
 
 @pytest.mark.parametrize("failing", ["fast-import", "update-ref"])
