@@ -7,8 +7,7 @@ import re
 from repo_notes.notes.secrets.finding import find_secrets
 
 _LOGIN = re.compile(r"(?<=://)(\S*)@")
-# Git may cut a password at a `/` or an `@`. A shorter piece would match ordinary words.
-_PASSWORD_PIECE = r"[^/@]{4,}"
+_SHORT_PIECE_CHARS = 3
 
 
 def without_login(text: str) -> str:
@@ -32,12 +31,16 @@ def mask_password(text: str, url: str) -> str:
     """`text` with `***` wherever it repeats the password in `url`.
 
     Each part of the password between `/` or `@` signs is masked by itself, since git may cut it
-    there. A part of under four characters is not masked.
+    there. A very short part is masked only as a whole word, because many words would hold it.
     """
     login = _LOGIN.search(url)
     if not login:
         return text
     password = login[1].partition(":")[2]
-    for piece in re.findall(_PASSWORD_PIECE, password):
-        text = text.replace(piece, "***")
+    pieces = re.findall("[^/@]+", password)
+    for piece in sorted(pieces, key=len, reverse=True):  # a long piece may hold a shorter one
+        pattern = re.escape(piece)
+        if len(piece) <= _SHORT_PIECE_CHARS:
+            pattern = rf"(?<!\w){pattern}(?!\w)"
+        text = re.sub(pattern, "***", text)
     return text

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import shlex
 import socket
 import subprocess
@@ -14,6 +15,7 @@ from benchmarks.credentials import TOKENS, filled
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import CLASH_MARK
 from repo_notes.sync import remote as sync_remote
+from repo_notes.sync.logins import mask_password
 from tests.support import COMMAND, Project, git, snapshot, write_files
 
 ORIGIN = "https://git.example.com/acme/api.git"
@@ -334,6 +336,13 @@ def test_a_closed_port_fails_and_the_password_is_not_shown(a, remote):
         refusal = a.run("sync", "--remote", url, status=1, cause="Cannot reach http://127.0.0.1")
     assert PASSWORD not in refusal
     assert git(a.root, "remote", "get-url", "origin") == str(remote)
+
+
+@pytest.mark.parametrize("password", ["long@or", "or@floor", "a/or"])
+def test_a_piece_of_a_password_that_git_takes_for_the_host_is_masked(password):
+    piece = re.split("[/@]", password)[-1]
+    masked = mask_password(f"error: bad host: {piece}@host", f"https://me:{password}@host/notes")
+    assert masked == "error: bad host: ***@host"
 
 
 def test_a_silent_server_is_given_up_on(alone, monkeypatch):
