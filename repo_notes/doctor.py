@@ -19,7 +19,7 @@ from repo_notes.store.drafts import drafts_dir
 from repo_notes.store.identity import read_identity
 from repo_notes.store.locate import all_folders, tracked_repo
 from repo_notes.store.own_files import cache_dir, config_file, state_dir
-from repo_notes.store.reader import list_notes
+from repo_notes.store.reader import Unreadable, list_notes, read_text
 from repo_notes.store.root import is_repo, uncommitted
 
 _OLDEST_GIT = (2, 26)
@@ -99,12 +99,24 @@ def _folder_problems() -> Iterator[Problem]:
     Raises NotesError if a folder's `repo.json` is faulty.
     """
     for folder in all_folders():
-        problems = {problem.path: problem for problem in list_notes(folder).skipped}
+        problems = {problem.path: problem for problem in _unreadable_files(folder)}
         problems |= {problem.path: problem for problem in _uncommittable_files(folder)}
         for problem in problems.values():
             yield problem.at(folder.name)
         if folder.name != PERSONAL:
             read_identity(folder)  # raises if `repo.json` is faulty
+
+
+def _unreadable_files(folder: Path) -> list[Problem]:
+    """A problem for each file in a notes folder that a load would skip, such as one in Latin-1."""
+    listing = list_notes(folder)
+    problems = list(listing.skipped)
+    for path in listing.files:
+        try:
+            read_text(folder, path)
+        except Unreadable as error:
+            problems.append(error.problem)
+    return problems
 
 
 def _uncommittable_files(folder: Path) -> list[Problem]:

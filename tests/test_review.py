@@ -1,4 +1,4 @@
-from tests.support import dated, days_ago
+from tests.support import dated, days_ago, git
 
 
 def test_tidy_notes_need_no_upkeep(project):
@@ -59,3 +59,10 @@ def test_doctor_names_every_unusable_file_once(project, tmp_path):
     report = project.run("doctor", status=1, cause="bad.md is not UTF-8")
     assert report.count("folder is a symlink") == 1
     assert report.count("link.md is a symlink") == 1
+
+
+def test_doctor_names_an_unusable_note_that_is_committed(project):
+    project.edit_notes({"bad.md": b"\xe9"})
+    git(project.root, "add", "-A")
+    git(project.root, "commit", "-qm", "Add a note in Latin-1")
+    project.run("doctor", status=1, cause="bad.md is not UTF-8")

@@ -144,12 +144,15 @@ def _workstream_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[W
 def _gone_branches(active: list[Workstream], checkout: Checkout | None) -> set[str]:
     """The branches that these workstreams were saved from, and that the checkout no longer has.
 
-    Remote branches count as still there. Empty when there is no checkout, or it is not a git repo.
+    Remote branches count as still there. Empty when there is no checkout, or git lists no branches.
     """
     recorded = {branch for workstream in active for branch in workstream.branches}
-    if not recorded or checkout is None or not checkout.is_git:
+    if not recorded or checkout is None:
         return set()
-    return recorded - _branch_names(checkout)
+    existing = _branch_names(checkout)
+    if not existing:  # git has failed, or this is a plain folder
+        return set()
+    return recorded - existing
 
 
 def _branch_names(checkout: Checkout) -> set[str]:

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from repo_notes.cli.commands import run_captured
 from tests.support import dated, days_ago, git, write_files
 
 CHECKLIST = "workstreams/refresh/checklist.md"
@@ -139,3 +140,14 @@ def test_an_archived_note_that_does_not_fit_the_budget_is_no_error(project, pref
     loaded = project.run("load", f"{prefix}archive/old-2020-01-01.md", "--budget", 200)
     assert loaded.startswith("Notes on my-service")
     assert len(loaded) <= 200
+
+
+def test_no_branch_is_called_gone_when_git_cannot_list_them(project, fp, monkeypatch):
+    project.edit_notes({CHECKLIST: dated(1, "- [ ] b\n", "branches: [main]")})
+    monkeypatch.chdir(project.path)
+    fp.allow_unregistered(True)
+    listing = fp.register(["git", fp.any(), "for-each-ref", fp.any()], returncode=128)
+    status, output = run_captured(["status"])
+    assert (status, listing.call_count()) == (0, 1)
+    assert "0/1 done" in output
+    assert "is gone" not in output
