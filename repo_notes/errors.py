@@ -39,6 +39,8 @@ def problem_of(error: NotesError | OSError) -> Problem:
     if isinstance(error, NotesError):
         return error.problem
     path = str(error.filename or "")
+    if isinstance(error, FileNotFoundError) and not path:  # as `Path.cwd` raises it
+        return Problem("", "The working folder no longer exists.", "Go to one that does.")
     cause = error.strerror or str(error)
     if path:
         cause = f"{cause}: {path}"

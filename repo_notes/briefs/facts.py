@@ -37,7 +37,7 @@ def _text(fact: Fact) -> str:
 
 def _size(fact: Fact) -> int:
     """How many bytes the fact takes in a brief, with its title."""
-    return len(_text(fact).encode())
+    return _byte_count(_text(fact))
 
 
 def _cut(fact: Fact, room: int) -> Fact:
@@ -45,14 +45,19 @@ def _cut(fact: Fact, room: int) -> Fact:
 
     Very long lines are shortened. The result no longer counts as quoting a whole note.
     """
-    room -= len(fact.title.encode()) + _RESERVED_BYTES
+    room -= _byte_count(fact.title) + _RESERVED_BYTES
     kept = []
     for line in fact.lines:
         if len(line) > _MAX_LINE_CHARS:
             line = f"{line[:_MAX_LINE_CHARS]}…"
-        room -= len(f"{line}\n".encode())
+        room -= _byte_count(f"{line}\n")
         if room < 0:
             break
         kept.append(line)
     left_out = len(fact.lines) - len(kept)
     return Fact(fact.title, [*kept, f"[cut: {left_out:,} more lines]"])
+
+
+def _byte_count(text: str) -> int:
+    """The size of `text` as printed, where half a character, which JSON can spell, becomes `?`."""
+    return len(text.encode(errors="replace"))

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from repo_notes.errors import NotesError
-from repo_notes.git import GitError, git, split_z
+from repo_notes.git import GitError, git, git_bytes, split_z
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
@@ -128,7 +128,7 @@ def find_checkout(folder: Path) -> Checkout:
     """The work tree that `folder` lies in or, outside git, the folder itself."""
     folder = folder.resolve()
     try:
-        paths = git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
+        output = git_bytes(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
     except GitError as error:
         if "not a git repository" in error.stderr:
             return Checkout(folder)
@@ -136,7 +136,11 @@ def find_checkout(folder: Path) -> Checkout:
             cause = f"{folder} is not in a work tree."
             raise NotesError(cause, "Go to a checkout first.") from None
         raise  # such as dubious ownership, which must not pass for a plain folder
-    top, common_dir = paths.split("\n")
+    paths = os.fsdecode(output).removesuffix("\n").split("\n")
+    if len(paths) > 2:
+        cause = f"A folder in the path of the repo at {str(folder)!r} has a line break in its name."
+        raise NotesError(cause, "Rename that folder.")
+    top, common_dir = paths
     return Checkout(Path(top).resolve(), (folder / common_dir).resolve())
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from repo_notes.checkout.trees import IGNORED_NAMES
 from repo_notes.errors import NotesError
 from repo_notes.importing.claude_code import auto_memory_dir, claude_settings
-from repo_notes.notes.names import is_markdown
+from repo_notes.notes.names import is_markdown, is_utf8
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.saving.records import text_digest
 from repo_notes.store.locate import Repo
@@ -133,8 +133,7 @@ def _read_safe_text(path: Path, label: str) -> str:
     Raises `Unreadable` if the text or the label is not UTF-8 or holds a secret, or if the file is
     too large for a note.
     """
-    is_utf8 = label.encode(errors="replace").decode() == label
-    if not is_utf8:
+    if not is_utf8(label):
         raise Unreadable(f"{label} has a name that is not UTF-8.", "Rename it.")
     if find_secrets(label):
         raise Unreadable(f"{label} has a secret in its name.", "Rename it.")

@@ -75,3 +75,8 @@ def text_key(text: str) -> str:
     """A key for comparing list items, whatever their case, spacing, Unicode form or full stop."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(r"\s+", " ", plain).strip().rstrip(".")
+
+
+def is_utf8(name: str) -> bool:
+    """Whether `name` can be written as UTF-8. A file name or an argument may hold other bytes."""
+    return name.encode(errors="replace").decode() == name

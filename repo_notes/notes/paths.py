@@ -9,7 +9,7 @@ from datetime import date
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.kinds import ARCHIVE, WORKSTREAMS, workstream_of
-from repo_notes.notes.names import first_free, fold, is_markdown, suffix_of, without_suffix
+from repo_notes.notes.names import first_free, fold, is_markdown, is_utf8, suffix_of, without_suffix
 from repo_notes.notes.wording import first_few
 
 # What archiving adds to a name: the date, and perhaps a counter.
@@ -22,8 +22,8 @@ _MAX_LISTED = 8  # how many notes an error lists
 def clean_path(typed: str) -> str:
     """A note's path as someone typed it, in standard form: `./a\\b.md` gives `a/b.md`.
 
-    Raises `NotesError` if it is empty or too long, leaves the notes folder, or has a control
-    character or a hidden name, which would keep the note from being listed.
+    Raises `NotesError` if it is empty, too long or not UTF-8, leaves the notes folder, or has a
+    control character or a hidden name, which would keep the note from being listed.
     """
     path = unicodedata.normalize("NFC", typed.strip()).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
@@ -33,6 +33,8 @@ def clean_path(typed: str) -> str:
     is_hidden = any(part.startswith(".") for part in parts)
     if is_hidden or re.search("[\0-\x1f\x7f]", path):
         raise NotesError("the path has a hidden name or a control character.", "Pick a plain name.")
+    if not is_utf8(path):
+        raise NotesError("the path is not UTF-8.", "Pick a plain name.")
     if _is_too_long(path):
         raise NotesError("the path is too long.", "Pick a shorter name.")
     return "/".join(parts)

@@ -187,7 +187,7 @@ def _numbered_records(edits: Edits) -> list[tuple[int, Record]]:
     for record in read_records(edits, _RECORDS_FOLDER):
         is_intact = record.path == record_path(_RECORDS_FOLDER, record.key, digest(record.content))
         if is_intact:
-            with suppress(KeyError, TypeError, ValueError):
+            with suppress(KeyError, TypeError, ValueError, OverflowError):
                 numbered.append((int(record.header[_NUMBER_KEY]), record))
     return sorted(numbered, key=_order_of_writing)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.store.lock import exclusive
-from repo_notes.store.own_files import cache_dir, config_file, private_dir, replace_file
+from repo_notes.store.own_files import cache_dir, config_file, json_text, private_dir, replace_file
 
 # The settings that this version knows, with the type of each.
 KEYS: dict[str, type] = {
@@ -151,8 +151,7 @@ def changing_config() -> Iterator[Config]:
         before = json.dumps(config.settings)
         yield config
         if json.dumps(config.settings) != before:
-            text = json.dumps(config.settings, indent=2, ensure_ascii=False)
-            replace_file(config_file(), f"{text}\n".encode())
+            replace_file(config_file(), json_text(config.settings).encode())
 
 
 def _with_standard_keys(stored: dict[str, Any]) -> dict[str, Any]:
@@ -173,15 +172,16 @@ def _folded_key(key: str) -> str:
 
 
 def _check_setting(key: str, value: Any) -> None:
-    """Raise `NotesError` if a known setting has the wrong type, or a path that is not full."""
+    """Raise `NotesError` if a known setting has the wrong type, or a path that is unusable."""
     expected_type = KEYS[key]
     if not _is_valid(value, expected_type):
         raise _config_error(f'"{key}" must be {_EXPECTED[expected_type]}')
     if expected_type is str:
         _check_full_path(key, value)
     elif expected_type is dict:
-        for checkout in value:
+        for checkout, entry in value.items():
             _check_full_path(key, checkout)
+            _check_characters(key, entry)
 
 
 def _is_valid(value: Any, expected_type: type) -> bool:
@@ -197,8 +197,17 @@ def _is_valid(value: Any, expected_type: type) -> bool:
 
 def _check_full_path(key: str, path: str) -> None:
     """Raise `NotesError`, naming the setting `key`, unless `path` is absolute or starts at `~`."""
-    if "\0" in path or not os.path.isabs(os.path.expanduser(path.strip())):
+    _check_characters(key, path)
+    if not os.path.isabs(os.path.expanduser(path.strip())):
         raise _config_error(f'{json.dumps(path)} in "{key}" must be a full path, or start with ~/')
+
+
+def _check_characters(key: str, path: str) -> None:
+    """Raise `NotesError`, naming the setting `key`, if no file can have `path` as its name."""
+    with suppress(UnicodeEncodeError):
+        if b"\0" not in os.fsencode(path):
+            return
+    raise _config_error(f'{json.dumps(path)} in "{key}" holds a character that no path can have')
 
 
 def _config_error(cause: str) -> NotesError:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from repo_notes.checkout.repo import Checkout
 from repo_notes.errors import NotesError
+from repo_notes.store.own_files import json_text
 from repo_notes.store.reader import read_text
 
 IDENTITY_FILE = "repo.json"
@@ -68,7 +69,7 @@ class Identity(NamedTuple):
             "seenCommits": self.seen_commits,
             **self.others,
         }
-        return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
+        return json_text(stored)
 
 
 def _sorted_with(values: list[str], added: str | None) -> list[str]:

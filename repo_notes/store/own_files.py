@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from pathlib import Path
 
@@ -38,6 +39,15 @@ def private_dir(path: Path) -> Path:
     """Make the folder if it is not there, closed to other users, and return its path."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
+
+
+def json_text(value: object) -> str:
+    """`value` as the text of a JSON file that people edit: indented, with letters left unescaped.
+
+    What UTF-8 cannot hold, such as a stray byte in a folder's name, is written as an escape.
+    """
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    return text.encode(errors="backslashreplace").decode() + "\n"
 
 
 def replace_file(path: Path, data: bytes) -> None:

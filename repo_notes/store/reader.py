@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.kinds import ARCHIVE
-from repo_notes.notes.names import is_markdown
+from repo_notes.notes.names import is_markdown, is_utf8
 from repo_notes.notes.note import Note
 
 MAX_NOTE_BYTES = 2 * 1024 * 1024
@@ -74,14 +74,14 @@ def _list_one_level(listing: Listing, folder: Path, prefix: str, archived: bool)
 
 def _add_file(listing: Listing, path: str, entry: os.DirEntry[str]) -> None:
     """Add a note to `listing` under `path`, or list it as skipped if that is not UTF-8."""
-    try:
-        path.encode()  # fails for a name that is not UTF-8
-        listing.files[path] = entry.stat()
-    except UnicodeEncodeError:
+    if not is_utf8(path):
         cause = f"{path!a} has a name that is not UTF-8."
         listing.skipped.append(Problem(path, cause, "Rename it."))
+        return
+    try:
+        listing.files[path] = entry.stat()
     except FileNotFoundError:
-        pass  # moved since the folder was listed
+        return  # moved since the folder was listed
 
 
 def refuse_symlinks(folder: Path, path: str) -> None:

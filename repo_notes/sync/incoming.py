@@ -9,7 +9,7 @@ from pathlib import Path
 
 from repo_notes.errors import NotesError
 from repo_notes.git import as_text
-from repo_notes.notes.names import is_markdown
+from repo_notes.notes.names import is_markdown, is_utf8
 from repo_notes.notes.wording import first_few
 from repo_notes.store import transaction
 from repo_notes.store.commits import MOVED_TRAILER
@@ -128,8 +128,7 @@ def _goes_on_disk(tree: RootTree, path: str) -> bool:
 
     A sync writes only these to disk. Anything else, such as a symlink, stays only in git.
     """
-    is_utf8 = path.encode(errors="replace").decode() == path
-    return is_utf8 and path in tree and tree[path].is_file
+    return is_utf8(path) and path in tree and tree[path].is_file
 
 
 def _read_from_disk(root: Path, path: str) -> bytes | None:

@@ -97,3 +97,8 @@ def test_a_save_brief_for_a_named_workstream_quotes_it_and_its_draft_ties_the_br
 def test_one_package_is_proposed_only_in_a_declared_workspace(untracked, manifest, is_workspace):
     untracked.commit({manifest: "", "web/package.json": "{}"})
     assert ("scope: web" in untracked.run("brief", "init")) == is_workspace
+
+
+def test_half_a_character_in_a_manifest_does_not_stop_the_init_brief(project):
+    project.commit({"package.json": r'{"scripts": {"test": "jest \ud83d"}}'})
+    assert "test: jest ?" in project.run("brief", "init")

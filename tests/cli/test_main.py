@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -58,3 +59,13 @@ def test_a_warm_load_imports_no_parser_and_no_click(project):
     imported = project.run("load", "pangolin", PYTHONPROFILEIMPORTTIME="1")
     assert "- pangolin" in imported
     assert not any(f" {name}" in imported for name in ("click", "mistune", "ruamel"))
+
+
+def test_a_name_that_is_not_utf8_is_refused(project):
+    project.run("save", os.fsdecode(b"caf\xe9"), status=1, cause="the path is not UTF-8")
+
+
+def test_a_deleted_working_folder_is_named(project):
+    (project.path / "build").mkdir()
+    project.command = ["sh", "-c", 'rmdir ../build && exec "$@"', "sh", *COMMAND]
+    project.run("load", cwd="build", status=1, cause="The working folder no longer exists")

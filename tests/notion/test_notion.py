@@ -10,6 +10,7 @@ from datetime import date
 import pytest
 
 from repo_notes.cli.commands import run_captured
+from repo_notes.notion.pieces import digest
 from tests.notion.notion_mock import TOKEN, MockNotion
 from tests.support import Project, body_of, dated, git, snapshot, write_files
 
@@ -266,6 +267,13 @@ def test_lost_records_lose_no_text_and_duplicate_no_page(pushed, notion):
     pull(pushed)
     assert body_of(pushed.note(PLAN)) == f"{PLAN_BODY}\nFrom Notion.\n"
     assert titles(notion) == TITLES
+    assert_settled(pushed, notion)
+
+
+@pytest.mark.parametrize("number", ["Infinity", "NaN", "null", '"one"'])
+def test_a_record_with_no_usable_number_is_passed_over(pushed, notion, number):
+    content = f'{{"number": {number}}}\n'
+    pushed.edit_notes({f".notion/setup-{digest(content)}.txt": content})
     assert_settled(pushed, notion)
 
 

@@ -47,6 +47,9 @@ def test_the_config_follows_claude_config_dir(untracked, tmp_path):
         ('{"reminder": "false"}', "true or false"),
         ('{"notesRoot": "notes"}', "full path"),
         ('{"repos": {"/a": 1}}', '"repos" must be an object'),
+        (r'{"repos": {"/a": "b\u0000"}}', "a character that no path can have"),
+        (r'{"repos": {"/a": "b\ud83d"}}', "a character that no path can have"),
+        (r'{"notesRoot": "~/\ud83d"}', "a character that no path can have"),
     ],
 )
 def test_a_broken_config_is_reported_and_left_alone(project, text, cause):
@@ -117,3 +120,15 @@ def test_init_from_finds_this_repo_in_the_clone(project, tmp_path):
     for _ in range(2):
         there.run("init", "--from", tmp_path / "remote.git")
     assert "pangolin" in there.run("load", "a")
+
+
+def test_half_a_character_in_an_unknown_key_survives(project):
+    odd_key = r'{"mood": "\ud83d",'
+    config_of(project.home).write_text(odd_key + '"notesRoot": "~/repo-notes"}')
+    project.edit_notes({"repo.json": project.note("repo.json").replace("{", odd_key)})
+    project.git("remote", "add", "origin", "https://git.example.com/acme/api")
+    project.save_notes({"a.md": "- one"})
+    config = json.loads(config_of(project.home).read_text())
+    identity = json.loads(project.note("repo.json"))
+    assert (config["mood"], list(config["repos"].values())) == ("\ud83d", ["my-service"])
+    assert (identity["mood"], identity["origins"]) == ("\ud83d", ["git.example.com/acme/api"])

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import sys
 
 import pytest
 
@@ -141,3 +143,18 @@ def test_a_local_clone_and_a_remote_by_another_name_reach_the_same_notes(untrack
     assert "pw9x" not in untracked.note("repo.json")
     assert sees_mark(clone(untracked, tmp_path / "second", "h.example:a/b"))
     assert sees_mark(clone(untracked, tmp_path / "local", str(untracked.path)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_checkout_and_a_root_may_have_names_that_are_not_utf8(untracked, home):
+    latin_1 = os.fsdecode(b"caf\xe9")
+    untracked.path = untracked.path.rename(untracked.path.with_name(latin_1))
+    untracked.run("init", "--root", home / latin_1)
+    untracked.save_notes({"a.md": "- pangolin in `src/auth/tokens.py`"})
+    untracked.commit({"src/auth/tokens.py": None})
+    assert "[broken" in untracked.run("load", "pangolin")
+
+
+def test_a_line_break_in_the_checkouts_path_is_named(untracked):
+    untracked.path = untracked.path.rename(untracked.path.with_name("two\nlines"))
+    untracked.run("init", status=1, cause="has a line break in its name")
