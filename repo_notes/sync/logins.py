@@ -6,13 +6,22 @@ import re
 
 from repo_notes.notes.secrets.finding import find_secrets
 
-_LOGIN = re.compile(r"(?<=://)(\S*)@")
+_LOGIN = re.compile(r"(?<=://)(.*)@", re.S)  # in a URL by itself, where it may hold spaces
+_LOGIN_IN_TEXT = re.compile(r"(?<=://)\S*@")
 _SHORT_PIECE_CHARS = 3
 
 
-def without_login(text: str) -> str:
-    """`text` with the user name and the password taken out of each URL in it."""
-    return _LOGIN.sub("", text)
+def without_login(url: str) -> str:
+    """`url` without its user name and its password."""
+    return _LOGIN.sub("", url)
+
+
+def with_login_escaped(url: str) -> str:
+    """`url` with each space and `=` in its login percent-encoded, so that git can use it.
+
+    Git refuses a space there. `git -c` would cut the URL at the `=`, and print the first part.
+    """
+    return _LOGIN.sub(lambda login: login[0].replace(" ", "%20").replace("=", "%3D"), url)
 
 
 def without_password(url: str) -> str:
@@ -28,11 +37,12 @@ def without_password(url: str) -> str:
 
 
 def mask_password(text: str, url: str) -> str:
-    """`text` with `***` wherever it repeats the password in `url`.
+    """`text` with no login in its URLs, and `***` wherever else it repeats the password in `url`.
 
-    Each part of the password between `/` or `@` signs is masked by itself, since git may cut it
-    there. A very short part is masked only as a whole word, because many words would hold it.
+    Git may cut the password at a `/` or an `@`, so each piece is masked by itself. A very short
+    piece is masked only before one of those signs, because ordinary words would hold it.
     """
+    text = _LOGIN_IN_TEXT.sub("", text)
     login = _LOGIN.search(url)
     if not login:
         return text
@@ -41,6 +51,6 @@ def mask_password(text: str, url: str) -> str:
     for piece in sorted(pieces, key=len, reverse=True):  # a long piece may hold a shorter one
         pattern = re.escape(piece)
         if len(piece) <= _SHORT_PIECE_CHARS:
-            pattern = rf"(?<!\w){pattern}(?!\w)"
+            pattern = rf"(?<!\w){pattern}(?=[/@])"
         text = re.sub(pattern, "***", text)
     return text

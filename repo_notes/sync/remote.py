@@ -13,7 +13,12 @@ from repo_notes.errors import NotesError
 from repo_notes.git import GitError, GitTimeout, as_text, config_options, git_bytes
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.store.root import root_git
-from repo_notes.sync.logins import mask_password, without_login, without_password
+from repo_notes.sync.logins import (
+    mask_password,
+    with_login_escaped,
+    without_login,
+    without_password,
+)
 
 NEW_REMOTE_FIX = "Make an empty, private git repo, then run: repo-notes sync --remote URL"
 
@@ -48,6 +53,7 @@ class Remote:
         if not self._local_branch:
             raise NotesError(f"{root} is on no branch.", "Check one out with git, then sync again.")
         self._name = self._choose_remote()
+        url = with_login_escaped(url)
         self.url = url or self._ask("config", f"remote.{self._name}.url")
         if not self.url:
             raise NotesError(f"{root} has no remote yet.", NEW_REMOTE_FIX)
@@ -194,7 +200,7 @@ def _safe_to_show(stderr: str, url: str) -> str:
     `url` is the remote's URL with its password, which is masked: git may repeat the URL or a piece
     of it, and a server may send anything.
     """
-    text = mask_password(without_login(stderr), url)
+    text = mask_password(stderr, url)
     lines = [line for line in text.splitlines() if not line.startswith("hint:")]
     text = "\n".join(lines[:_MAX_ERROR_LINES])
     return mask_secrets(re.sub(_CONTROL_CHARACTER, " ", text))

@@ -329,10 +329,11 @@ def test_no_remote_a_missing_one_and_the_code_repo_are_refused(tmp_path, alone):
     assert git(alone.root, "remote") == ""
 
 
-def test_a_closed_port_fails_and_the_password_is_not_shown(a, remote):
+@pytest.mark.parametrize("password", [PASSWORD, f"{PASSWORD} two", f"{PASSWORD}=="])
+def test_a_closed_port_fails_and_the_password_is_not_shown(a, remote, password):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        url = f"http://me:{PASSWORD}@127.0.0.1:{closed.getsockname()[1]}/notes.git"
+        url = f"http://me:{password}@127.0.0.1:{closed.getsockname()[1]}/notes.git"
         refusal = a.run("sync", "--remote", url, status=1, cause="Cannot reach http://127.0.0.1")
     assert PASSWORD not in refusal
     assert git(a.root, "remote", "get-url", "origin") == str(remote)
@@ -343,6 +344,11 @@ def test_a_piece_of_a_password_that_git_takes_for_the_host_is_masked(password):
     piece = re.split("[/@]", password)[-1]
     masked = mask_password(f"error: bad host: {piece}@host", f"https://me:{password}@host/notes")
     assert masked == "error: bad host: ***@host"
+
+
+def test_a_short_password_does_not_give_itself_away_by_masking_ordinary_words():
+    error = "127.0.0.1 does not appear to be a git repository"
+    assert mask_password(error, "https://me:a/0@host/notes") == error
 
 
 def test_a_silent_server_is_given_up_on(alone, monkeypatch):
@@ -386,10 +392,11 @@ def test_a_remote_that_wants_a_password_fails_without_asking(tmp_path, alone, gu
     assert not (tmp_path / "asked").exists()
 
 
-def test_a_password_in_the_url_is_used_and_written_nowhere(a, remote, guarded):
+@pytest.mark.parametrize("password", [PASSWORD, f"{PASSWORD} two", f"{PASSWORD}=="])
+def test_a_password_in_the_url_is_used_and_written_nowhere(a, remote, guarded, password):
     git(remote, "update-server-info")
     git(a.root, "update-ref", "-d", "refs/remotes/origin/trunk")
-    report = a.run("sync", "--remote", f"http://me:{PASSWORD}@{guarded}/")
+    report = a.run("sync", "--remote", f"http://me:{password}@{guarded}/")
     assert "In step" in report and PASSWORD not in report
     assert not any(PASSWORD.encode() in data for data in snapshot(a.home).values())
 
