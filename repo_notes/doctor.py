@@ -21,6 +21,7 @@ from repo_notes.store.locate import all_folders, tracked_repo
 from repo_notes.store.own_files import cache_dir, config_file, state_dir
 from repo_notes.store.reader import Unreadable, list_notes, read_text
 from repo_notes.store.root import is_repo, uncommitted
+from repo_notes.store.transaction import finish_interrupted_save
 
 _OLDEST_GIT = (2, 26)
 _GROUP_AND_OTHERS = 0o077  # permission bits
@@ -72,6 +73,10 @@ def _root_problems() -> Iterator[Problem]:
     for root in config.roots():
         if problem := _problem_of_root(root):
             yield problem
+        try:
+            finish_interrupted_save(root)
+        except (NotesError, OSError) as error:
+            yield problem_of(error).at("An interrupted save cannot be finished")
 
 
 def _problem_of_root(root: Path) -> Problem | None:
@@ -94,22 +99,29 @@ def _problem_of_root(root: Path) -> Problem | None:
 
 
 def _folder_problems() -> Iterator[Problem]:
-    """Yield a problem for each file in any notes folder that cannot be read or committed.
-
-    Raises NotesError if a folder's `repo.json` is faulty.
-    """
+    """Yield a problem for each file in any notes folder that cannot be read or committed."""
     for folder in all_folders():
-        problems = {problem.path: problem for problem in _unreadable_files(folder)}
-        problems |= {problem.path: problem for problem in _uncommittable_files(folder)}
-        for problem in problems.values():
+        found = [
+            *_unreadable_files(folder, archived=False),
+            *_unreadable_files(folder, archived=True),
+            *_uncommittable_files(folder),
+        ]
+        one_for_each_file = {problem.path: problem for problem in found}
+        for problem in one_for_each_file.values():
             yield problem.at(folder.name)
         if folder.name != PERSONAL:
-            read_identity(folder)  # raises if `repo.json` is faulty
+            try:
+                read_identity(folder)
+            except NotesError as error:
+                yield error.problem
 
 
-def _unreadable_files(folder: Path) -> list[Problem]:
-    """A problem for each file in a notes folder that a load would skip, such as one in Latin-1."""
-    listing = list_notes(folder)
+def _unreadable_files(folder: Path, *, archived: bool) -> list[Problem]:
+    """A problem for each file in a notes folder that a search would skip, such as one in Latin-1.
+
+    `archived` chooses between the folder's archive and all the rest.
+    """
+    listing = list_notes(folder, archived=archived)
     problems = list(listing.skipped)
     for path in listing.files:
         try:

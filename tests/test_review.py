@@ -1,4 +1,6 @@
-from tests.support import dated, days_ago, git
+import pytest
+
+from tests.support import dated, days_ago, git, write_files
 
 
 def test_tidy_notes_need_no_upkeep(project):
@@ -61,8 +63,15 @@ def test_doctor_names_every_unusable_file_once(project, tmp_path):
     assert report.count("link.md is a symlink") == 1
 
 
-def test_doctor_names_an_unusable_note_that_is_committed(project):
+def test_doctor_goes_on_after_a_faulty_repo_json(project):
+    write_files(project.root, {"a/repo.json": "[]"})
     project.edit_notes({"bad.md": b"\xe9"})
+    assert "bad.md is not UTF-8" in project.run("doctor", status=1, cause="must be an object")
+
+
+@pytest.mark.parametrize("path", ["bad.md", "archive/bad.md"])
+def test_doctor_names_an_unusable_note_that_is_committed(project, path):
+    project.edit_notes({path: b"\xe9"})
     git(project.root, "add", "-A")
     git(project.root, "commit", "-qm", "Add a note in Latin-1")
     project.run("doctor", status=1, cause="bad.md is not UTF-8")

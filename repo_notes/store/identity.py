@@ -60,6 +60,15 @@ class Identity(NamedTuple):
             seen_commits=_sorted_with(self.seen_commits, seen_commit),
         )
 
+    def merged_with(self, other: Identity) -> Identity:
+        """An identity with the origins and commits of both. For an unknown key, `other` wins."""
+        return Identity(
+            origins=sorted({*self.origins, *other.origins}),
+            first_commits=sorted({*self.first_commits, *other.first_commits}),
+            seen_commits=sorted({*self.seen_commits, *other.seen_commits}),
+            others={**self.others, **other.others},
+        )
+
     def text(self) -> str:
         """The contents of `repo.json`."""
         stored = {
@@ -81,6 +90,25 @@ def read_identity(folder: Path) -> Identity:
     """What a notes folder's `repo.json` says of its code repo; all empty if there is no file."""
     text = read_text(folder.parent, f"{folder.name}/{IDENTITY_FILE}")
     return parse_identity(text, folder / IDENTITY_FILE)
+
+
+def decode_identity(path: str, content: bytes | None) -> Identity:
+    """Parse the bytes of a `repo.json`, where None stands for a missing file.
+
+    `path` is only used to name the file in an error.
+    """
+    text = None if content is None else content.decode(errors="replace")
+    return parse_identity(text, Path(path))
+
+
+def merge_identities(path: str, first: bytes, second: bytes) -> bytes:
+    """Merge the bytes of two versions of a `repo.json`, keeping the origins and commits of both.
+
+    For a key that this program does not know, `second` wins. If either is invalid, this raises a
+    `NotesError` that names `path`.
+    """
+    merged = decode_identity(path, first).merged_with(decode_identity(path, second))
+    return merged.text().encode()
 
 
 def parse_identity(text: str | None, where: Path) -> Identity:

@@ -23,7 +23,8 @@ from typing import NamedTuple
 
 from repo_notes.errors import NotesError
 from repo_notes.git import GitError
-from repo_notes.notes.names import is_markdown
+from repo_notes.notes.names import first_free, is_markdown
+from repo_notes.store.identity import IDENTITY_FILE, merge_identities
 from repo_notes.store.lock import exclusive
 from repo_notes.store.reader import refuse_symlinks
 from repo_notes.store.root import (
@@ -61,8 +62,14 @@ def locked(root: Path) -> Iterator[None]:
 
 def recover(root: Path) -> None:
     """Finish a save that was cut off. Errors are ignored, so that a read-only root can be read."""
+    with suppress(NotesError, OSError):
+        finish_interrupted_save(root)
+
+
+def finish_interrupted_save(root: Path) -> None:
+    """Finish a save that was cut off, if there is one, or raise the error that prevents that."""
     if _journal(root).exists():
-        with suppress(NotesError, OSError), locked(root):
+        with locked(root):
             pass  # taking the lock does the work
 
 
@@ -220,8 +227,8 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
     """Move a file's new content to `root / path`, merging in a hand edit made during the save.
 
     `staged` with the suffixes `.old` and `.new` names the temporary files that hold what the save
-    read and what it writes. Only Markdown can be merged. Any other file that was edited stays as it
-    is, and the save's version of it is only in the commit.
+    read and what it writes. An edited file that cannot be merged is kept under a numbered name,
+    such as `a-2.png`.
     """
     target = root / path
     new = staged.with_suffix(".new")
@@ -231,25 +238,38 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
     seen = _read_if_there(staged.with_suffix(".old"))
     on_disk = _read_if_there(target)
     if on_disk is not None and on_disk != seen:
-        if not is_markdown(path):
-            return
-        staged.write_bytes(_merge_hand_edit(path, seen or b"", on_disk, new.read_bytes()))
-        staged.replace(new)
+        merged = _merge_hand_edit(path, seen or b"", on_disk, new.read_bytes())
+        if merged is None:
+            _move_aside(target)
+        else:
+            staged.write_bytes(merged)
+            staged.replace(new)
     target.parent.mkdir(parents=True, exist_ok=True)
     new.replace(target)
 
 
-def _merge_hand_edit(path: str, seen: bytes, on_disk: bytes, new: bytes) -> bytes:
-    """Merge a note that was edited during a save with the save's version, and return the result.
+def _merge_hand_edit(path: str, seen: bytes, on_disk: bytes, new: bytes) -> bytes | None:
+    """Merge a file that was edited during a save with the save's version, and return the result.
 
-    `seen` is what the save read, `on_disk` is the edited note, and `new` is what the save would
-    write. `path` is from the top of the root.
+    `seen` is what the save read, `on_disk` is the edited file, and `new` is what the save would
+    write. `path` is from the top of the root. None unless it is a note or a valid `repo.json`.
     """
     from repo_notes.notes.merge.whole_note import merge_note  # a load has no use for difflib
 
     path_in_folder = path.partition("/")[2]
+    if path_in_folder == IDENTITY_FILE:
+        with suppress(NotesError):
+            return merge_identities(path, new, on_disk)
+    if not is_markdown(path):
+        return None
     base, by_hand, saved = (data.decode(errors="surrogateescape") for data in (seen, on_disk, new))
     return merge_note(path_in_folder, base, by_hand, saved).text.encode(errors="surrogateescape")
+
+
+def _move_aside(file: Path) -> None:
+    """Rename a file to the first free numbered name in its folder: `a.png` becomes `a-2.png`."""
+    name = first_free(file.stem, lambda name: os.path.lexists(file.with_name(name)), file.suffix)
+    file.rename(file.with_name(name))
 
 
 def _update_index(root: Path, paths: list[str]) -> None:

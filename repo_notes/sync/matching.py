@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from repo_notes.notes.names import first_free, fold
-from repo_notes.store.identity import IDENTITY_FILE, Identity, parse_identity
+from repo_notes.store.identity import IDENTITY_FILE, Identity, decode_identity
 from repo_notes.sync.objects import RootTree, read_entries, read_tree
 
 
@@ -67,15 +67,6 @@ def _read_identity(root: Path, tree: RootTree, folder: str) -> Identity:
     path = f"{folder}/{IDENTITY_FILE}"
     [content] = read_entries(root, [tree[path]])
     return decode_identity(path, content)
-
-
-def decode_identity(path: str, content: bytes | None) -> Identity:
-    """Parse the bytes of a `repo.json`, where None stands for a missing file.
-
-    `path` is only used to name the file in an error.
-    """
-    text = None if content is None else content.decode(errors="replace")
-    return parse_identity(text, Path(path))
 
 
 def _folder_of_same_repo(

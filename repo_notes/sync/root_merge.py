@@ -14,10 +14,10 @@ from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.names import first_free, fold, is_markdown
 from repo_notes.notes.paths import archive_path
-from repo_notes.store.identity import IDENTITY_FILE
+from repo_notes.store.identity import IDENTITY_FILE, merge_identities
 from repo_notes.store.reader import MAX_NOTE_BYTES, Unreadable, decode_note
 from repo_notes.store.renames import renames
-from repo_notes.sync.matching import decode_identity, respellings
+from repo_notes.sync.matching import respellings
 from repo_notes.sync.objects import RootTree, TreeEntry, read_entries, read_tree, write_blob
 
 
@@ -153,7 +153,7 @@ class _MergedTree:
         if our_data is None or their_data is None:
             return None  # a symlink or a submodule
         if _within_repo(path) == IDENTITY_FILE:
-            return _merge_identities(path, our_data, their_data)
+            return merge_identities(path, our_data, their_data)
         if not is_markdown(path):
             return None
         try:
@@ -211,22 +211,6 @@ class _MergedTree:
 def _within_repo(path: str) -> str:
     """A path without its top-level folder: `api/summary.md` gives `summary.md`."""
     return path.partition("/")[2]
-
-
-def _merge_identities(path: str, our_data: bytes, their_data: bytes) -> bytes:
-    """Merge two versions of a `repo.json` into one with the origins and commits of both.
-
-    For a key that this program does not know, the remote's value wins. `path` is for errors.
-    """
-    ours = decode_identity(path, our_data)
-    theirs = decode_identity(path, their_data)
-    merged = theirs._replace(
-        origins=sorted({*ours.origins, *theirs.origins}),
-        first_commits=sorted({*ours.first_commits, *theirs.first_commits}),
-        seen_commits=sorted({*ours.seen_commits, *theirs.seen_commits}),
-        others={**ours.others, **theirs.others},
-    )
-    return merged.text().encode()
 
 
 def _refuse_file_and_folder_of_one_name(tree: RootTree) -> None:

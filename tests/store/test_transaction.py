@@ -43,15 +43,31 @@ def test_an_edit_by_hand_after_a_kill_is_merged(project, monkeypatch):
     assert {"- old", "- one", "- by hand"} <= set(project.run("load", "log").splitlines())
 
 
-def test_an_edit_by_hand_after_a_kill_is_kept_in_a_file_that_cannot_be_merged(project, monkeypatch):
-    project.git("remote", "add", "origin", "https://git.example.com/acme/api")  # changes repo.json
+@pytest.fixture
+def cut_off(project, monkeypatch):
+    """A project whose last save died before it could add a new origin to `repo.json`."""
+    project.git("remote", "add", "origin", "https://git.example.com/acme/api")
     die_before_the_files_are_placed(project, monkeypatch)
-    project.edit_notes({"repo.json": project.note("repo.json").replace("{", '{"team": "billing",')})
-    project.save_notes({"next.md": "- two"})
-    assert "billing" in project.note("repo.json")
-    assert "git.example.com/acme/api" in project.note("repo.json")
-    assert "- one" in project.note("log.md")
-    assert is_clean(project)
+    return project
+
+
+def test_an_edit_of_repo_json_after_a_kill_is_merged(cut_off):
+    cut_off.edit_notes({"repo.json": cut_off.note("repo.json").replace("{", '{"team": "billing",')})
+    cut_off.run("status")
+    assert "billing" in cut_off.note("repo.json")
+    assert "git.example.com/acme/api" in cut_off.note("repo.json")
+
+
+def test_an_edit_after_a_kill_that_cannot_be_merged_is_kept_beside_the_file(cut_off):
+    cut_off.edit_notes({"repo.json": "half typed", "repo-2.json": "taken"})
+    cut_off.run("status")
+    assert "git.example.com/acme/api" in cut_off.note("repo.json")
+    assert (cut_off.note("repo-2.json"), cut_off.note("repo-3.json")) == ("taken", "half typed")
+
+
+def test_doctor_says_why_an_interrupted_save_cannot_be_finished(cut_off):
+    (cut_off.notes / "log.md").mkdir()
+    cut_off.run("doctor", status=1, cause="An interrupted save cannot be finished: Is a directory")
 
 
 @pytest.mark.parametrize("failing", ["fast-import", "update-ref"])
