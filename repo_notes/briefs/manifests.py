@@ -82,7 +82,7 @@ def _npm_scripts(tree: Tree) -> list[str]:
         scripts = json.loads(_text(tree, "package.json"))["scripts"]
         for name, command in scripts.items():
             lines.append(f"package.json: {name}: {command[:_MAX_SCRIPT_CHARS]}")
-    except (ValueError, KeyError, AttributeError, TypeError):
+    except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
         return []  # the file is missing, is not JSON, or has another shape
     return lines[:_MAX_SCRIPTS]
 

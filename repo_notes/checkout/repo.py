@@ -114,6 +114,11 @@ class Checkout:
     def has_any_commit(self, commits: Iterable[str]) -> bool:
         return any(self.has_commit(commit) for commit in commits)
 
+    def refuse_if_damaged(self) -> None:
+        """Raise `GitError`, with git's own reason, if git cannot read this repo's branches."""
+        if self.is_git:
+            git(self.top, "for-each-ref", "--count=1")
+
     def ask(self, *args: str) -> str | None:
         """Run git here and return what it prints; None if that is nothing, or if git fails."""
         if not self.is_git:

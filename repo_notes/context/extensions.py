@@ -10,7 +10,7 @@ from typing import NamedTuple
 from repo_notes.context.context_file import AGENT, COMMAND, SKILL
 from repo_notes.context.file_text import FileText, read_file
 from repo_notes.context.launch import Launch
-from repo_notes.context.loose_json import as_strings
+from repo_notes.context.loose_json import as_paths
 from repo_notes.context.plugins import EnabledPlugin, enabled_plugins
 from repo_notes.context.scanning import markdown_files
 from repo_notes.importing.claude_code import read_json_object
@@ -88,7 +88,7 @@ def _places_in_plugin(plugin: EnabledPlugin, kind: str) -> list[Path]:
     """
     usual = FOLDER_NAMES[kind]
     manifest = read_json_object(plugin.folder / ".claude-plugin/plugin.json")
-    declared = as_strings(manifest.get(usual))
+    declared = as_paths(manifest.get(usual))
     if kind == SKILL:
         places = [usual, *declared]
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from repo_notes.context.launch import Launch
-from repo_notes.context.loose_json import as_strings, value_at
+from repo_notes.context.loose_json import as_paths, value_at
 from repo_notes.importing.claude_code import read_json_object
 
 
@@ -54,10 +54,10 @@ def _plugin_folder(install: Any, marketplace_source: Any) -> Path | None:
     """
     # A marketplace that is a folder is read in place, not from the installed copy.
     if value_at(marketplace_source, "source") == "directory":
-        marketplace_path = as_strings(value_at(marketplace_source, "path"))
-        path_within = as_strings(value_at(install, "entryDeclarations", "relativeSource"))
+        marketplace_path = as_paths(value_at(marketplace_source, "path"))
+        path_within = as_paths(value_at(install, "entryDeclarations", "relativeSource"))
         parts = marketplace_path + path_within
         if len(parts) == 2:  # both are recorded
             return Path(*parts)
-    parts = as_strings(value_at(install, "installPath"))
+    parts = as_paths(value_at(install, "installPath"))
     return Path(*parts) if parts else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.store.own_files import claude_dir
+from repo_notes.store.own_files import claude_dir, is_possible_path
 
 _MAX_SLUG_LENGTH = 200
 _BASE_36_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -22,7 +22,7 @@ def auto_memory_dir(checkout: Checkout, settings: dict[str, Any]) -> Path:
     `settings` comes from `claude_settings`. Its `autoMemoryDirectory` can override the default.
     """
     chosen = settings.get("autoMemoryDirectory")
-    if isinstance(chosen, str):
+    if isinstance(chosen, str) and is_possible_path(chosen):
         folder = os.path.expanduser(chosen)
         if os.path.isabs(folder):
             return Path(folder)

@@ -134,7 +134,7 @@ def _read_safe_text(path: Path, label: str) -> str:
     too large for a note.
     """
     if not is_utf8(label):
-        raise Unreadable(f"{label} has a name that is not UTF-8.", "Rename it.")
+        raise Unreadable(f"{label} has a name that is not UTF-8.", "Rename it, or its folder.")
     if find_secrets(label):
         raise Unreadable(f"{label} has a secret in its name.", "Rename it.")
     text = read_text(path.parent, path.name, shown_as=label) or ""

@@ -152,7 +152,7 @@ def _gone_branches(active: list[Workstream], checkout: Checkout | None) -> set[s
     existing = _branch_names(checkout)
     if not existing:  # git has failed, or this is a plain folder
         return set()
-    return recorded - existing
+    return recorded - existing - {checkout.branch}  # git lists no branch that has no commit yet
 
 
 def _branch_names(checkout: Checkout) -> set[str]:

@@ -5,13 +5,21 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from repo_notes.errors import NotesError
+from repo_notes.notes.names import is_utf8
 from repo_notes.store.lock import exclusive
-from repo_notes.store.own_files import cache_dir, config_file, json_text, private_dir, replace_file
+from repo_notes.store.own_files import (
+    cache_dir,
+    config_file,
+    is_possible_path,
+    json_text,
+    private_dir,
+    replace_file,
+)
 
 # The settings that this version knows, with the type of each.
 KEYS: dict[str, type] = {
@@ -133,6 +141,8 @@ def read_config() -> Config:
         raise _config_error(f"line {error.lineno}: {error.msg}") from None
     except (UnicodeDecodeError, RecursionError):
         raise _config_error("it is not JSON in UTF-8") from None
+    except ValueError:
+        raise _config_error("it holds a number with too many digits") from None
     if not isinstance(stored, dict):
         raise _config_error("line 1: it must be an object, in {}")
 
@@ -181,7 +191,9 @@ def _check_setting(key: str, value: Any) -> None:
     elif expected_type is dict:
         for checkout, entry in value.items():
             _check_full_path(key, checkout)
-            _check_characters(key, entry)
+            # A notes folder's own name also goes into commits.
+            if not is_possible_path(entry) or not is_utf8(Path(entry).name):
+                raise _characters_error(key, entry)
 
 
 def _is_valid(value: Any, expected_type: type) -> bool:
@@ -197,17 +209,14 @@ def _is_valid(value: Any, expected_type: type) -> bool:
 
 def _check_full_path(key: str, path: str) -> None:
     """Raise `NotesError`, naming the setting `key`, unless `path` is absolute or starts at `~`."""
-    _check_characters(key, path)
+    if not is_possible_path(path):
+        raise _characters_error(key, path)
     if not os.path.isabs(os.path.expanduser(path.strip())):
         raise _config_error(f'{json.dumps(path)} in "{key}" must be a full path, or start with ~/')
 
 
-def _check_characters(key: str, path: str) -> None:
-    """Raise `NotesError`, naming the setting `key`, if no file can have `path` as its name."""
-    with suppress(UnicodeEncodeError):
-        if b"\0" not in os.fsencode(path):
-            return
-    raise _config_error(f'{json.dumps(path)} in "{key}" holds a character that no path can have')
+def _characters_error(key: str, path: str) -> NotesError:
+    return _config_error(f'{json.dumps(path)} in "{key}" holds a character that it cannot have')
 
 
 def _config_error(cause: str) -> NotesError:

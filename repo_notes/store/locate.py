@@ -96,6 +96,8 @@ def notes_folder(checkout: Checkout, config: Config) -> Path | None:
     folder = tracked.get(checkout.home) or tracked.get(checkout.top)
     if folder and read_identity(folder).allows(checkout):
         return folder
+    if folder:
+        checkout.refuse_if_damaged()  # it would pass for another repo, as no commit can be found
     return matching_folder(checkout, roots, tracked)
 
 

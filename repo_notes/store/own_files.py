@@ -65,3 +65,11 @@ def replace_file(path: Path, data: bytes) -> None:
         staged.replace(target)
     finally:
         staged.unlink(missing_ok=True)
+
+
+def is_possible_path(text: str) -> bool:
+    """Whether a file could have this path. JSON can spell what none has: NUL, half a character."""
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeEncodeError:
+        return False

@@ -102,3 +102,8 @@ def test_one_package_is_proposed_only_in_a_declared_workspace(untracked, manifes
 def test_half_a_character_in_a_manifest_does_not_stop_the_init_brief(project):
     project.commit({"package.json": r'{"scripts": {"test": "jest \ud83d"}}'})
     assert "test: jest ?" in project.run("brief", "init")
+
+
+def test_a_manifest_that_is_nested_too_deep_is_passed_over(project):
+    project.commit({"package.json": "[" * 5000 + "]" * 5000, "Makefile": "test:\n"})
+    assert "make: test" in project.run("brief", "init")

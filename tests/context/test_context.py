@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -121,3 +122,18 @@ def test_a_deletion_far_back_in_the_history_is_found(untracked):
         ["git", "fast-import", "--quiet"], input=stream.encode(), cwd=untracked.path, check=True
     )
     assert problems(untracked) == ["cites what the repo no longer has: tokens.py (line 1)"]
+
+
+@pytest.mark.parametrize("path", ["/a\0", "/a\ud83d"])
+def test_a_setting_that_cannot_be_a_path_is_ignored(project, path):
+    plugins = {"a@m": [{"installPath": path}], "b@m": [{"installPath": str(project.home / "b")}]}
+    settings = {"autoMemoryDirectory": path, "enabledPlugins": dict.fromkeys(plugins, True)}
+    files = {
+        ".claude/settings.json": json.dumps(settings),
+        ".claude/plugins/installed_plugins.json": json.dumps({"plugins": plugins}),
+        "b/.claude-plugin/plugin.json": json.dumps({"skills": [path]}),
+    }
+    write_files(project.home, files)
+    project.commit({"CLAUDE.md": "Be brief.\n"})
+    assert "CLAUDE.md" in project.run("context")
+    assert "Nothing to import" in project.run("import")

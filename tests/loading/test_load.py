@@ -151,3 +151,11 @@ def test_no_branch_is_called_gone_when_git_cannot_list_them(project, fp, monkeyp
     assert (status, listing.call_count()) == (0, 1)
     assert "0/1 done" in output
     assert "is gone" not in output
+
+
+def test_a_branch_with_no_commit_yet_is_not_called_gone(project):
+    project.git("checkout", "-q", "--orphan", "docs")
+    project.edit_notes({CHECKLIST: dated(1, "- [ ] b\n", "branches: [docs, eng-1]")})
+    status = project.run("status")
+    assert "eng-1 is gone" in status
+    assert "docs is gone" not in status

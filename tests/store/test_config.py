@@ -47,9 +47,10 @@ def test_the_config_follows_claude_config_dir(untracked, tmp_path):
         ('{"reminder": "false"}', "true or false"),
         ('{"notesRoot": "notes"}', "full path"),
         ('{"repos": {"/a": 1}}', '"repos" must be an object'),
-        (r'{"repos": {"/a": "b\u0000"}}', "a character that no path can have"),
-        (r'{"repos": {"/a": "b\ud83d"}}', "a character that no path can have"),
-        (r'{"notesRoot": "~/\ud83d"}', "a character that no path can have"),
+        (r'{"repos": {"/a": "b\u0000"}}', "a character that it cannot have"),
+        (r'{"repos": {"/a": "b\ud83d"}}', "a character that it cannot have"),
+        (r'{"repos": {"/a": "b\udce9"}}', "a character that it cannot have"),
+        (r'{"notesRoot": "~/\ud83d"}', "a character that it cannot have"),
     ],
 )
 def test_a_broken_config_is_reported_and_left_alone(project, text, cause):

@@ -158,3 +158,12 @@ def test_a_checkout_and_a_root_may_have_names_that_are_not_utf8(untracked, home)
 def test_a_line_break_in_the_checkouts_path_is_named(untracked):
     untracked.path = untracked.path.rename(untracked.path.with_name("two\nlines"))
     untracked.run("init", status=1, cause="has a line break in its name")
+
+
+@pytest.mark.parametrize("command", ["status", "init", "doctor"])
+def test_a_damaged_checkout_is_not_taken_for_another_repo(project, command):
+    project.git("pack-refs", "--all")
+    with open(project.path / ".git/packed-refs", "a") as refs:
+        refs.write("junk\n")
+    project.run(command, status=1, cause="packed-refs")
+    assert not (project.root / "my-service-2").exists()
