@@ -237,7 +237,7 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
     refuse_symlinks(root, path)
     seen = _read_if_there(staged.with_suffix(".old"))
     on_disk = _read_if_there(target)
-    if on_disk is not None and on_disk != seen:
+    if on_disk is not None and on_disk not in (seen, new.read_bytes()):
         merged = _merge_hand_edit(path, seen or b"", on_disk, new.read_bytes())
         if merged is None:
             _move_aside(target)

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import subprocess
@@ -28,9 +29,9 @@ def test_a_full_disk_leaves_the_state_before_or_after(tmp_path):
     assert set(fill_disk(tmp_path, range(0, 130, 16))) == {"before", "after"}
 
 
-def die_before_the_files_are_placed(project, monkeypatch):
+def die_before_the_files_are_placed(project, monkeypatch, changes=APPEND):
     monkeypatch.chdir(project.path)
-    write_files(project.home, {"c.yaml": "notes:\n- path: log.md\n  append: '- one'\n"})
+    write_files(project.home, {"c.yaml": json.dumps(changes)})
     with monkeypatch.context() as dying, pytest.raises(ZeroDivisionError):
         dying.setattr("repo_notes.store.transaction._finish", lambda *_: 1 / 0)
         run_captured(["save", "--changes", str(project.home / "c.yaml")])
@@ -63,6 +64,16 @@ def test_an_edit_after_a_kill_that_cannot_be_merged_is_kept_beside_the_file(cut_
     cut_off.run("status")
     assert "git.example.com/acme/api" in cut_off.note("repo.json")
     assert (cut_off.note("repo-2.json"), cut_off.note("repo-3.json")) == ("taken", "half typed")
+
+
+def test_a_file_restored_with_git_after_a_kill_is_not_taken_for_an_edit(project, monkeypatch):
+    project.save({"knowledge": [{"domain": "stripe", "hypothesis": "Retries come late."}]})
+    confirm = {"knowledge": [{"domain": "stripe", "confirm": "Retries come late."}]}
+    die_before_the_files_are_placed(project, monkeypatch, confirm)
+    git(project.root, "reset", "--hard")
+    saved = snapshot(project.notes)
+    project.run("status")
+    assert snapshot(project.notes) == saved
 
 
 def test_doctor_says_why_an_interrupted_save_cannot_be_finished(cut_off):
