@@ -152,7 +152,9 @@ def _gone_branches(active: list[Workstream], checkout: Checkout | None) -> set[s
     existing = _branch_names(checkout)
     if not existing:  # git has failed, or this is a plain folder
         return set()
-    return recorded - existing - {checkout.branch}  # git lists no branch that has no commit yet
+    unlisted = recorded - existing
+    # Git does not list the current branch until it has a commit.
+    return {branch for branch in unlisted if branch != checkout.branch}
 
 
 def _branch_names(checkout: Checkout) -> set[str]:

@@ -79,4 +79,8 @@ def text_key(text: str) -> str:
 
 def is_utf8(name: str) -> bool:
     """Whether `name` can be written as UTF-8. A file name or an argument may hold other bytes."""
-    return name.encode(errors="replace").decode() == name
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        return False
+    return True

@@ -60,15 +60,6 @@ class Identity(NamedTuple):
             seen_commits=_sorted_with(self.seen_commits, seen_commit),
         )
 
-    def merged_with(self, other: Identity) -> Identity:
-        """An identity with the origins and commits of both. For an unknown key, `other` wins."""
-        return Identity(
-            origins=sorted({*self.origins, *other.origins}),
-            first_commits=sorted({*self.first_commits, *other.first_commits}),
-            seen_commits=sorted({*self.seen_commits, *other.seen_commits}),
-            others={**self.others, **other.others},
-        )
-
     def text(self) -> str:
         """The contents of `repo.json`."""
         stored = {
@@ -107,7 +98,14 @@ def merge_identities(path: str, first: bytes, second: bytes) -> bytes:
     For a key that this program does not know, `second` wins. If either is invalid, this raises a
     `NotesError` that names `path`.
     """
-    merged = decode_identity(path, first).merged_with(decode_identity(path, second))
+    one = decode_identity(path, first)
+    other = decode_identity(path, second)
+    merged = Identity(
+        origins=sorted({*one.origins, *other.origins}),
+        first_commits=sorted({*one.first_commits, *other.first_commits}),
+        seen_commits=sorted({*one.seen_commits, *other.seen_commits}),
+        others={**one.others, **other.others},
+    )
     return merged.text().encode()
 
 

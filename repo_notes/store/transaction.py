@@ -237,7 +237,7 @@ def _place_file(root: Path, path: str, staged: Path) -> None:
     refuse_symlinks(root, path)
     seen = _read_if_there(staged.with_suffix(".old"))
     on_disk = _read_if_there(target)
-    if on_disk is not None and on_disk not in (seen, new.read_bytes()):
+    if on_disk is not None and on_disk != seen:
         merged = _merge_hand_edit(path, seen or b"", on_disk, new.read_bytes())
         if merged is None:
             _move_aside(target)
@@ -252,10 +252,13 @@ def _merge_hand_edit(path: str, seen: bytes, on_disk: bytes, new: bytes) -> byte
     """Merge a file that was edited during a save with the save's version, and return the result.
 
     `seen` is what the save read, `on_disk` is the edited file, and `new` is what the save would
-    write. `path` is from the top of the root. None unless it is a note or a valid `repo.json`.
+    write. `path` is from the top of the root. None if the two differ and cannot be merged:
+    only a note or a valid `repo.json` can.
     """
     from repo_notes.notes.merge.whole_note import merge_note  # a load has no use for difflib
 
+    if on_disk == new:  # as after `git restore`; a merge would count a confirmation twice
+        return new
     path_in_folder = path.partition("/")[2]
     if path_in_folder == IDENTITY_FILE:
         with suppress(NotesError):
