@@ -113,7 +113,7 @@ def _pull_lines(result: PullResult) -> list[str]:
             clash = "  (a clash: both texts are kept and marked)" if note.clashed else ""
             lines.append(f"  {action:8} {note.path}{clash}")
     if result.save:
-        lines += result.save.remarks
+        lines += result.save.notices
     if result.trashed:
         lines.append(
             f"In Notion's trash or no longer shared, and kept here: {first_few(result.trashed)}"

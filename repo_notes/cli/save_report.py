@@ -27,7 +27,7 @@ def save_lines(result: SaveResult) -> list[str]:
         lines += [_file_line(change) for change in commit.files[:_MAX_FILES_LISTED]]
         if len(commit.files) > _MAX_FILES_LISTED:
             lines.append(f"  and {len(commit.files) - _MAX_FILES_LISTED:,} more")
-    lines += result.remarks
+    lines += result.notices
     return split_lines(mask_secrets("\n".join(lines)))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from repo_notes.notes.wording import plural
-from repo_notes.search.ranking import unmatched_remark
+from repo_notes.search.ranking import unmatched_notice
 from repo_notes.search.results import LINE_WIDTH, Result, SearchResults
 from repo_notes.search.terms import clipped
 
@@ -11,12 +11,12 @@ from repo_notes.search.terms import clipped
 def search_text(found: SearchResults) -> str:
     paragraphs = [_result_text(result, found.here) for result in found.results]
     if found.results:
-        remarks = unmatched_remark(found.unmatched)
+        notices = unmatched_notice(found.unmatched)
     else:
-        remarks = [_nothing_matches(found)]
-    remarks += [f"Skipped: {sentence}" for sentence in found.skipped]
-    if remarks:
-        paragraphs.append("\n".join(remarks))
+        notices = [_nothing_matches(found)]
+    notices += [f"Skipped: {sentence}" for sentence in found.skipped]
+    if notices:
+        paragraphs.append("\n".join(notices))
     return "\n\n".join(paragraphs)
 
 

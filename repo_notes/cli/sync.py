@@ -67,4 +67,4 @@ def _received_lines(received: Received) -> list[str]:
         )
     for old, new in received.moved_folders.items():
         lines.append(f"The notes in {old}/ are now in {new}/, to fit the remote.")
-    return lines + received.remarks
+    return lines + received.notices

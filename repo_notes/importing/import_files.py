@@ -60,14 +60,14 @@ def import_files(
             try:
                 importer.import_file(file, ages[file.path])
             except NotesError as error:
-                save.remarks.append(f"Skipped {file.label}: {error}")
+                save.notices.append(f"Skipped {file.label}: {error}")
             advance(1)
 
         record_old_citations(save.notes, repo.checkout, importer.written, advance)
         advance(len(changed) - len(importer.written))  # the rest have no citations to record
 
         if not save.notes.changed():
-            return ImportResult(SaveResult(repo.folder, [], save.remarks), unchanged, [])
+            return ImportResult(SaveResult(repo.folder, [], save.notices), unchanged, [])
         result = save.commit(_commit_subject(changed, len(importer.written)))
     return ImportResult(result, unchanged, importer.clashes)
 

@@ -12,7 +12,7 @@ from repo_notes.notes.kinds import ARCHIVE
 from repo_notes.notes.note import Note, clean_scope
 from repo_notes.notes.paths import find_by_name
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet, open_notes
-from repo_notes.search.ranking import Ranking, best_hit_per_note, rank, unmatched_remark
+from repo_notes.search.ranking import Ranking, best_hit_per_note, rank, unmatched_notice
 from repo_notes.store.locate import Repo
 
 _MAX_NAME_CHARS = 300  # a longer topic is neither a name nor a path
@@ -58,17 +58,17 @@ class Topic:
             return [part.label for part in self.by_name or self._by_path]
         return [label_of(hit, self._note_set) for hit in best_hit_per_note(self._ranking.hits)]
 
-    def remarks(self) -> list[str]:
+    def notices(self) -> list[str]:
         """Lines that say what a search for the topic's words did not find.
 
         Empty if it found everything, or if the topic was a note's name or a code path.
         """
         if self._ranking is None:
             return []
-        remarks = []
+        notices = []
         if not self._ranking.covered:
-            remarks.append("Nothing in the notes matched this topic.")
-        return remarks + unmatched_remark(self._ranking.unmatched)
+            notices.append("Nothing in the notes matched this topic.")
+        return notices + unmatched_notice(self._ranking.unmatched)
 
 
 def _parts_by_name(name: str, repo: Repo, note_set: NoteSet) -> list[Part]:

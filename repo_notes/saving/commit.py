@@ -54,7 +54,7 @@ class Save:
     """One save in progress, as `saving` starts it. Change notes through it, then `commit` once.
 
     `notes` collects the edits to the repo's notes folder, and `personal` those to `_personal/`. Add
-    a reason to refuse the save to `problems`, and a sentence for the user to `remarks`. Edits that
+    a reason to refuse the save to `problems`, and a sentence for the user to `notices`. Edits that
     the user made by hand are picked up first, and get commits of their own.
     """
 
@@ -62,13 +62,13 @@ class Save:
         self.repo = repo
         self.dry_run = dry_run
         self.problems: list[Problem] = []
-        self.remarks: list[str] = []
+        self.notices: list[str] = []
         self.rules = RulesBlock(repo, repo.config.for_checkout("rules", repo.checkout.home))
-        self.by_hand = hand_edits(repo.root, [repo.name, PERSONAL], self.remarks)
+        self.by_hand = hand_edits(repo.root, [repo.name, PERSONAL], self.notices)
         for edits in self.by_hand:
             # The text is on disk already, so refusing it would only keep it out of git.
-            for problem in finish(edits, repo.checkout, self.remarks):
-                self.remarks.append(f"An edit made by hand is kept, but needs a fix: {problem}")
+            for problem in finish(edits, repo.checkout, self.notices):
+                self.notices.append(f"An edit made by hand is kept, but needs a fix: {problem}")
         self.notes = Edits(repo.folder, after=self.by_hand[0])
         self.personal = Edits(repo.personal, after=self.by_hand[1])
 
@@ -89,7 +89,7 @@ class Save:
         gives one that names the changed files. `trailers` become `Key: value` lines at the end of
         the message of the save's own commit. The rules block is refreshed afterwards.
         """
-        self.rules.adopt(self.notes, self.personal, self.remarks)
+        self.rules.adopt(self.notes, self.personal, self.notices)
         self._finish_and_check(message)
         if self.problems:
             raise SaveRefused(self.problems)
@@ -97,9 +97,9 @@ class Save:
             self._update_identity()
         commits = self._commit_all(message, trailers or {})
         if not self.dry_run:
-            self.remarks += self.rules.refresh(self.notes, self.personal)
+            self.notices += self.rules.refresh(self.notes, self.personal)
             self._remember_checkout()
-        return SaveResult(self.repo.folder, commits, self.remarks)
+        return SaveResult(self.repo.folder, commits, self.notices)
 
     def _commit_all(self, message: str, trailers: Mapping[str, str]) -> list[SavedCommit]:
         """Commit each folder's hand edits and then the save's own edits. Returns the commits.
@@ -127,7 +127,7 @@ class Save:
         """
         for edits in (self.notes, self.personal):
             checkout = None if self.problems else self.repo.checkout
-            self.problems += finish(edits, checkout, self.remarks)
+            self.problems += finish(edits, checkout, self.notices)
             for path, text in edits.changed().items():
                 if text is not None:
                     self.problems += safety_problems(path, text)
@@ -167,13 +167,13 @@ def save_hand_edits(repo: Repo) -> SaveResult:
 
 def save_hand_edits_without_code(folder: Path) -> SaveResult:
     """Commit hand edits in a folder whose code is not on this machine. No citation is recorded."""
-    remarks: list[str] = []
+    notices: list[str] = []
     commits = []
     with transaction.locked(folder.parent):
-        [edits] = hand_edits(folder.parent, [folder.name], remarks)
+        [edits] = hand_edits(folder.parent, [folder.name], notices)
         if edits.changed():
             commits.append(_commit_edits(folder, [edits], _subject_by_hand(folder.name, edits), {}))
-    return SaveResult(folder, commits, remarks)
+    return SaveResult(folder, commits, notices)
 
 
 def _commit_edits(

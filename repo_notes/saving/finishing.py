@@ -25,11 +25,11 @@ from repo_notes.saving.edits import Edits
 _MAX_UNKNOWN_NAMED = 12
 
 
-def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[Problem]:
+def finish(edits: Edits, checkout: Checkout | None, notices: list[str]) -> list[Problem]:
     """Cap each revised note in `edits`, and record its branch and citations in its front matter.
 
     Returns a problem for each rule of its kind that a note breaks, and adds sentences for the user
-    to `remarks`. Archived notes are skipped, and nothing is recorded in personal ones. With no
+    to `notices`. Archived notes are skipped, and nothing is recorded in personal ones. With no
     `checkout`, nothing is recorded and the code is not searched, which spares that time for a save
     that will be refused anyway.
     """
@@ -37,7 +37,7 @@ def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[
     problems = []
     for path in paths:
         try:
-            remarks += _cap(edits, path)
+            notices += _cap(edits, path)
         except NotesError as error:
             problems.append(error.problem.at(path)._replace(path=path))
         # A moved note must meet the rules of its new place as a new note would.
@@ -46,7 +46,7 @@ def finish(edits: Edits, checkout: Checkout | None, remarks: list[str]) -> list[
     if checkout and edits.folder.name != PERSONAL:
         _record_branch(edits, paths, checkout)
         citing = [path for path in paths if kind_of(path).cites_code]
-        remarks += _record_citations(edits, citing, checkout)
+        notices += _record_citations(edits, citing, checkout)
     return problems
 
 
@@ -94,7 +94,7 @@ def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> lis
     if not paths:
         return []
     notes = {path: _note_to_record(edits, path) for path in paths}
-    remarks = []
+    notices = []
     for path, recorded in record_citations(checkout, notes).items():
         if edits.edit_of(path).is_verified and checkout.head:
             edits.write_fields(path, verified=checkout.head)
@@ -102,9 +102,9 @@ def _record_citations(edits: Edits, paths: list[str], checkout: Checkout) -> lis
         if not existing or isinstance(existing, dict):
             edits.write_fields(path, cites=stored_cites(recorded.cites))
         elif recorded.cites:
-            remarks.append(f"{path} has a cites key of its own. Rename it to have drift checked.")
-        remarks += _remarks_on_missing(path, recorded)
-    return remarks
+            notices.append(f"{path} has a cites key of its own. Rename it to have drift checked.")
+        notices += _notices_on_missing(path, recorded)
+    return notices
 
 
 def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
@@ -129,7 +129,7 @@ def _kept_lines(old_body: str, body: str) -> frozenset[str]:
     return frozenset(line for line in split_lines(body) if words(line) in old)
 
 
-def _remarks_on_missing(path: str, recorded: Recorded) -> Iterator[str]:
+def _notices_on_missing(path: str, recorded: Recorded) -> Iterator[str]:
     """Yield sentences on the note's citations that were not found, or not checked in time."""
     # A domain note names an outside system's code, which this repo is not expected to hold.
     if recorded.unknown and not is_kind(path, "domain"):

@@ -17,11 +17,11 @@ from repo_notes.store.reader import Unreadable, decode_note
 from repo_notes.store.root import read_blobs, uncommitted_or_ignored
 
 
-def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
+def hand_edits(root: Path, names: list[str], notices: list[str]) -> list[Edits]:
     """The uncommitted changes in some notes folders of `root`: one `Edits` for each of `names`.
 
     A file that cannot be committed, such as one with a secret, is left out and stays as it is on
-    disk. A sentence that says why is added to `remarks`.
+    disk. A sentence that says why is added to `notices`.
     """
     outside_git = {
         path: ignored
@@ -37,7 +37,7 @@ def hand_edits(root: Path, names: list[str], remarks: list[str]) -> list[Edits]:
         committed = {}
         for path in _within(name, changed):
             committed[path] = _committed_text(path, blobs.get(f"{name}/{path}"))
-        found.append(_edits_in(root / name, committed, _within(name, ignored), remarks))
+        found.append(_edits_in(root / name, committed, _within(name, ignored), notices))
     return found
 
 
@@ -54,13 +54,13 @@ def only_removes(edits: Edits) -> bool:
 
 
 def _edits_in(
-    folder: Path, committed: dict[str, str | None], ignored: list[str], remarks: list[str]
+    folder: Path, committed: dict[str, str | None], ignored: list[str], notices: list[str]
 ) -> Edits:
     """The hand edits in one notes folder, with moves recognised and changed notes dated.
 
     `committed` maps the path of each file that differs on disk to its text in git, or to None if it
     is new. `ignored` lists the paths that git ignores, which no save may write. For a changed file
-    that cannot be committed, a sentence is added to `remarks`.
+    that cannot be committed, a sentence is added to `notices`.
     """
     edits = Edits(folder, committed=committed)
     for path in ignored:
@@ -71,7 +71,7 @@ def _edits_in(
             causes = " ".join(problem.cause for problem in problems)
             fixes = " ".join(dict.fromkeys(problem.fix for problem in problems))
             edits.held[path] = Problem(path, causes, fixes)
-            remarks.append(f"Left uncommitted: {edits.held[path]}")
+            notices.append(f"Left uncommitted: {edits.held[path]}")
         else:
             edits.write(path, edits.read(path))
     _recognise_moves(edits)

@@ -39,7 +39,7 @@ class SaveResult(NamedTuple):
 
     folder: Path  # the repo's notes folder
     commits: list[SavedCommit]  # empty when there was nothing to save
-    remarks: list[str]  # sentences for the user, such as a citation that was not found
+    notices: list[str]  # sentences for the user, such as a citation that was not found
     covers_work: bool = False  # whether the work done in the code now counts as saved
 
 

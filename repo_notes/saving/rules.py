@@ -68,11 +68,11 @@ class RulesBlock:
         existing = self._existing_files()
         return existing[0] if existing else self._repo.checkout.top / _FILES[self._mode][0]
 
-    def adopt(self, notes: Edits, personal: Edits, remarks: list[str]) -> None:
+    def adopt(self, notes: Edits, personal: Edits, notices: list[str]) -> None:
         """Copy rules that someone typed into the block into domain notes, so a refresh keeps them.
 
         They go into `notes`, unless it or `personal` has them or once had them. A sentence on each
-        is added to `remarks`. If the block is unreadable or a new rule holds a secret, the remark
+        is added to `notices`. If the block is unreadable or a new rule holds a secret, the notice
         says so, and the next refresh leaves the block alone.
         """
         try:
@@ -87,10 +87,10 @@ class RulesBlock:
                     body = learning.add_bullet(document.body, domain.RULES, rule)
                     notes.revise(path, document._replace(body=body))
                     passed_over.add(rule_key(rule))
-                    remarks.append(f'Adopted into {path}: "{rule}"')
+                    notices.append(f'Adopted into {path}: "{rule}"')
         except NotesError as error:
             self._may_rewrite = False
-            remarks.append(f"The rules block was left as it is: {error}")
+            notices.append(f"The rules block was left as it is: {error}")
 
     def refresh(self, notes: Edits, personal: Edits) -> list[str]:
         """Rewrite the block on disk from the domain notes in `notes` and, if LOCAL, `personal`.

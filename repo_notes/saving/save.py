@@ -43,7 +43,7 @@ def save_changes(
         counted: CountedClaims = set()
         for entry in changes.entries:
             try:
-                save.remarks += _apply(save, entry, guard, counted)
+                save.notices += _apply(save, entry, guard, counted)
             except NotesError as error:
                 save.problems.append(problem_in(entry, error.problem))
         if workstream:
@@ -90,9 +90,9 @@ def _tie_to_branch(save: Save, workstream: str) -> None:
     folder = edits.spelling(clean_path(f"{WORKSTREAMS}/{name}"))
     paths = [path for path in edits.paths() if path.startswith(f"{folder}/")]
     if not paths:
-        save.remarks.append(f"There is no {folder} yet. A note saved under that path starts it.")
+        save.notices.append(f"There is no {folder} yet. A note saved under that path starts it.")
         return
-    save.remarks.append(f"Workstream: {folder}")
+    save.notices.append(f"Workstream: {folder}")
     is_tied = any(branch in recorded_branches(edits.document(path)) for path in paths)
     will_be_tied = set(paths) & set(edits.revised_paths())  # as every revised note is
     if branch and not is_tied and not will_be_tied:

@@ -82,7 +82,7 @@ def _undo_last(save: Save) -> SaveResult:
             before = _text(path, blobs_before.get(file.before))
             after = _text(path, blobs_after.get(file.after))
         except Unreadable:
-            save.remarks.append(f"{path} stays as it is: git holds a version that cannot be read.")
+            save.notices.append(f"{path} stays as it is: git holds a version that cannot be read.")
             continue
         _step_back(folders[name], file, before, after)
     return save.commit(f"Undo: {last.subject}", {UNDO_TRAILER: last.id})

@@ -68,7 +68,7 @@ def best_hit_per_note(hits: list[Hit]) -> list[Hit]:
     return list(best.values())
 
 
-def unmatched_remark(words: list[str]) -> list[str]:
+def unmatched_notice(words: list[str]) -> list[str]:
     """A list of one line, "No note has: a, b.", for these query words; empty if there are none."""
     if not words:
         return []

@@ -32,7 +32,7 @@ from repo_notes.sync.steps import Received
 def receive(root: Path, theirs: str) -> Received:
     """Merge the fetched commit `theirs` into the root, or fast-forward to it.
 
-    Updates the files on disk too. The result lists the changed files, renamed folders and remarks
+    Updates the files on disk too. The result lists the changed files, renamed folders and notices
     for the user, all of which are empty if the root had the commit already.
     """
     ours = root_head(root)
@@ -57,11 +57,11 @@ def _receive_under_lock(root: Path, theirs: str, moves: dict[str, str]) -> Recei
         return Received([], {}, [])
 
     if ours and base != ours:
-        new_tree, remarks = merge_roots(root, base, ours, theirs, moves)
+        new_tree, notices = merge_roots(root, base, ours, theirs, moves)
         commit = write_merge_commit(root, new_tree, ours, theirs, _merge_message(moves))
     else:  # a fast-forward
         new_tree = read_tree(root, theirs)
-        remarks = []
+        notices = []
         commit = theirs
 
     old_tree = read_tree(root, ours)
@@ -70,8 +70,8 @@ def _receive_under_lock(root: Path, theirs: str, moves: dict[str, str]) -> Recei
     transaction.advance(root, ours, commit, changes)
 
     for path in _skipped_paths(old_tree, new_tree):
-        remarks.append(f"Skipped {path!a}: a symlink, a submodule or a name that is not UTF-8.")
-    return Received(list(changes), moves, remarks)
+        notices.append(f"Skipped {path!a}: a symlink, a submodule or a name that is not UTF-8.")
+    return Received(list(changes), moves, notices)
 
 
 def _merge_base(root: Path, ours: str | None, theirs: str) -> str | None:

@@ -35,9 +35,9 @@ class _BaseFile(NamedTuple):
 def merge_roots(
     root: Path, base: str | None, ours: str, theirs: str, folder_moves: Mapping[str, str]
 ) -> tuple[RootTree, list[str]]:
-    """Merge the local commit `ours` with the remote's `theirs`; return the files and any remarks.
+    """Merge the local commit `ours` with the remote's `theirs`; return the files and any notices.
 
-    The remarks are sentences for the user. No commit is made and no file on disk changes. `base` is
+    The notices are sentences for the user. No commit is made and no file on disk changes. `base` is
     the merge base, or None if there is none. `folder_moves` maps the name of each local notes
     folder that must be renamed to its new name.
     """
@@ -56,7 +56,7 @@ def merge_roots(
         # If both sides moved the file, the remote's move wins.
         new_path = respelled[our_path] if we_moved and their_path == path else their_path
         if new_path != path and _was_edited_during_move(file, we_moved):
-            merged.remarks.append(f"{path} moved to {new_path}, with the edits of both sides.")
+            merged.notices.append(f"{path} moved to {new_path}, with the edits of both sides.")
         merged.add_base_file(new_path, file)
 
     # The files that are left are new since the base.
@@ -66,7 +66,7 @@ def merge_roots(
         merged.add(respelled[path], entry)
 
     _refuse_file_and_folder_of_one_name(merged.files)
-    return merged.files, merged.remarks
+    return merged.files, merged.notices
 
 
 def _was_edited_during_move(file: _BaseFile, we_moved: bool) -> bool:
@@ -83,13 +83,13 @@ def _was_edited_during_move(file: _BaseFile, we_moved: bool) -> bool:
 class _MergedTree:
     """The result of merging two versions of a root, built up file by file.
 
-    `files` holds it by path, and `remarks` collects sentences for the user. A file that the merge
+    `files` holds it by path, and `notices` collects sentences for the user. A file that the merge
     itself creates, such as a copy of one that cannot be merged, avoids `paths_in_use`.
     """
 
     def __init__(self, root: Path, paths_in_use: list[str]) -> None:
         self.files: RootTree = {}
-        self.remarks: list[str] = []
+        self.notices: list[str] = []
         self._root = root
         self._taken = {fold(path) for path in paths_in_use}
 
@@ -116,8 +116,8 @@ class _MergedTree:
         else:
             entry = file.ours or file.theirs
             if entry:
-                remark = f"{path} was deleted on one side and edited on the other: kept."
-                self.remarks.append(remark)
+                notice = f"{path} was deleted on one side and edited on the other: kept."
+                self.notices.append(notice)
         if entry:
             self.add(path, entry)
 
@@ -139,7 +139,7 @@ class _MergedTree:
             stem, suffix = posixpath.splitext(path)
             copy = first_free(stem, self._is_taken, suffix)
             self._create(copy, ours)
-            self.remarks.append(f"{path} cannot be merged. This machine's version is now {copy}.")
+            self.notices.append(f"{path} cannot be merged. This machine's version is now {copy}.")
         return theirs
 
     def _merge_content(
@@ -167,7 +167,7 @@ class _MergedTree:
     def _merge_note(self, path: str, base: str, ours: str, theirs: str) -> bytes | None:
         """The bytes of a three-way merge of these texts of a note; None if they are over 2 MiB.
 
-        Lines over the note's cap go to a new file in the archive. A clash adds a remark for the
+        Lines over the note's cap go to a new file in the archive. A clash adds a notice for the
         user.
         """
         merged = merge_note(_within_repo(path), base, ours, theirs)
@@ -175,7 +175,7 @@ class _MergedTree:
         if len(content) > MAX_NOTE_BYTES:
             return None
         if merged.clashed:
-            self.remarks.append(f"Clash in {path}: both texts are kept. Edit it to keep one.")
+            self.notices.append(f"Clash in {path}: both texts are kept. Edit it to keep one.")
         return content
 
     def _cap(self, path: str, text: str, base: str) -> str:
@@ -196,7 +196,7 @@ class _MergedTree:
         if capped.overflow:
             overflow = write_blob(self._root, capped.overflow.text().encode())
             self._create(f"{folder}/{overflow_path}", overflow)
-            self.remarks.append(f"{path} went over its cap: older lines moved to {overflow_path}.")
+            self.notices.append(f"{path} went over its cap: older lines moved to {overflow_path}.")
         return capped.text
 
     def _is_taken(self, path: str) -> bool:

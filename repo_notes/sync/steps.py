@@ -16,7 +16,7 @@ class Received(NamedTuple):
 
     paths: list[str]  # the files that changed on disk, from the top of the root
     moved_folders: dict[str, str]  # the new name of each folder that was renamed to fit the remote
-    remarks: list[str]  # sentences for the user, such as that a note has a clash
+    notices: list[str]  # sentences for the user, such as that a note has a clash
 
 
 class Pushed(NamedTuple):

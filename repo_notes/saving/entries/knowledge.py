@@ -25,7 +25,7 @@ class _Outcome(NamedTuple):
 
     claim: str  # as the note spells it
     body: str | None  # the note's new body; None when it stays as it is
-    remark: str = ""
+    notice: str = ""
 
 
 def domain_note(edits: Edits, name: str) -> tuple[str, Document]:
@@ -65,13 +65,13 @@ def apply_knowledge(edits: Edits, entry: dict[str, Any], counted: CountedClaims)
     if outcome.body is not None:
         counted.add((edits.folder, path, text_key(outcome.claim)))
         edits.revise(path, document._replace(body=outcome.body))
-    return [f'{outcome.remark}: "{outcome.claim}"'] if outcome.remark else []
+    return [f'{outcome.notice}: "{outcome.claim}"'] if outcome.notice else []
 
 
 def _add(path: str, body: str, entry: dict[str, Any]) -> _Outcome:
     """Add the entry's `fact` or `hypothesis` to a domain note's `body`, unless it is there.
 
-    `path` only names the note in the remark.
+    `path` only names the note in the notice.
     """
     claim = _claim(entry.get("fact") or entry["hypothesis"])
     if learning.has_claim(body, claim):
@@ -95,12 +95,12 @@ def _confirm(path: str, body: str, start: str, already_counted: set[str]) -> _Ou
     if text_key(claim) in already_counted:
         return _Outcome(claim, None, "Counted once")
     count = row.confirmations + 1
-    remark = (
+    notice = (
         "Now a rule"
         if count >= domain.CONFIRMATIONS_FOR_RULE
         else f"At {count} of {domain.CONFIRMATIONS_FOR_RULE}"
     )
-    return _Outcome(claim, learning.set_confirmations(body, row, count, date.today()), remark)
+    return _Outcome(claim, learning.set_confirmations(body, row, count, date.today()), notice)
 
 
 def _contradict(path: str, body: str, start: str, why: str) -> _Outcome:

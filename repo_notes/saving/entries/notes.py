@@ -32,7 +32,7 @@ def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) ->
     """
     only_moves = entry.keys() <= {"path", "personal", "move", "archive"}
     path = edits.spelling(_checked_path(entry["path"], may_be_workstream=only_moves))
-    remarks = [] if only_moves else _revise(edits, path, entry, guard)
+    notices = [] if only_moves else _revise(edits, path, entry, guard)
     if "archive" in entry:
         move_to_archive(edits, path)
     elif "move" in entry:
@@ -41,7 +41,7 @@ def apply_note(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) ->
             raise NotesError("a workstream can only move to workstreams/<name>.", "Correct move.")
         for moved in move(edits, path, new):
             edits.mark(moved, is_revised=True)  # its new place may have a cap or other limits
-    return remarks
+    return notices
 
 
 def _checked_path(typed: str, may_be_workstream: bool) -> str:
@@ -174,9 +174,9 @@ def _quote_dropped_lines(path: str, before: str, after: str) -> list[str]:
     dropped = [masked for line, masked in old_lines if line.strip() and line not in kept]
     if not dropped:
         return []
-    remarks = [f"Dropped from {path} (`repo-notes undo` brings it back):"]
+    notices = [f"Dropped from {path} (`repo-notes undo` brings it back):"]
     for line in dropped[:_MAX_QUOTED_LINES]:
-        remarks.append(f"  | {line[:_MAX_QUOTED_CHARS]}")
+        notices.append(f"  | {line[:_MAX_QUOTED_CHARS]}")
     if len(dropped) > _MAX_QUOTED_LINES:
-        remarks.append(f"  and {len(dropped) - _MAX_QUOTED_LINES:,} more")
-    return remarks
+        notices.append(f"  and {len(dropped) - _MAX_QUOTED_LINES:,} more")
+    return notices
