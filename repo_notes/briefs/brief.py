@@ -85,7 +85,7 @@ def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | No
     `briefing` names the job and records what the model is shown. It is stored beside the draft,
     with the notes that are quoted whole added. `repo` is None if the repo has no notes folder yet.
     """
-    playbook = (_PLAYBOOKS / f"{briefing.job}.md").read_text("utf-8")
+    playbook = _playbook(briefing.job).replace("{remarks}", _playbook("remarks"))
     request = _request(words)
     bytes_used = len(f"{playbook}{_HOW_TO_APPLY}{request}".encode()) + _RESERVED_BYTES
     facts_text, quoted = fit_facts(facts, _MAX_BYTES - bytes_used)
@@ -96,6 +96,10 @@ def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | No
     instructions = playbook.replace("{apply}", _HOW_TO_APPLY)
     text = f"{instructions}\nDraft: {draft}\n\n{_data_part(request, facts_text)}"
     return Brief(text.rstrip(), draft)
+
+
+def _playbook(name: str) -> str:
+    return (_PLAYBOOKS / f"{name}.md").read_text("utf-8")
 
 
 def _request(words: str) -> str:

@@ -10,6 +10,7 @@ BULLET = "[-*+]"
 MARKER = rf"(?:{BULLET}|\d{{1,9}}[.)])"
 
 
-def without_marker(line: str) -> str:
-    """The text of a list item's line, without its indent, marker and task box."""
-    return re.sub(rf"^\s*{MARKER}\s+(?:\[.\])?", "", line)
+def bare_text(line: str) -> str:
+    """The text of a line without its indent, marker and task box, and with single spaces."""
+    text = re.sub(rf"^\s*{MARKER}(?:\s+(?:\[.\])?|$)", "", line)
+    return " ".join(text.split())

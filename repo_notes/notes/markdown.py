@@ -11,6 +11,7 @@ from mistune.core import BlockState
 
 from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.outline import Block, Outline, split_lines
+from repo_notes.notes.remarks import visible_text
 
 # The kind of block that each of mistune's rules starts. Any other rule starts "text".
 _KINDS = {"atx_heading": "heading", "fenced_code": "code", "block_code": "code", "list": "list"}
@@ -129,7 +130,7 @@ def _block(kind: str, lines: list[str], start: int, end: int) -> Block:
         end -= 1
     if kind != "heading":
         return Block(kind, start, end)
-    level, title = _level_and_title(lines[start:end])
+    level, title = _level_and_title([visible_text(line) for line in lines[start:end]])
     return Block(kind, start, end, level, title)
 
 

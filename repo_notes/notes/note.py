@@ -6,10 +6,12 @@ import re
 from datetime import date
 from typing import NamedTuple
 
+from repo_notes.notes.baselines import LAST_CHECKED, Baselines
 from repo_notes.notes.cites import Cites
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.names import stem
 from repo_notes.notes.outline import Outline
+from repo_notes.notes.remarks import EVIDENCE, Remark, texts_of
 
 
 class Note(NamedTuple):
@@ -22,8 +24,10 @@ class Note(NamedTuple):
     fields: dict[str, str]  # the text of each front-matter key that the engine knows
     cites: Cites
     branches: list[str]
-    outline: Outline
+    outline: Outline  # without the hidden remarks
     first_line: int  # the line of the file, from 1, on which the body starts
+    remarks: dict[int, list[Remark]]  # by the number of their line in the body
+    baselines: Baselines
 
     @property
     def title(self) -> str:
@@ -47,6 +51,15 @@ class Note(NamedTuple):
     def updated(self) -> date | None:
         """The `updated` date in the front matter; None when it is missing or cannot be read."""
         return read_date(self.fields.get("updated", ""))
+
+    @property
+    def last_checked(self) -> date | None:
+        """The `last_checked` date in the front matter; None when it is missing or unreadable."""
+        return read_date(self.fields.get(LAST_CHECKED, ""))
+
+    def evidence(self, line: int) -> list[str]:
+        """The fragments of code that line number `line` of the body gives as its evidence."""
+        return texts_of(self.remarks.get(line, []), EVIDENCE)
 
     @property
     def verified(self) -> str | None:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from repo_notes.notes.baselines import CHECKED_AGAINST, LAST_CHECKED, Baselines, parse_baselines
 from repo_notes.notes.cites import Cites, parse_place
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import Note
+from repo_notes.notes.remarks import hide_remarks
 
 _TEXT_KEYS = (
     "updated", "description", "scope", "verified", "name", "title",
-    "status", "cadence", "last_run", "next_run", "logged",
+    "status", "cadence", "last_run", "next_run", "logged", LAST_CHECKED,
 )  # fmt: skip
 
 
@@ -25,13 +27,16 @@ def parse_note(path: str, text: str) -> Note:
         if _is_text(value):
             fields[key] = " ".join(value.split())
     header_lines = document._replace(body="").text().count("\n")
+    outline, remarks = hide_remarks(parse_outline(document.body))
     return Note(
         path=path,
         fields=fields,
         cites=recorded_cites(document),
         branches=recorded_branches(document),
-        outline=parse_outline(document.body),
+        outline=outline,
         first_line=header_lines + 1,
+        remarks=remarks,
+        baselines=recorded_baselines(document),
     )
 
 
@@ -48,6 +53,17 @@ def recorded_cites(document: Document) -> Cites:
         if _is_text(cite) and _is_text(place):
             cites[cite] = parse_place(place)
     return cites
+
+
+def recorded_baselines(document: Document) -> Baselines:
+    """The file versions that the note's lines were checked against, from its front matter.
+
+    Empty when `checked_against` is missing or is not a list.
+    """
+    stored = document.get(CHECKED_AGAINST)
+    if not isinstance(stored, list):
+        return {}
+    return parse_baselines(item for item in stored if _is_text(item))
 
 
 def recorded_branches(document: Document) -> list[str]:

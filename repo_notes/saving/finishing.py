@@ -11,9 +11,8 @@ from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.caps import cap_note, is_over_cap
 from repo_notes.notes.cites import stored_cites
 from repo_notes.notes.document import parse_document
-from repo_notes.notes.editing import one_line
 from repo_notes.notes.kinds import PERSONAL, is_kind, kind_of, workstream_of
-from repo_notes.notes.list_items import without_marker
+from repo_notes.notes.list_items import bare_text
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.outline import split_lines
 from repo_notes.notes.parsing import recorded_branches, recorded_cites
@@ -123,7 +122,7 @@ def _kept_lines(old_body: str, body: str) -> frozenset[str]:
     """The lines of `body` that `old_body` has too. Bullet, indent and tick may differ."""
 
     def words(line: str) -> str:
-        return one_line(without_marker(line))
+        return bare_text(line)
 
     old = {words(line) for line in split_lines(old_body)}
     return frozenset(line for line in split_lines(body) if words(line) in old)

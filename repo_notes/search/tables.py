@@ -6,11 +6,13 @@ import json
 import sqlite3
 from typing import NamedTuple
 
+from repo_notes.notes.baselines import FileVersion
 from repo_notes.notes.cites import parse_cites, stored_cites
 from repo_notes.notes.kinds import workstream_of
 from repo_notes.notes.names import stem, without_suffix
 from repo_notes.notes.note import Note
 from repo_notes.notes.outline import Block, Outline, Section
+from repo_notes.notes.remarks import Remark
 from repo_notes.search.terms import Stemmer
 
 # A note has the same id in every table.
@@ -89,9 +91,19 @@ def remove_note(db: sqlite3.Connection, path: str) -> None:
 
 def stored_note(note_json: str) -> Note:
     """The note that `add_note` stored in the column `notes.note`."""
-    path, fields, cites, branches, (lines, blocks), first_line = json.loads(note_json)
-    outline = Outline(lines, [Block(*block) for block in blocks])
-    return Note(path, fields, parse_cites(cites), branches, outline, first_line)
+    stored = json.loads(note_json)
+    lines, blocks = stored["outline"]
+    stored["outline"] = Outline(lines, [Block(*block) for block in blocks])
+    stored["cites"] = parse_cites(stored["cites"])
+    stored["remarks"] = {
+        int(line): [Remark(*remark) for remark in remarks]
+        for line, remarks in stored["remarks"].items()
+    }
+    stored["baselines"] = {
+        key: [FileVersion(*version) for version in versions]
+        for key, versions in stored["baselines"].items()
+    }
+    return Note(**stored)
 
 
 def stored_terms(path: str, name: str, about: str, body: str, sections_json: str) -> NoteTerms:
@@ -147,8 +159,7 @@ def _own_name(path: str) -> str:
 
 
 def _note_json(note: Note) -> str:
-    cites = stored_cites(note.cites)
-    return _json([note.path, note.fields, cites, note.branches, note.outline, note.first_line])
+    return _json({**note._asdict(), "cites": stored_cites(note.cites)})
 
 
 def _json(value: object) -> str:

@@ -69,7 +69,12 @@ class Rewrites(Enum):
 
 def is_similar(one: str, other: str) -> bool:
     """Whether two texts share at least half of their words, in any order or letter case."""
-    return _similarity(_words(one), _words(other)) >= _MIN_SIMILARITY
+    return similarity(one, other) >= _MIN_SIMILARITY
+
+
+def similarity(one: str, other: str) -> float:
+    """The share of their words that two texts have in common, from 0 to 1."""
+    return _similarity(_words(one), _words(other))
 
 
 def align(
@@ -206,9 +211,9 @@ def _similar_pairs(removed: dict[int, str], added: dict[int, str]) -> list[tuple
     new_words = {new: _words(text) for new, text in added.items()}
     similarities = {}
     for old, new in product(removed, added):
-        similarity = _similarity(old_words[old], new_words[new])
-        if similarity >= _MIN_SIMILARITY:
-            similarities[old, new] = similarity
+        score = _similarity(old_words[old], new_words[new])
+        if score >= _MIN_SIMILARITY:
+            similarities[old, new] = score
     return sorted(similarities, key=lambda pair: -similarities[pair])
 
 

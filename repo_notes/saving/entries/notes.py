@@ -8,18 +8,20 @@ from repo_notes.errors import NotesError
 from repo_notes.notes import editing
 from repo_notes.notes.checklist import tasks, ticked
 from repo_notes.notes.document import Document, entry_key, parse_document
+from repo_notes.notes.keeping_remarks import keep_remarks, replace_visible
 from repo_notes.notes.kinds import ARCHIVE, PERSONAL
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold, is_markdown
 from repo_notes.notes.note import clean_scope
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notes.paths import clean_path, is_workstream_path
+from repo_notes.notes.remarks import visible_text
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.saving.edits import Edits, WriteGuard
 from repo_notes.saving.moving import move, move_to_archive
 from repo_notes.store.reader import MAX_NOTE_BYTES
 
-_ENGINE_KEYS = ("updated", "verified", "cites", "branches")
+_ENGINE_KEYS = ("updated", "verified", "cites", "branches", "checked-against", "last-checked")
 _MAX_QUOTED_LINES = 15
 _MAX_QUOTED_CHARS = 200
 
@@ -107,14 +109,15 @@ def _writes_whole_note(entry: dict[str, Any]) -> bool:
 def _edited(document: Document, entry: dict[str, Any]) -> Document:
     """The note after the entry's `write`, `append`, `old` and `new`, or `check`, if it has one."""
     if _writes_whole_note(entry):
-        return _rewritten(document, entry["write"])
+        rewritten = _rewritten(document, entry["write"])
+        return rewritten._replace(body=keep_remarks(document.body, rewritten.body))
     body = document.body
     if "write" in entry:
-        body = editing.write_section(body, entry["section"], entry["write"])
+        body = keep_remarks(body, editing.write_section(body, entry["section"], entry["write"]))
     elif "append" in entry:
         body = editing.append(body, entry["append"], entry.get("section"))
     elif "old" in entry:
-        body = editing.replace_once(body, entry["old"], entry["new"])
+        body = replace_visible(body, entry["old"], entry["new"])
     elif "check" in entry:
         body = _with_task_ticked(body, entry["check"])
     return document._replace(body=body)
@@ -168,10 +171,14 @@ def _quote_dropped_lines(path: str, before: str, after: str) -> list[str]:
 
     `before` and `after` are the note's bodies. The list is empty if no line was dropped.
     """
-    kept = set(split_lines(after))
+    kept = {visible_text(line) for line in split_lines(after)}
     # Masked first, since a secret is not recognised once its lines are quoted or cut short.
     old_lines = zip(split_lines(before), split_lines(mask_secrets(before)))
-    dropped = [masked for line, masked in old_lines if line.strip() and line not in kept]
+    dropped = []
+    for line, masked in old_lines:
+        visible = visible_text(line)
+        if visible.strip() and visible not in kept:
+            dropped.append(visible_text(masked))
     if not dropped:
         return []
     notices = [f"Dropped from {path} (`repo-notes undo` brings it back):"]
