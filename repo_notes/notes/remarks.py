@@ -55,6 +55,17 @@ def visible_text(line: str) -> str:
     return split_remarks(line)[0]
 
 
+def blank_remarks(line: str) -> str:
+    """The line with spaces in place of its remarks, so that its text keeps its columns."""
+    if "<!--" not in line:
+        return line
+
+    def blanked(piece: re.Match[str]) -> str:
+        return " " * len(piece[0]) if piece["closing"] else piece[0]
+
+    return re.sub(_PIECE, blanked, line)
+
+
 def with_remarks(visible: str, remarks: list[Remark]) -> str:
     """The line `visible` with these remarks at its end. One with no text is left out."""
     comments = [remark.comment() for remark in remarks if remark.text]
@@ -90,6 +101,26 @@ def hide_remarks(outline: Outline) -> tuple[Outline, dict[int, list[Remark]]]:
         if remarks:
             found.setdefault(last_with_text, []).extend(remarks)
     return outline._replace(lines=lines), found
+
+
+def visible_outline(outline: Outline) -> Outline:
+    """A body as readers see it. No line changes its number."""
+    return hide_remarks(outline)[0]
+
+
+def with_remarks_in_blocks(outline: Outline) -> Outline:
+    """`outline`, with each block that holds only remarks made a part of the block above it.
+
+    So whatever moves or deletes a block takes its remarks along.
+    """
+    visible = visible_outline(outline)
+    blocks = outline.blocks[:1]
+    for block in outline.blocks[1:]:
+        if visible.text(block.start, block.end).strip():
+            blocks.append(block)
+        else:
+            blocks[-1] = blocks[-1]._replace(end=block.end)
+    return outline._replace(blocks=blocks)
 
 
 def texts_of(remarks: list[Remark], kind: str) -> list[str]:

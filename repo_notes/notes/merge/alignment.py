@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from repo_notes.notes.merge.element_order import merged_order
 
-_MIN_SIMILARITY = 0.5
+MIN_SIMILARITY = 0.5
 _MAX_COMPARISONS = 100_000  # comparing every old element with every new one is quadratic
 # Chinese and Japanese put no spaces between words, so there a character counts as a word.
 _WORD = r"[\u3040-\u9fff]|\w+"
@@ -69,12 +69,12 @@ class Rewrites(Enum):
 
 def is_similar(one: str, other: str) -> bool:
     """Whether two texts share at least half of their words, in any order or letter case."""
-    return similarity(one, other) >= _MIN_SIMILARITY
+    return similarity(one, other) >= MIN_SIMILARITY
 
 
 def similarity(one: str, other: str) -> float:
     """The share of their words that two texts have in common, from 0 to 1."""
-    return _similarity(_words(one), _words(other))
+    return _similarity(words_in(one), words_in(other))
 
 
 def align(
@@ -207,17 +207,18 @@ def _similar_pairs(removed: dict[int, str], added: dict[int, str]) -> list[tuple
     """
     if len(removed) * len(added) > _MAX_COMPARISONS:
         return []
-    old_words = {old: _words(text) for old, text in removed.items()}
-    new_words = {new: _words(text) for new, text in added.items()}
+    old_words = {old: words_in(text) for old, text in removed.items()}
+    new_words = {new: words_in(text) for new, text in added.items()}
     similarities = {}
     for old, new in product(removed, added):
         score = _similarity(old_words[old], new_words[new])
-        if score >= _MIN_SIMILARITY:
+        if score >= MIN_SIMILARITY:
             similarities[old, new] = score
     return sorted(similarities, key=lambda pair: -similarities[pair])
 
 
-def _words(text: str) -> set[str]:
+def words_in(text: str) -> set[str]:
+    """The distinct words of `text`, in lower case."""
     return set(re.findall(_WORD, text.casefold()))
 
 

@@ -9,6 +9,8 @@ from repo_notes.notes.kinds import CLASH_MARK, kind_of
 from repo_notes.notes.merge.body import Merged, merge_body
 from repo_notes.notes.merge.domain_body import merge_domain
 from repo_notes.notes.merge.front_matter_entries import date_under, merge_entries
+from repo_notes.notes.merge.line_remarks import with_merged_remarks
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.merge.three_way import changed_one
 from repo_notes.notes.outline import split_lines
 
@@ -31,11 +33,8 @@ def merge_note(path: str, base: str | None, ours: str, theirs: str) -> Merged:
     old = parse_document(base or "")
     sides = [parse_document(ours), parse_document(theirs)]
     first, second = sorted(sides, key=_precedence, reverse=True)
-    if is_domain:
-        old_body = None if base is None else old.body
-        body = merge_domain(old_body, first.body, second.body)
-    else:
-        body = merge_body(old.body, first.body, second.body)
+    old_body = None if base is None else old.body
+    body = _merge_bodies(old_body, first.body, second.body, is_domain)
     entries, clashing_entries = merge_entries(old, first, second, body.text)
 
     newline = changed_one(old.newline, first.newline, second.newline)
@@ -48,6 +47,21 @@ def merge_note(path: str, base: str | None, ours: str, theirs: str) -> Merged:
     )
     document = document.with_entries([entry.replace("\n", newline) for entry in entries])
     return Merged(document.text(), clashed=body.clashed or bool(clashing_entries))
+
+
+def _merge_bodies(base: str | None, first: str, second: str, is_domain: bool) -> Merged:
+    """Merge the visible text of two edited versions of the body `base`, and then their remarks.
+
+    So remarks have no say in which lines count as the same, as changed or as clashing.
+    """
+    old = visible_body(base or "")
+    one = visible_body(first)
+    other = visible_body(second)
+    if is_domain:
+        merged = merge_domain(None if base is None else old, one, other)
+    else:
+        merged = merge_body(old, one, other)
+    return merged._replace(text=with_merged_remarks(merged.text, base or "", first, second))
 
 
 def _precedence(document: Document) -> tuple[date, str]:
