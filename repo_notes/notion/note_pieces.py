@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import ITEM_START, parse_outline
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notes.parsing import parse_note
 from repo_notes.notion.inline import to_notion
@@ -55,9 +56,9 @@ def note_pieces(path: str, text: str) -> list[Piece]:
     """Split a note's whole `text` into the blocks that Notion would show, with its title first.
 
     If the body does not open with a `# Title`, the title comes from the front matter or `path`, and
-    that piece has an empty `source`.
+    that piece has an empty `source`. The note's remarks are in no piece.
     """
-    pieces = body_pieces(parse_document(text).body)
+    pieces = body_pieces(visible_body(parse_document(text).body))
     if pieces and pieces[0].kind == TITLE:
         return pieces
     title = Piece(TITLE, 0, parse_note(path, text).title)

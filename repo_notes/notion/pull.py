@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import parse_document
+from repo_notes.notes.keeping_remarks import keep_remarks
 from repo_notes.notes.merge.body import Merged
 from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notion.api import Notion, Refused
@@ -182,5 +183,6 @@ def _with_page_edits(pair: PagePair, page: NotionPage) -> str:
         note = note_pieces(pair.path, pair.text)
         matches = match_pieces(pair.loose_fingerprints, loose_fingerprints(note))
         steps = transfer_edits(pair.fingerprints, page_now, matches, note)
-        document = document._replace(body=edited_body(note, steps))
+        body = keep_remarks(document.body, edited_body(note, steps))
+        document = document._replace(body=body)
     return with_edited_fields(document, folder_of(pair.path), pair.fields, page.fields).text()

@@ -8,6 +8,7 @@ from typing import NamedTuple, Optional
 from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import kind_of
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.names import stem
 from repo_notes.notion.api import Notion, Refused
 from repo_notes.notion.api_values import page_url
@@ -171,7 +172,7 @@ def _push_note(
 def _is_unchanged(pair: PagePair, path: str, text: str) -> bool:
     """Whether the note's path, columns and blocks are as the last push or pull recorded in `pair`.
 
-    A change to its `text` that Notion would not show, such as line wrapping, does not count.
+    A change to its `text` that Notion would not show, such as wrapping or remarks, does not count.
     """
     if pair.path != path:
         return False
@@ -187,11 +188,12 @@ def _pop_moved(pairs: list[PagePair], path: str, text: str) -> PagePair | None:
     """Find the record that the note now at `path` had before a move, and take it out of `pairs`.
 
     `pairs` has the records of the pages whose note is gone. One matches if its note was of the same
-    kind, with the same file name or the same body as `text`. Returns it, or None if none matches.
+    kind, with the same file name or visible text as `text`. Returns it, or None if none matches.
     """
-    body = parse_document(text).body
+    body = visible_body(parse_document(text).body)
     for pair in pairs:
-        is_same_note = stem(pair.path) == stem(path) or parse_document(pair.text).body == body
+        recorded_body = visible_body(parse_document(pair.text).body)
+        is_same_note = stem(pair.path) == stem(path) or recorded_body == body
         if is_same_note and kind_of(pair.path) == kind_of(path):
             pairs.remove(pair)
             return pair
