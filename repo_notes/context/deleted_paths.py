@@ -22,6 +22,7 @@ from repo_notes.drift.cited_paths import clean_cited_path, means
 from repo_notes.git import GitTimeout, as_text, git_bytes, split_z
 from repo_notes.notes.citations import read_citations
 from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.remarks import visible_outline
 
 _PATIENCE = 0.2  # of the time that a search may take, so that a large checkout answers in a second
 _COMMITS_PER_BATCH = 300
@@ -92,7 +93,7 @@ def _cited_paths_not_on_disk(file: Path, top: Path) -> CitedLines:
     if text is None:
         return {}
     missing: CitedLines = {}
-    for citation in read_citations(parse_outline(text.whole)):
+    for citation in read_citations(visible_outline(parse_outline(text.whole))):
         cite = citation.target.path.removeprefix("@")
         is_path = "/" in cite or citation.target.has_extension
         if not is_path:

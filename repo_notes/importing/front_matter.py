@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date
 
 from repo_notes.importing.source_files import SourceFile
+from repo_notes.notes.baselines import CHECKED_AGAINST, LAST_CHECKED
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.domain import FACTS, HYPOTHESES, RULES
@@ -12,7 +13,9 @@ from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold, slug, stem
 
 ORIGIN_KEY = "imported_from"  # its value is the label of the source file
-_RESERVED_KEYS = frozenset(fold(key) for key in ("verified", "cites", ORIGIN_KEY))
+_RESERVED_KEYS = frozenset(
+    fold(key) for key in ("verified", "cites", CHECKED_AGAINST, LAST_CHECKED, ORIGIN_KEY)
+)
 _DOMAIN_PREFIX = "domain_"
 
 
@@ -71,8 +74,9 @@ def without_conflicting_keys(source: Document, joined_note: Document | None) -> 
 def _conflicts(key: str, source: Document, joined_note: Document | None) -> bool:
     """Whether the front matter `key` of the imported file `source` must be left out of its note.
 
-    That is so for `verified`, `cites`, `imported_from` and an `updated` that is not a date. It is
-    also so for any other key with a different value in `joined_note`, the note it is merged into.
+    That is so for a key that repo-notes writes, such as `cites`, and an `updated` that is not a
+    date. It is also so for any other key with a different value in `joined_note`, the note it is
+    merged into.
     """
     if key == "updated":
         return not read_date(str(source.get(key)))  # a date will do, but not "last week"

@@ -5,9 +5,11 @@ from __future__ import annotations
 from difflib import SequenceMatcher
 
 from repo_notes.notes.document import parse_document
+from repo_notes.notes.keeping_remarks import keep_remarks
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.merge.alignment import is_similar
 from repo_notes.notes.merge.body import Merged
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.merge.whole_note import merge_note
 from repo_notes.notes.outline import Outline, join_lines
 
@@ -27,8 +29,9 @@ def merge_source(path: str, note: str | None, old_source: str | None, new_source
         return merge_note(path, None, note, new_source)
     # With the dropped text missing from the base, the merge takes it for the note's own addition.
     old = parse_document(old_source)
-    base_body = _without_dropped_text(old.body, parse_document(new_source).body)
-    base = old._replace(body=base_body).text()
+    new = parse_document(new_source)
+    base_body = _without_dropped_text(visible_body(old.body), visible_body(new.body))
+    base = old._replace(body=keep_remarks(old.body, base_body)).text()
     return merge_note(path, base, note or "", new_source)
 
 

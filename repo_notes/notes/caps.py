@@ -14,6 +14,7 @@ from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.links import relative_link
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
+from repo_notes.notes.remarks import visible_outline, visible_text, with_remarks_in_blocks
 
 _POINTER = re.compile(r"_Older lines are in \[the archive\]\(.*\)\._")
 _POINTER_LINES = 2  # with the blank line above it
@@ -57,7 +58,7 @@ def cap_note(path: str, text: str, old_text: str, overflow_path: str, today: dat
     assert cap is not None
     document = parse_document(text)
     old_body = parse_document(old_text).body
-    old_lines = frozenset(split_lines(old_body))
+    old_lines = frozenset(visible_outline(parse_outline(old_body)).lines)
     link = relative_link(path, overflow_path)
     cut = cut_to_cap(document.body, cap, old_lines, link)
     kept = document._replace(body=cut.kept).text()
@@ -75,16 +76,17 @@ def pointer_line(link: str) -> str:
 def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut:
     """Split `body` into a part of at most `cap` lines that stays, and whole blocks that move out.
 
-    Blocks made only of `old_lines`, the lines of an earlier version, move first. Both parts get the
-    headings above their blocks, and the part that stays ends in a link to `link`, the archived
-    note's relative address. If `body` fits without the blank lines at its ends, "" is moved and no
-    link is added. Raises `NotesError` when one block is over the cap by itself.
+    Blocks made only of `old_lines`, the visible lines of an earlier version, move first. Both parts
+    get the headings above their blocks, and the part that stays ends in a link to `link`, the
+    archived note's relative address. If `body` fits without the blank lines at its ends, "" is
+    moved and no link is added. Raises `NotesError` when one block is over the cap by itself.
     """
-    outline = parse_outline(body)
+    outline = with_remarks_in_blocks(parse_outline(body))
     lines = trimmed(outline.lines)
     if len(lines) <= cap:
         return Cut(join_lines(lines), "")
 
+    old_lines = _lines_with_old_text(outline, old_lines)
     parents = _parents(outline)
     _refuse_oversized_block(outline, parents, cap, old_lines)
     order = _leaving_order(outline, parents, old_lines)
@@ -95,6 +97,15 @@ def cut_to_cap(body: str, cap: int, old_lines: Container[str], link: str) -> Cut
     kept = [*_kept_lines(outline, parents, staying), "", pointer_line(link)]
     moved = _lines_with_headings(outline, parents, leaving + old_pointers)
     return Cut(join_lines(trimmed(kept)), join_lines(moved))
+
+
+def _lines_with_old_text(outline: Outline, old_lines: Container[str]) -> set[str]:
+    """The lines of `outline`, remarks included, whose visible text is blank or in `old_lines`."""
+    found = set()
+    for line, visible in zip(outline.lines, visible_outline(outline).lines):
+        if visible in old_lines or not visible.strip():
+            found.add(line)
+    return found
 
 
 def _parents(outline: Outline) -> _Parents:
@@ -217,4 +228,5 @@ def _is_new(outline: Outline, block: Block, old_lines: Container[str]) -> bool:
 
 def _is_pointer(outline: Outline, block: Block) -> bool:
     """Whether the block is the "Older lines are in the archive" line that an earlier cut added."""
-    return bool(_POINTER.fullmatch(outline.text(block.start, block.end)))
+    text = visible_text(outline.text(block.start, block.end))
+    return bool(_POINTER.fullmatch(text.rstrip("\n")))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.outline import Outline
+from repo_notes.notes.remarks import visible_outline
 
 _BOX = rf"\s*{MARKER}\s+\[(?P<tick>[ xX]?)\](?:\s+(?P<text>.*)|$)"
 
@@ -20,9 +21,9 @@ class Task(NamedTuple):
 
 
 def tasks(outline: Outline) -> list[Task]:
-    """Every list item with a task box, nested ones included, outside code blocks."""
+    """Every list item with a task box, nested ones included, outside code. Remarks are left out."""
     found = []
-    for number, line in outline.prose():
+    for number, line in visible_outline(outline).prose():
         if box := re.match(_BOX, line):
             is_done = box["tick"] in ("x", "X")
             found.append(Task(number, is_done, box["text"] or ""))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.outline import Block, Outline
+from repo_notes.notes.remarks import split_remarks, visible_outline, with_remarks
 
 FACTS = "Facts"
 HYPOTHESES = "Hypotheses"
@@ -67,13 +68,15 @@ class Hypothesis(NamedTuple):
         """This row as a line of a Markdown table, with these values in their cells.
 
         None for `last_seen` or `text` keeps the present one. Columns that the user added are kept.
+        Remarks in `text` go after the last `|`, because GitHub ends a cell at one in a remark too.
         """
+        statement, remarks = split_remarks(text or self.text)
         cells = list(self.cells)
-        cells[self.columns.text] = (text or self.text).replace("|", "\\|")
+        cells[self.columns.text] = statement.replace("|", "\\|")
         cells[self.columns.confirmations] = str(confirmations)
         if last_seen:
             cells[self.columns.last_seen] = last_seen.isoformat()
-        return f"| {' | '.join(cells)} |"
+        return with_remarks(f"| {' | '.join(cells)} |", remarks)
 
 
 class HypothesisTable:
@@ -109,8 +112,9 @@ def without_reason(text: str) -> str:
 def bullets(outline: Outline, heading: str) -> dict[Block, str]:
     """Each top-level list item under the heading of that title, with its text on one line.
 
-    Items that are empty or only say "none yet" are left out.
+    The text has no remarks. Items that are empty or only say "none yet" are left out.
     """
+    outline = visible_outline(outline)
     found = {}
     for block in outline.under(heading):
         if block.kind == "item":
@@ -134,10 +138,11 @@ def hypotheses(outline: Outline) -> list[Hypothesis]:
 
 
 def tables(outline: Outline) -> list[HypothesisTable]:
-    """Each table under the Hypotheses heading, with its rows.
+    """Each table under the Hypotheses heading, with its rows. Their cells have no remarks.
 
     A row that a blank line or other text cuts off from a table still belongs to the table above it.
     """
+    outline = visible_outline(outline)
     numbers = _lines_with_bars(outline)
     dividers = {number for number in numbers if re.fullmatch(_DIVIDER, outline.lines[number])}
     found: list[HypothesisTable] = []

@@ -11,6 +11,7 @@ from repo_notes.notes.list_items import BULLET, MARKER
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import Block, Outline, join_lines, split_lines
+from repo_notes.notes.remarks import visible_text, with_remarks_in_blocks
 from repo_notes.notes.wording import first_few
 
 Item = TypeVar("Item")
@@ -81,7 +82,7 @@ def append(body: str, text: str, section: str | None = None) -> str:
     A missing section is made. In a section, `text` goes before any subsection, unless it starts
     with a heading of its own.
     """
-    outline = parse_outline(body)
+    outline = with_remarks_in_blocks(parse_outline(body))
     new = trimmed(split_lines(text))
     if not section:
         return _append_before(outline, len(outline.lines), new)
@@ -162,9 +163,10 @@ def replace_once(body: str, old: str, new: str) -> str:
 def pick(items: Mapping[Item, str], wanted: str, what: str) -> Item:
     """The key in `items` whose text is `wanted`, or else the only one whose text starts with it.
 
-    Case, backticks, a bullet and a task box are ignored. Raises `NotesError` when no text or
-    several start with it. `what` is the error's word for an item, such as "checklist item".
+    Case, backticks, a bullet, a task box and remarks in `wanted` are ignored. Raises `NotesError`
+    when no text or several start with it. `what` is the error's word for an item, such as "task".
     """
+    wanted = visible_text(wanted)
     start = _comparable(wanted)
     found = _matching_items(items, start)
     if len(found) == 1 and start:
@@ -205,7 +207,7 @@ def _quoted_list(texts: Iterable[str]) -> str:
 
 def is_blank(body: str) -> bool:
     """Whether the body is empty or only a title, as `init` leaves the summary."""
-    return bool(re.fullmatch("(# .*)?", body.strip()))
+    return bool(re.fullmatch("(# .*)?", visible_text(body).strip()))
 
 
 def one_line(text: str) -> str:

@@ -1,4 +1,7 @@
-"""How a claim moves through a domain note: hypothesis, rule, and back on contradiction."""
+"""How a claim moves through a domain note: hypothesis, rule, and back on contradiction.
+
+The edits here are for a body without remarks. `keep_remarks` puts them back on the result.
+"""
 
 from __future__ import annotations
 

@@ -12,6 +12,7 @@ from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold, is_markdown, stem, without_suffix
 from repo_notes.notes.outline import Outline, join_lines
 from repo_notes.notes.paths import folded_path
+from repo_notes.notes.remarks import blank_remarks
 
 # Each group but `code` holds the target of one form of link.
 _LINK = re.compile(
@@ -40,11 +41,11 @@ def links(outline: Outline) -> Iterator[Link]:
 
 
 def _local_links(outline: Outline) -> Iterator[Link]:
-    """The wiki links and relative links outside code, to files of any type."""
+    """The wiki links and relative links outside code and remarks, to files of any type."""
     for number, line in outline.prose():
         if "]" not in line:
             continue  # far quicker than the pattern
-        for match in _LINK.finditer(line):
+        for match in _LINK.finditer(blank_remarks(line)):
             form = match.lastgroup
             if form is None or form == "code":
                 continue
@@ -102,7 +103,7 @@ def relative_link(source: str, target: str) -> str:
 def relink(body: str, new_target: Callable[[Link], str | None]) -> str:
     """`body` with the target of each wiki link and relative link replaced by `new_target(link)`.
 
-    A link for which that returns None stays as it is, and so do links in code.
+    A link for which that returns None stays as it is, and so do links in code or remarks.
     """
     outline = parse_outline(body)
     lines = list(outline.lines)

@@ -11,6 +11,7 @@ from repo_notes.notes.domain import NONE_YET, is_placeholder
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import lines_with_ends
+from repo_notes.notes.remarks import visible_text, with_remarks_in_blocks
 
 START = "<!-- rules-start -->"
 END = "<!-- rules-end -->"
@@ -55,26 +56,28 @@ def rules_in(text: str) -> list[tuple[str, str]]:
     """A (heading, rule) pair for each rule in the rules blocks of a CLAUDE.md's `text`.
 
     The heading is the nearest above the rule in its block, or "". Any text there but "none yet" is
-    a rule, bullet or not.
+    a rule, bullet or not. A rule comes with any remarks that someone typed on it.
     """
     lines = _plain(text).split("\n")
     rules = []
     for start, end in find_blocks(text):
-        outline = parse_outline("\n".join(lines[start + 1 : end]))
+        inside = "\n".join(lines[start + 1 : end])
+        outline = with_remarks_in_blocks(parse_outline(inside))
         heading = ""
         for block in outline.blocks:
             if block.kind == "heading":
                 heading = block.title
                 continue
             rule = outline.item_text(block)
-            if not is_placeholder(rule):
+            visible = visible_text(rule)
+            if visible and not is_placeholder(visible):
                 rules.append((heading, rule))
     return rules
 
 
 def rule_key(rule: str) -> str:
-    """A key for comparing rules. It ignores backticks, which writing a rule to a block may add."""
-    return text_key(rule.replace("`", ""))
+    """A key for comparing rules. It ignores remarks, and backticks, which a block may add."""
+    return text_key(visible_text(rule).replace("`", ""))
 
 
 def with_block(text: str, rules: Mapping[str, list[str]]) -> str:

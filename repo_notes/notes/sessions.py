@@ -23,7 +23,8 @@ def left_to_do(log: Note) -> list[Block]:
     outline = log.outline
     left = []
     for block in outline.under(HEADINGS["next"]) + outline.under(HEADINGS["open"]):
-        if block.kind == "heading":
+        holds_only_remarks = not outline.text(block.start, block.end).strip()
+        if block.kind == "heading" or holds_only_remarks:
             continue
         is_done = outline.item_text(block).lower().startswith(("[x]", "~~"))
         if not is_done:

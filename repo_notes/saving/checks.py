@@ -8,6 +8,7 @@ from repo_notes.errors import Problem
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.names import fold
 from repo_notes.notes.orders import read_cadence
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
@@ -58,10 +59,11 @@ def kind_problems(
     problem's cause starts with `path`, or with `shown_as` in its place.
     """
     kind, document = kind_of(path), parse_document(text)
-    old_body = parse_document(previous or "").body
+    body = visible_body(document.body)
+    old_body = visible_body(parse_document(previous or "").body)
     faults = [
-        _too_many_words(kind.max_words, document.body, old_body),
-        _too_many_bullets(kind.max_bullets, document.body, old_body),
+        _too_many_words(kind.max_words, body, old_body),
+        _too_many_bullets(kind.max_bullets, body, old_body),
     ]
     if previous is None and kind.name == "page":
         faults.append(_lacks_category(path))
@@ -101,7 +103,7 @@ def _lacks_category(path: str) -> _Fault | None:
 
 
 def _lacks_cadence_or_output(order: Document) -> _Fault | None:
-    has_output = parse_outline(order.body).under("Output") or order.get("output")
+    has_output = parse_outline(visible_body(order.body)).under("Output") or order.get("output")
     if has_output and read_cadence(str(order.get("cadence"))):
         return None
     fix = "Add it under orders in a change set."

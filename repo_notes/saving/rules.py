@@ -12,6 +12,7 @@ from repo_notes.notes.kinds import PERSONAL, is_kind
 from repo_notes.notes.names import stem
 from repo_notes.notes.note import Note
 from repo_notes.notes.parsing import parse_note
+from repo_notes.notes.remarks import visible_text
 from repo_notes.notes.rules_block import rule_key, rules_in, with_block, without_blocks
 from repo_notes.notes.secrets.finding import find_secrets, mask_secrets
 from repo_notes.saving.edits import Edits
@@ -87,7 +88,7 @@ class RulesBlock:
                     body = learning.add_bullet(document.body, domain.RULES, rule)
                     notes.revise(path, document._replace(body=body))
                     passed_over.add(rule_key(rule))
-                    notices.append(f'Adopted into {path}: "{rule}"')
+                    notices.append(f'Adopted into {path}: "{visible_text(rule)}"')
         except NotesError as error:
             self._may_rewrite = False
             notices.append(f"The rules block was left as it is: {error}")
@@ -102,7 +103,7 @@ class RulesBlock:
         if not self._may_rewrite or not (target or self._old_files):
             return []
         rules = self._rules_wanted(notes, personal)
-        before = [rule for _, rule in self._rules_in_blocks()]
+        before = [visible_text(rule) for _, rule in self._rules_in_blocks()]
         after = [rule for of_domain in rules.values() for rule in of_domain]
         try:
             self._write_blocks(target, rules)

@@ -9,9 +9,12 @@ from typing import Any, NamedTuple
 from repo_notes.notes import domain, learning
 from repo_notes.notes.document import Document
 from repo_notes.notes.editing import one_line, pick
+from repo_notes.notes.keeping_remarks import keep_remarks
 from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.names import text_key
 from repo_notes.notes.outline import Outline
+from repo_notes.notes.remarks import visible_text
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.entries.named_notes import path_for_name
 
@@ -23,7 +26,7 @@ CountedClaims = set[tuple[Path, str, str]]
 class _Outcome(NamedTuple):
     """What adding, confirming or contradicting a claim (a fact, hypothesis or rule) came to."""
 
-    claim: str  # as the note spells it
+    claim: str  # as the note spells it, without remarks
     body: str | None  # the note's new body; None when it stays as it is
     notice: str = ""
 
@@ -36,7 +39,7 @@ def domain_note(edits: Edits, name: str) -> tuple[str, Document]:
     path = path_for_name(edits, "domains", name)
     document = edits.document(path)
     if edits.read(path) is None:
-        name = one_line(name)
+        name = one_line(visible_text(name))
         fields = {
             "name": name,
             "description": f"How {name} behaves",
@@ -55,16 +58,17 @@ def apply_knowledge(edits: Edits, entry: dict[str, Any], counted: CountedClaims)
     confirmed twice. Start it as an empty set; this adds to it.
     """
     path, document = domain_note(edits, entry["domain"])
+    body = visible_body(document.body)
     if "confirm" in entry:
         here = {claim for folder, note, claim in counted if (folder, note) == (edits.folder, path)}
-        outcome = _confirm(path, document.body, _claim(entry["confirm"]), here)
+        outcome = _confirm(path, body, _claim(entry["confirm"]), here)
     elif "contradict" in entry:
-        outcome = _contradict(path, document.body, _claim(entry["contradict"]), entry["why"])
+        outcome = _contradict(path, body, _claim(entry["contradict"]), entry["why"])
     else:
-        outcome = _add(path, document.body, entry)
+        outcome = _add(path, body, entry)
     if outcome.body is not None:
         counted.add((edits.folder, path, text_key(outcome.claim)))
-        edits.revise(path, document._replace(body=outcome.body))
+        edits.revise(path, document._replace(body=keep_remarks(document.body, outcome.body)))
     return [f'{outcome.notice}: "{outcome.claim}"'] if outcome.notice else []
 
 
@@ -73,12 +77,13 @@ def _add(path: str, body: str, entry: dict[str, Any]) -> _Outcome:
 
     `path` only names the note in the notice.
     """
-    claim = _claim(entry.get("fact") or entry["hypothesis"])
+    text = _claim(entry.get("fact") or entry["hypothesis"])
+    claim = visible_text(text)
     if learning.has_claim(body, claim):
         return _Outcome(claim, None, f"Already in {path}")
     if "fact" in entry:
-        return _Outcome(claim, learning.add_bullet(body, domain.FACTS, claim))
-    return _Outcome(claim, learning.add_hypothesis(body, claim, date.today()))
+        return _Outcome(claim, learning.add_bullet(body, domain.FACTS, text))
+    return _Outcome(claim, learning.add_hypothesis(body, text, date.today()))
 
 
 def _confirm(path: str, body: str, start: str, already_counted: set[str]) -> _Outcome:
@@ -120,7 +125,7 @@ def _find_claim(path: str, outline: Outline, start: str) -> tuple[learning.Claim
     `NotesError`, naming the note as `path`, if none or several match.
     """
     claims = learning.claims(outline)
-    position = pick(claims, domain.without_reason(start), f"entry in {path}")
+    position = pick(claims, domain.without_reason(visible_text(start)), f"entry in {path}")
     return position, claims[position]
 
 

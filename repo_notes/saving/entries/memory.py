@@ -6,10 +6,13 @@ from typing import Any
 
 from repo_notes.errors import NotesError
 from repo_notes.notes.editing import append, one_line, pick, spliced
+from repo_notes.notes.keeping_remarks import keep_remarks
 from repo_notes.notes.kinds import MEMORY
 from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.names import fold, text_key
 from repo_notes.notes.outline import Block, Outline
+from repo_notes.notes.remarks import visible_text
 from repo_notes.saving.edits import Edits
 
 _HEADINGS = ("Preferences", "Constraints", "Routing", "Stable facts")
@@ -23,18 +26,20 @@ def apply_memory(edits: Edits, entry: dict[str, Any]) -> list[str]:
     """
     path = edits.spelling(MEMORY)
     document = edits.document(path)
-    outline = parse_outline(document.body)
+    outline = parse_outline(visible_body(document.body))
     bullets = {block: outline.item_text(block) for block in outline.blocks if block.kind == "item"}
 
     if "remove" in entry:
         bullet = pick(bullets, entry["remove"], "bullet in memory")
-        edits.revise(path, document._replace(body=_without_bullet(outline, bullet)))
+        body = keep_remarks(document.body, _without_bullet(outline, bullet))
+        edits.revise(path, document._replace(body=body))
         return [f'Removed from memory: "{bullets[bullet]}"']
 
     text = one_line(entry["add"]).removeprefix("- ")
     heading = _heading_meant(entry["under"])
-    if any(text_key(text) == text_key(other) for other in bullets.values()):
-        return [f'Already in memory: "{text}"']
+    visible = visible_text(text)
+    if any(text_key(visible) == text_key(other) for other in bullets.values()):
+        return [f'Already in memory: "{visible}"']
     body = append(document.body or "# Memory\n", f"- {text}", heading)
     edits.revise(path, document._replace(body=body))
     return []

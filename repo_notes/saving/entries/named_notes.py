@@ -5,6 +5,7 @@ from __future__ import annotations
 from repo_notes.errors import NotesError
 from repo_notes.notes.editing import one_line
 from repo_notes.notes.names import slug
+from repo_notes.notes.remarks import visible_text
 from repo_notes.saving.edits import Edits
 
 _MAX_NAME_LENGTH = 60
@@ -16,6 +17,7 @@ def path_for_name(edits: Edits, folder: str, name: str) -> str:
     "Stripe API" gives `domains/Stripe API.md` if that exists, and else `domains/stripe-api.md`.
     Raises `NotesError` if the name has no letter or digit.
     """
+    name = visible_text(name)
     if not slug(name):
         raise NotesError("the name needs a letter or digit.", "Pick another.")
     file_name = one_line(name).replace("/", " ")[:_MAX_NAME_LENGTH].lstrip(".")

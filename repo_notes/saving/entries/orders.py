@@ -10,6 +10,7 @@ from repo_notes.notes import orders
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document
 from repo_notes.notes.editing import one_line, write_section
+from repo_notes.notes.keeping_remarks import keep_remarks
 from repo_notes.notes.names import slug
 from repo_notes.saving.edits import Edits, WriteGuard
 from repo_notes.saving.entries.named_notes import path_for_name
@@ -36,7 +37,7 @@ def apply_order(edits: Edits, entry: dict[str, Any], guard: WriteGuard | None) -
         if key in entry:
             if guard:
                 guard(edits, path, heading)
-            body = write_section(body, heading, entry[key])
+            body = keep_remarks(body, write_section(body, heading, entry[key]))
 
     if "ran" in entry or "cadence" in entry:
         fields |= _schedule(document, cadence, ran_today="ran" in entry)

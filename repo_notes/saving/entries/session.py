@@ -8,7 +8,9 @@ from typing import Any
 from repo_notes.errors import NotesError
 from repo_notes.notes import sessions
 from repo_notes.notes.editing import one_line
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.names import first_free, slug
+from repo_notes.notes.remarks import visible_text
 from repo_notes.saving.edits import Edits
 
 
@@ -26,8 +28,9 @@ def apply_session(edits: Edits, entry: dict[str, Any], branch: str | None) -> li
         )
     topic = one_line(entry["topic"])
     body = _log_body(topic, entry)
-    name = f"sessions/{date.today()}-{slug(topic) or 'session'}"
-    if edits.document(edits.spelling(f"{name}.md")).body == body:
+    name = f"sessions/{date.today()}-{slug(visible_text(topic)) or 'session'}"
+    logged = edits.document(edits.spelling(f"{name}.md")).body
+    if visible_body(logged) == visible_body(body):
         return [f"Already logged: {name}.md"]
 
     path = edits.spelling(first_free(name, edits.exists, ".md"))
