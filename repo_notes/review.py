@@ -3,23 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from repo_notes.loading.status import RepoStatus
+from repo_notes.checkout.trees import Tree
+from repo_notes.drift.checking import check_citations
+from repo_notes.drift.findings import BROKEN, SUSPECT
+from repo_notes.loading.status import RepoStatus, notes_status
+from repo_notes.loading.topic import Topic
 from repo_notes.notes import domain, orders
 from repo_notes.notes.dates import days_since, read_date
-from repo_notes.notes.kinds import STALE_DAYS
+from repo_notes.notes.kinds import STALE_DAYS, goes_by_check
 from repo_notes.notes.links import LinkTargets, linked_path, links
 from repo_notes.notes.names import stem
 from repo_notes.notes.sessions import is_closed
+from repo_notes.notes.wording import first_few
+from repo_notes.saving.commit import saving
 from repo_notes.saving.moving import archive_all
 from repo_notes.saving.outcome import SaveResult
+from repo_notes.saving.renamed_files import follow_renames
 from repo_notes.search.index import Index
 from repo_notes.search.note_set import NoteSet, open_notes
 from repo_notes.store.locate import Repo
 from repo_notes.store.reader import list_notes
 
+BROKEN_LINES = "Broken lines"
+SUSPECT_LINES = "Suspect lines"
+LINES_TO_RECHECK = "Lines to recheck (`/repo-notes review` in your agent goes through them)"
+
 _ORDER_IDLE_DAYS = 60
 _CROWDED_BULLETS = 15
+_MAX_LINES_LISTED = 12
+_RENAME_PATIENCE = 10  # nobody waits on this as on a load
 _OLD_LOGS = f"Closed logs over {STALE_DAYS} days old (`repo-notes review --apply` archives them)"
 
 
@@ -29,7 +43,9 @@ def review(note_set: NoteSet, status: RepoStatus) -> dict[str, list[str]]:
     Each line is one case, and a title with none is left out. `status` must be that of `note_set`.
     """
     chores = {
-        "Broken lines": _broken_citations(status),
+        BROKEN_LINES: _marked_lines(status, BROKEN),
+        SUSPECT_LINES: _marked_lines(status, SUSPECT),
+        LINES_TO_RECHECK: _lines_to_recheck(status),
         "Clashes": [entry.note.path for entry in status.notes if entry.clash],
         "Stale notes": _stale_notes(status),
         "Idle workstreams": [entry.workstream.line for entry in status.workstreams if entry.idle],
@@ -54,16 +70,50 @@ def archive_old_logs(repo: Repo) -> SaveResult | None:
     return archive_all(repo, logs, "Archive old session logs")
 
 
-def _broken_citations(status: RepoStatus) -> list[str]:
+def follow_renamed_files(repo: Repo) -> SaveResult | None:
+    """Rewrite the citations whose file git saw renamed, in one commit. None if there are none."""
+    tree = Tree(repo.checkout, patience=_RENAME_PATIENCE)
+    with open_notes(repo) as note_set:
+        paths = list(check_citations(tree, map(note_set.note, note_set.own.paths)))
+    if not paths:
+        return None
+    with saving(repo) as save:
+        follow_renames(save.notes, paths, tree)
+        return save.commit("Follow renamed files") if save.notes.changed() else None
+
+
+def status_for_review(repo: Repo, note_set: NoteSet, topic: str, cwd: Path) -> RepoStatus:
+    """The status of the repo's notes or, with a `topic`, of those that a load of it would bring.
+
+    `cwd` is the folder in which the topic was typed.
+    """
+    paths = Topic(topic, repo, note_set, cwd).found_paths() if topic else None
+    return notes_status(note_set, repo.checkout, only=paths)
+
+
+def _marked_lines(status: RepoStatus, state: str) -> list[str]:
     cases = []
     for entry in status.notes:
-        for finding in entry.broken:
-            cases.append(f"{entry.note.path}: {finding.label}")
+        findings = [finding for finding in entry.drift.findings if finding.state == state]
+        cases += [f"{entry.note.path}: {finding.label}" for finding in findings]
+    return cases
+
+
+def _lines_to_recheck(status: RepoStatus) -> list[str]:
+    cases = []
+    for entry in status.notes:
+        if numbers := [str(entry.note.first_line + line) for line in entry.risks]:
+            cases.append(f"{entry.note.path}: {first_few(numbers, _MAX_LINES_LISTED)}")
     return cases
 
 
 def _stale_notes(status: RepoStatus) -> list[str]:
-    return [f"{entry.note.path}: updated {entry.updated}" for entry in status.notes if entry.stale]
+    cases = []
+    for entry in status.notes:
+        if entry.stale:
+            event = "checked" if goes_by_check(entry.note.path) else "updated"
+            cases.append(f"{entry.note.path}: {event} {entry.checked}")
+    return cases
 
 
 def _idle_orders(note_set: NoteSet) -> list[str]:

@@ -35,11 +35,11 @@ class Brief(NamedTuple):
     draft: Path  # where the model is to write its change set
 
 
-def brief(cwd: Path, job: str, words: str = "") -> Brief:
+def brief(cwd: Path, job: str, words: str = "", session: str = "") -> Brief:
     """The brief for `job`, a playbook's name such as "save". `words` are what the user added.
 
     It picks a new draft path, and stores beside it which versions of the notes the model was shown.
-    Only "init" works in a repo that has no notes folder yet.
+    Only "init" works in a repo that has no notes folder yet. `session` names the agent's session.
     """
     words = words.strip()
     briefing = Briefing(
@@ -60,18 +60,18 @@ def brief(cwd: Path, job: str, words: str = "") -> Brief:
             named = named_workstream(active, words)
             if named:
                 briefing = briefing._replace(workstream=named.name)
-            facts = save_facts(repo, note_set, active, named)
+            facts = save_facts(repo, note_set, active, named, session)
+        elif job == "review":
+            facts = note_facts.review_facts(repo, note_set, words, cwd)
         else:
             facts = _facts_for_other_job(job, repo, note_set)
         return _assemble(briefing, words, facts, repo)
 
 
 def _facts_for_other_job(job: str, repo: Repo, note_set: NoteSet) -> list[Fact]:
-    """The facts for any job but "save"; empty for one that needs none, such as "log"."""
+    """The facts for a job other than "save" and "review"; empty for one that needs none."""
     if job == "init":
         return init_facts(repo.checkout, note_set)
-    if job == "review":
-        return note_facts.review_facts(repo, note_set)
     if job == "remember":
         return note_facts.remember_facts(note_set)
     if job == "knowledge":

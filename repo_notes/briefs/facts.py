@@ -17,15 +17,19 @@ class Fact(NamedTuple):
     title: str
     lines: Sequence[str]  # the most useful first
     quoted_note: str = ""  # the path of the note that this is the whole text of
+    is_fitted: bool = False  # it was made to fit a room of its own, and is not to be cut
 
 
 def fit_facts(facts: Sequence[Fact], room: int) -> tuple[str, list[str]]:
     """The facts as one text cut to `room` bytes, and the paths of the notes that it quotes whole.
 
-    Small facts stay whole, and large ones share the rest equally. One with no lines is left out.
+    Small facts stay whole, and large ones share the rest equally. One with no lines is left out,
+    and one that `is_fitted` comes first.
     """
     present = [fact for fact in facts if fact.lines]
-    fitted = share_fairly(present, room, _size, _cut)
+    fitted = [fact for fact in present if fact.is_fitted]
+    room -= sum(map(_size, fitted))
+    fitted += share_fairly([fact for fact in present if not fact.is_fitted], room, _size, _cut)
     text = "".join(_text(fact) for fact in fitted)
     quoted = [fact.quoted_note for fact in fitted if fact.quoted_note]
     return text.rstrip(), quoted

@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from pathlib import Path
 
 from repo_notes.briefs.facts import Fact
-from repo_notes.drift.checking import BROKEN, Finding
-from repo_notes.loading.status import notes_status
+from repo_notes.briefs.recheck_facts import recheck_fact
+from repo_notes.checkout.trees import Tree
+from repo_notes.drift.findings import marks_by_line
+from repo_notes.drift.line_states import CodeCheck
 from repo_notes.loading.workstreams import Workstream, list_workstreams
 from repo_notes.notes import domain
 from repo_notes.notes.kinds import is_kind, kind_of
 from repo_notes.notes.names import stem
-from repo_notes.review import review
+from repo_notes.review import (
+    BROKEN_LINES,
+    LINES_TO_RECHECK,
+    SUSPECT_LINES,
+    review,
+    status_for_review,
+)
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet
 from repo_notes.store.locate import Repo
 
+_RECHECK_BYTES = 21_000
+_PATIENCE_FOR_COMMITS = 0.4  # their subjects are not worth a long wait
 _MAX_NOTES = 400  # more could never fit
 _MAX_HEADINGS = 20  # of each note
 
@@ -30,14 +41,22 @@ def remember_facts(note_set: NoteSet) -> list[Fact]:
     ]
 
 
-def review_facts(repo: Repo, note_set: NoteSet) -> list[Fact]:
-    """The facts of a "review" brief: the upkeep that is due, broken lines, and the memory notes."""
-    status = notes_status(note_set, repo.checkout)
+def review_facts(repo: Repo, note_set: NoteSet, topic: str, cwd: Path) -> list[Fact]:
+    """The facts of a "review" brief: the lines to recheck, other upkeep, and the memory notes.
+
+    A `topic`, typed in the folder `cwd`, limits the lines to those of the notes that it finds.
+    Words that find none are taken for an instruction, and limit nothing.
+    """
+    status = status_for_review(repo, note_set, topic, cwd)
+    if topic and not status.notes:
+        status = status_for_review(repo, note_set, "", cwd)
     facts = []
+    if status.order:
+        tree = Tree(repo.checkout, patience=_PATIENCE_FOR_COMMITS)
+        facts.append(recheck_fact(status.notes, status.order, tree, _RECHECK_BYTES))
     for title, cases in review(note_set, status).items():
-        facts.append(Fact(title, [f"- {case}" for case in cases]))
-    findings = {entry.note.path: entry.findings for entry in status.notes}
-    facts.append(broken_lines(note_set, findings))
+        if title not in (BROKEN_LINES, SUSPECT_LINES, LINES_TO_RECHECK):
+            facts.append(Fact(title, [f"- {case}" for case in cases]))
     return facts + _quoted_memory(note_set)
 
 
@@ -56,31 +75,19 @@ def _quoted_memory(note_set: NoteSet) -> list[Fact]:
     return [quoted_note(note_set, path) for path in note_set.of_kind("memory")]
 
 
-def quoted_lines(title: str, note_set: NoteSet, lines: Iterable[tuple[str, int]]) -> Fact:
+def quoted_lines(
+    title: str, note_set: NoteSet, check: CodeCheck, lines: Iterable[tuple[str, int]]
+) -> Fact:
     """A section of a brief, under `title`, that quotes single lines of notes as "path: text".
 
-    Each of `lines` is a note's path and a line number in its body, from 0.
+    Each of `lines` is a note's path and a line number in its body, from 0. It gets the marks that
+    `check` found for it.
     """
-    return Fact(title, [_quoted_line(note_set, path, number) for path, number in lines])
-
-
-def broken_lines(note_set: NoteSet, findings: Mapping[str, list[Finding]]) -> Fact:
-    """A section of a brief that quotes each note line with a broken citation, and what is wrong.
-
-    `findings` has the result of checking each note's citations, by the note's path.
-    """
-    lines = []
-    for path, findings_of_note in findings.items():
-        for finding in findings_of_note:
-            if finding.state == BROKEN:
-                for number in finding.lines:
-                    lines.append(f"{_quoted_line(note_set, path, number)}  [{finding.label}]")
-    return Fact("Note lines with a broken citation", lines)
-
-
-def _quoted_line(note_set: NoteSet, path: str, number: int) -> str:
-    """Line `number` of a note's body, counted from 0, as "path: text"."""
-    return f"{path}: {note_set.note(path).outline.lines[number]}"
+    quoted = []
+    for path, number in lines:
+        marks = marks_by_line(check.drift(path).findings).get(number, "")
+        quoted.append(f"{path}: {note_set.note(path).outline.lines[number]}{marks}")
+    return Fact(title, quoted)
 
 
 def headings(note_set: NoteSet) -> Fact:

@@ -35,7 +35,7 @@ def _result_text(result: Result, here: str | None) -> str:
     """
     path = result.path if result.repo == here else f"{result.repo}/{result.path}"
     trail = clipped(" > ".join(result.trail), [], LINE_WIDTH)
-    lines = [f"{line.number:>5}: {line.text}" for line in result.lines]
+    lines = [f"{line.number:>5}: {line.text}  {line.marks}".rstrip() for line in result.lines]
     return "\n".join([f"{path}  {trail}".rstrip(), *lines])
 
 

@@ -18,7 +18,7 @@ from repo_notes.store.locate import find_repo
 @click.command("status")
 @click.option("--all", "everywhere", is_flag=True, help="Every tracked repo.")
 @click.option(
-    "--check", is_flag=True, help="Exit with 1 if a note is broken, stale or has a clash."
+    "--check", is_flag=True, help="Exit with 1 for a dead citation, a stale note or a clash."
 )
 @click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
 def command(everywhere: bool, check: bool, wants_json: bool) -> None:

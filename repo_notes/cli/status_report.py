@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from repo_notes.drift.checking import BROKEN, ELSEWHERE, UNSURE, Finding
+from repo_notes.drift.findings import BROKEN, ELSEWHERE, SUSPECT, UNSURE, CitationFinding, Finding
 from repo_notes.loading.status import NoteStatus, RepoStatus, WorkstreamStatus
 from repo_notes.notes.dates import days_since
 from repo_notes.notes.wording import plural
@@ -15,6 +15,7 @@ from repo_notes.store.config import with_tilde
 
 _MAX_NOTES_LISTED = 30  # but one that needs attention is always listed
 _MAX_PATH_WIDTH = 50
+_COLOURS = {BROKEN: "red", SUSPECT: "yellow"}
 
 
 def status_text(status: RepoStatus) -> str:
@@ -24,6 +25,8 @@ def status_text(status: RepoStatus) -> str:
             "Citations are unchecked: this machine has no known checkout. Run `init` in one."
         )
     lines += _notes_lines(status.notes)
+    if any(note.risks for note in status.notes):
+        lines.append("To have those lines checked, type /repo-notes review in your agent.")
     lines += _group("Workstreams", [_workstream_line(entry) for entry in status.workstreams])
     lines += _group("Orders that are due", list(status.due.values()))
     lines += _group("Skipped", status.skipped)
@@ -45,13 +48,15 @@ def status_json(status: RepoStatus) -> dict[str, Any]:
 def _headline(status: RepoStatus) -> str:
     notes = status.notes
     counts = {
-        "broken": sum(bool(note.broken) for note in notes),
+        "broken": sum(bool(note.drift.lines_in_state(BROKEN)) for note in notes),
+        "suspect": sum(bool(note.drift.lines_in_state(SUSPECT)) for note in notes),
         "with a clash": sum(note.clash for note in notes),
         "stale": sum(note.stale for note in notes),
-        "with cited files changed": sum(bool(note.changed) for note in notes),
     }
     facts = [plural(len(notes), "note")]
     facts += [f"{count} {state}" for state, count in counts.items() if count]
+    if to_recheck := sum(len(note.risks) for note in notes):
+        facts.append(f"{plural(to_recheck, 'line')} to recheck")
     name = click.style(status.folder.name, bold=True)
     return f"{name}: {', '.join(facts)} ({with_tilde(status.folder)})"
 
@@ -63,41 +68,44 @@ def _notes_lines(notes: list[NoteStatus]) -> Iterator[str]:
     """
     marked = [note for note in notes if _is_marked(note)]
     others = [note for note in notes if not _is_marked(note)]
+    others.sort(key=lambda note: not note.risks)
     shown = (marked + others)[: max(_MAX_NOTES_LISTED, len(marked))]
     width = max((len(status.note.path) for status in shown), default=0)
     for status in shown:
         yield from _note_lines(status, min(width, _MAX_PATH_WIDTH))
     if len(notes) > len(shown):
-        yield f"  and {len(notes) - len(shown):,} more, none broken or stale"
+        yield f"  and {len(notes) - len(shown):,} more, none marked or stale"
 
 
 def _is_marked(status: NoteStatus) -> bool:
-    """Whether a note needs attention: it is stale, has a clash, or has a citation in doubt."""
-    return bool(status.findings) or status.stale or status.clash
+    """Whether a note needs attention: it is stale, has a clash, or has a marked line."""
+    return bool(status.drift.findings) or status.stale or status.clash
 
 
 def _note_lines(status: NoteStatus, width: int) -> Iterator[str]:
     """Yield a note's line, with its path padded to `width`, then a line for each fault in it."""
-    line = f"  {status.note.path:{width}}  {status.updated}"
+    line = f"  {status.note.path:{width}}  {status.checked}"
     if status.stale:
-        warning = f"  stale ({days_since(status.updated)} days): verify before trusting"
+        warning = f"  stale ({days_since(status.checked)} days): verify before trusting"
         line += click.style(warning, fg="yellow")
-    if status.changed:
-        line += click.style("  cited files changed", dim=True)
+    if status.risks:
+        line += click.style(f"  {plural(len(status.risks), 'line')} to recheck", dim=True)
     yield line
     if status.clash:
         yield click.style("    clash: two versions of some lines were kept. Keep one.", fg="red")
-    for finding in status.findings:
-        colour = "red" if finding.state == BROKEN else None
-        yield click.style(f"    line {_first_line(status, finding)}: {finding.label}", fg=colour)
+    for number, finding in _findings_by_line(status):
+        yield click.style(f"    line {number}: {finding.label}", fg=_COLOURS.get(finding.state))
 
 
-def _first_line(status: NoteStatus, finding: Finding) -> int:
-    """The number of the note's first line that a broken or doubtful citation affects.
+def _findings_by_line(status: NoteStatus) -> list[tuple[int, Finding]]:
+    """Each of a note's findings, once for each line that it affects, from the top down.
 
-    It counts as an editor does: from 1, and with the front matter.
+    Lines are numbered as in an editor: from 1, and with the front matter.
     """
-    return status.note.first_line + finding.lines[0]
+    found = []
+    for finding in status.drift.findings:
+        found += [(status.note.first_line + line, finding) for line in finding.lines]
+    return sorted(found, key=lambda pair: pair[0])
 
 
 def _workstream_line(status: WorkstreamStatus) -> str:
@@ -122,20 +130,29 @@ def _group(title: str, lines: list[str]) -> list[str]:
 
 
 def _note_json(status: NoteStatus) -> dict[str, Any]:
-    by_state: dict[str, list[dict[str, Any]]] = {BROKEN: [], ELSEWHERE: [], UNSURE: []}
-    for finding in status.findings:
-        line = _first_line(status, finding)
-        by_state[finding.state].append(
-            {"cite": finding.cite, "moved_to": finding.moved_to, "line": line}
-        )
+    states = (BROKEN, SUSPECT, ELSEWHERE, UNSURE)
+    by_state: dict[str, list[dict[str, Any]]] = {state: [] for state in states}
+    for line, finding in _findings_by_line(status):
+        by_state[finding.state].append(_finding_json(finding, line))
     return {
         "path": status.note.path,
         "updated": str(status.updated),
+        "last_checked": str(status.checked),
         "stale": status.stale,
-        "changed": bool(status.changed),
+        "changed": bool(status.drift.changed),
         "clash": status.clash,
         **by_state,
+        "recheck": [status.note.first_line + line for line in status.risks],
     }
+
+
+def _finding_json(finding: Finding, line: int) -> dict[str, Any]:
+    if isinstance(finding, CitationFinding):
+        return {"cite": finding.cite, "moved_to": finding.moved_to, "line": line}
+    entry = {"line": line, "evidence": finding.evidence}
+    if finding.state == SUSPECT:
+        return entry
+    return {"cite": finding.evidence, "moved_to": None, **entry}  # as all in its list have
 
 
 def _workstream_json(status: WorkstreamStatus) -> dict[str, Any]:

@@ -1,47 +1,21 @@
-"""Judging which lines of a note the code has made untrue."""
+"""Judging which of a note's citations are broken."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree, is_relative
 from repo_notes.drift.cited_paths import PathIndex
 from repo_notes.drift.code_history import CodeHistory, Loss
 from repo_notes.drift.code_names import Grade, grade_in_file
+from repo_notes.drift.findings import BROKEN, ELSEWHERE, UNSURE, CitationFinding
 from repo_notes.drift.locating import locate
 from repo_notes.drift.places import NoteCitations, is_in_place, notes_that_can_drift, recorded_name
+from repo_notes.notes.baselines import EXCUSED, line_key, subkey
 from repo_notes.notes.citations import read_citations
 from repo_notes.notes.cites import UNCHECKED, Cites, Place, Presence
 from repo_notes.notes.note import Note
-
-BROKEN = "broken"  # it was on this branch, and is gone or has moved
-ELSEWHERE = "elsewhere"  # it has never been on this branch, as with unmerged work
-UNSURE = "unchecked"  # time ran out, or the clone lacks the history to tell
-
-
-class Finding(NamedTuple):
-    """A citation that is no longer at its recorded place in the code, or could not be checked.
-
-    `cite` is its text in the note, and `moved_to` is its new path, if one is known.
-    """
-
-    cite: str
-    state: str  # BROKEN, ELSEWHERE or UNSURE
-    moved_to: str | None
-    lines: list[int]  # the lines of the note's body that it affects, from 0
-
-    @property
-    def label(self) -> str:
-        """The mark for the affected lines, such as "broken: `rotate` is gone"."""
-        if self.state == ELSEWHERE:
-            return f"not on this branch: `{self.cite}`"
-        if self.state == UNSURE:
-            return f"unchecked: `{self.cite}`"
-        if self.moved_to:
-            return f"broken: `{self.cite}` moved to {self.moved_to}"
-        return f"broken: `{self.cite}` is gone"
 
 
 class _Miss(NamedTuple):
@@ -51,18 +25,17 @@ class _Miss(NamedTuple):
     """
 
     note: str
-    finding: Finding
+    finding: CitationFinding
     loss: Loss | None  # None for a citation that could not be checked
 
 
-def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Finding]]:
+def check_citations(tree: Tree, notes: Iterable[Note]) -> dict[str, list[CitationFinding]]:
     """For each note's path, its citations that are gone, have moved or could not be checked.
 
     Notes with none are left out. It takes three steps, each slower than the last and each only for
     what is still in doubt: read the recorded files, search the whole checkout, and ask the history.
     The first starts no git.
     """
-    tree = Tree(checkout)
     by_path = {note.path: note for note in notes_that_can_drift(notes)}
     in_doubt = {}
     for path, note in by_path.items():
@@ -78,9 +51,10 @@ def check_notes(checkout: Checkout, notes: Iterable[Note]) -> dict[str, list[Fin
         misses += _misses(by_path[path], citations, found[path])
 
     history = CodeHistory(tree, {miss.loss for miss in misses if miss.loss})
-    findings: dict[str, list[Finding]] = {}
+    findings: dict[str, list[CitationFinding]] = {}
     for miss in misses:
-        if finding := _in_light_of_history(miss, history, paths):
+        finding = _in_light_of_history(miss, history, paths)
+        if finding := finding and _without_excused(by_path[miss.note], finding):
             findings.setdefault(miss.note, []).append(finding)
     return findings
 
@@ -147,27 +121,41 @@ def _misses(note: Note, citations: NoteCitations, found: Cites) -> Iterator[_Mis
         before = citations.recorded.get(cite)
         now = found.get(cite)
         if UNCHECKED in (before, now):
-            yield _Miss(note.path, Finding(cite, UNSURE, None, lines), None)
+            yield _Miss(note.path, CitationFinding(cite, UNSURE, None, lines), None)
         elif before and cite in searched:
             loss = Loss(before.path, recorded_name(cite, before), note.verified)
             if now is None:
-                yield _Miss(note.path, Finding(cite, BROKEN, None, lines), loss)
+                yield _Miss(note.path, CitationFinding(cite, BROKEN, None, lines), loss)
             elif wrong_lines := citations.lines_made_wrong(cite, now):
                 moved_to = _destination(before, now)
-                yield _Miss(note.path, Finding(cite, BROKEN, moved_to, wrong_lines), loss)
+                left_file = before.path if loss.name else ""
+                finding = CitationFinding(cite, BROKEN, moved_to, wrong_lines, left_file)
+                yield _Miss(note.path, finding, loss)
 
 
 def _destination(before: Place, now: Place) -> str | None:
     """The path to report as a citation's new place, given its recorded and its current place.
 
-    None if the name's definition is gone and only a use is left, since that is not a move.
+    None unless a definition moved: a name that the old or the new file only uses has not.
     """
-    if now.presence is Presence.USED and before.presence is not Presence.USED:
+    if {before.presence, now.presence} & {Presence.USED, Presence.ASSIGNED}:
         return None
     return now.path
 
 
-def _in_light_of_history(miss: _Miss, history: CodeHistory, paths: PathIndex) -> Finding | None:
+def _without_excused(note: Note, finding: CitationFinding) -> CitationFinding | None:
+    """`finding` without the lines that were confirmed in spite of it; None if none is left."""
+    lines = []
+    for number in finding.lines:
+        key = subkey(line_key(note.outline.lines[number]), EXCUSED, finding.cite)
+        if key not in note.baselines:
+            lines.append(number)
+    return finding._replace(lines=lines) if lines else None
+
+
+def _in_light_of_history(
+    miss: _Miss, history: CodeHistory, paths: PathIndex
+) -> CitationFinding | None:
     """The finding in `miss`, with its state and its new path corrected by git's history.
 
     It becomes `ELSEWHERE` if this branch never had the code, and `UNSURE` if git cannot tell. None
@@ -177,7 +165,8 @@ def _in_light_of_history(miss: _Miss, history: CodeHistory, paths: PathIndex) ->
     if loss is None:
         return finding
     if loss not in history.was_on_branch:
-        return finding._replace(state=UNSURE, moved_to=None)
+        is_shallow = paths.tree.checkout.is_shallow
+        return finding._replace(state=UNSURE, moved_to=None, lacks_history=is_shallow)
     if not history.was_on_branch[loss]:
         return finding._replace(state=ELSEWHERE, moved_to=None)
 

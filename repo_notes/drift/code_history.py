@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from repo_notes.checkout.trees import Tree
 from repo_notes.drift.code_names import Grade, grade_in_file, holds_name
+from repo_notes.drift.fragments import best_occurrence, decoded
 from repo_notes.git import GitError
 
 _MAX_RENAMES_IN_A_ROW = 5
@@ -18,11 +19,16 @@ _VERSIONS_PER_CALL = 50
 
 
 class Loss(NamedTuple):
-    """A cited file or folder that is gone from `path`, or a cited name that is gone from it."""
+    """A file or folder that is gone from `path`, or a name or evidence that is gone from it."""
 
     path: str
-    name: str  # empty when the path itself is lost
-    verified: str | None  # the commit at which the note was last verified
+    name: str  # empty unless a name is lost
+    verified: str | None  # a commit that is likely to have had it
+    fragment: str = ""  # empty unless evidence is lost
+
+    @property
+    def is_whole_path(self) -> bool:
+        return not self.name and not self.fragment
 
 
 class CodeHistory:
@@ -30,25 +36,26 @@ class CodeHistory:
 
     Creating one runs git. `was_on_branch` then says for each of `losses` whether the branch ever
     had that path or name. A loss is left out when git cannot tell, as in a shallow clone or when
-    time ran out.
+    time ran out. `held_at` and `held_text` give a commit that had it, and the file's content there.
     """
 
     def __init__(self, tree: Tree, losses: Collection[Loss]) -> None:
         self.was_on_branch: dict[Loss, bool] = {}
         self._tree = tree
-        self._held_at: dict[Loss, str] = {}  # a commit of this branch that had it, if one is known
+        self.held_at: dict[Loss, str] = {}
+        self.held_text: dict[Loss, bytes] = {}
         if not losses or not tree.checkout.head:
             self.was_on_branch = dict.fromkeys(losses, True)
             return
         tree.extend_deadline()
         with suppress(GitError):
             self._look_in_likely_commits(losses)
-            self._look_in_every_version([loss for loss in losses if loss not in self._held_at])
+            self._look_in_every_version([loss for loss in losses if loss not in self.held_at])
 
     @cached_property
     def new_paths(self) -> dict[str, str]:
         """The latest path of each missing file or folder that git saw renamed, by its old path."""
-        lost = [loss for loss, was_held in self.was_on_branch.items() if was_held and not loss.name]
+        lost = [loss for loss in self.held_at if loss.is_whole_path]
         if not lost or not self._tree.checkout.head:
             return {}
         latest = {loss.path: loss.path for loss in lost}
@@ -87,9 +94,15 @@ class CodeHistory:
         names = list({f"{commit}:{loss.path}" for loss, commit in tries})
         texts = dict(zip(names, self._tree.objects(names)))
         for loss, commit in tries:
-            if _holds(loss, texts[f"{commit}:{loss.path}"]):
-                self._held_at.setdefault(loss, commit)
-                self.was_on_branch[loss] = True
+            text = texts[f"{commit}:{loss.path}"]
+            if loss not in self.held_at and _holds(loss, text):
+                self._found(loss, commit, text or b"")
+
+    def _found(self, loss: Loss, commit: str, text: bytes) -> None:
+        """Record that `commit`, on this branch, had what is lost, in a file that held `text`."""
+        self.was_on_branch[loss] = True
+        self.held_at[loss] = commit
+        self.held_text[loss] = text
 
     def _look_in_every_version(self, losses: list[Loss]) -> None:
         """Set `was_on_branch` for each missing path or name, from all past versions of its path.
@@ -100,41 +113,51 @@ class CodeHistory:
             return
         versions = self._versions({loss.path for loss in losses})
         for loss in losses:
-            was_held = self._is_in_any(loss, versions[loss.path])
-            if was_held:
-                self.was_on_branch[loss] = True
-            elif was_held is False and not self._tree.checkout.is_shallow:
+            is_complete = self._look_in_versions(loss, versions[loss.path])
+            if loss not in self.held_at and is_complete and not self._tree.checkout.is_shallow:
                 self.was_on_branch[loss] = False
 
-    def _versions(self, paths: set[str]) -> dict[str, list[str]]:
-        """The id of every blob that this branch has had at or under each path, newest first."""
-        options = ("--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--full-history")
-        fields = _fields(self._tree.git("log", *options, "--root", "HEAD", "--", *paths))
-        blobs: dict[str, list[str]] = {path: [] for path in paths}
-        for change, changed_file in zip(fields[::2], fields[1::2]):
-            old_id, new_id = change.split()[2:4]
-            ids = [blob for blob in (new_id, old_id) if blob.strip("0")]  # zeros mean no file
+    def _versions(self, paths: set[str]) -> dict[str, dict[str, str]]:
+        """Every blob that this branch has had at or under each path, newest first.
+
+        Each is given by its id, with a commit that had it.
+        """
+        options = ("--format=%H", "--raw", "-z", "--no-abbrev", "--no-renames", "--full-history")
+        fields = iter(_fields(self._tree.git("log", *options, "--root", "HEAD", "--", *paths)))
+        blobs: dict[str, dict[str, str]] = {path: {} for path in paths}
+        commit = ""
+        for field in fields:
+            if ":" not in field:
+                commit = field.strip()
+                continue
+            old_id, new_id = field.split()[2:4]
+            changed_file = next(fields)
+            ids = {new_id: commit, old_id: f"{commit}^"}
             for path in paths:
                 if changed_file == path or changed_file.startswith(path.rstrip("/") + "/"):
-                    blobs[path] += ids
-        return {path: list(dict.fromkeys(ids)) for path, ids in blobs.items()}
+                    for blob in ids:
+                        if blob.strip("0"):  # zeros mean no file
+                            blobs[path].setdefault(blob, ids[blob])
+        return blobs
 
-    def _is_in_any(self, loss: Loss, versions: list[str]) -> bool | None:
-        """Whether the missing name is in any of `versions`, the blob ids that its file has had.
+    def _look_in_versions(self, loss: Loss, versions: dict[str, str]) -> bool:
+        """Record the first of `versions`, the commit of each blob id, that has what is lost.
 
-        For a missing path, any version at all is enough. None if the name is not found and a
-        partial clone lacks some of the blobs.
+        Returns False if a partial clone lacks some of the blobs that were tried.
         """
-        if not loss.name:
-            return bool(versions)
-        some_are_missing = False
-        for start in range(0, len(versions), _VERSIONS_PER_CALL):
-            texts = self._tree.objects(versions[start : start + _VERSIONS_PER_CALL])
-            if any(_holds(loss, text) for text in texts):
-                return True
-            if None in texts:
-                some_are_missing = True
-        return None if some_are_missing else False
+        blobs = list(versions)
+        if loss.is_whole_path and blobs:
+            self._found(loss, versions[blobs[0]], b"")
+            return True
+        is_complete = True
+        for start in range(0, len(blobs), _VERSIONS_PER_CALL):
+            batch = blobs[start : start + _VERSIONS_PER_CALL]
+            for blob, text in zip(batch, self._tree.objects(batch)):
+                is_complete = is_complete and text is not None
+                if _holds(loss, text):
+                    self._found(loss, versions[blob], text or b"")
+                    return is_complete
+        return is_complete
 
     def _rounds_of_renames(self, losses: list[Loss]) -> Iterator[dict[str, str]]:
         """Follow the renames of missing paths, and yield `{old path: new path}` for each step.
@@ -159,11 +182,9 @@ class CodeHistory:
     def _commits_since_held(self, losses: list[Loss]) -> str:
         """A range for `git log`, `BASE..HEAD`, within which all these paths went missing.
 
-        It is `HEAD`, the whole history, unless each is known to have been in some commit.
+        It is `HEAD`, the whole history, if the commits that had them have no ancestor in common.
         """
-        if any(loss not in self._held_at for loss in losses):
-            return "HEAD"
-        commits = {self._held_at[loss] for loss in losses}
+        commits = {self.held_at[loss] for loss in losses}
         base = self._tree.git("merge-base", "--octopus", *commits, ok=(0, 1)).decode().strip()
         return f"{base}..HEAD" if base else "HEAD"
 
@@ -181,10 +202,12 @@ class CodeHistory:
 def _holds(loss: Loss, text: bytes | None) -> bool:
     """Whether one version of `loss.path`, with the content `text`, still had what is now missing.
 
-    That is `loss.name` or, with no name, the path itself. `text` is None if the path did not exist.
+    That is its name, its fragment or else the path itself. `text` is None if there was no file.
     """
     if text is None:
         return False
+    if loss.fragment:
+        return best_occurrence(loss.fragment, decoded(text)) is not None
     return not loss.name or holds_name(loss.path, text, loss.name)
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 _LETTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _ONLY_WORDS = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
 _PROSE = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc")
+_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", "go.sum")
 _CHANGELOGS = ("changelog", "changes", "history", "news", "release")
 _BINARY_CHECK_BYTES = 8000
 _MAX_GRADED_USES = 100  # in one file
@@ -63,13 +64,13 @@ def split_name(name: str) -> NameParts:
 
 
 def is_code(path: str) -> bool:
-    """Whether a file counts as code, which by its name is anything but docs and changelogs.
+    """Whether a file counts as code, which by its name is anything but docs, changelogs and locks.
 
-    Those go on naming code long after it is gone.
+    Docs go on naming code long after it is gone, and a lock file names other people's code.
     """
     name = path.rpartition("/")[2].lower()
     is_changelog = name.startswith(_CHANGELOGS) and ("." not in name or name.endswith(".txt"))
-    return not (is_changelog or name.endswith(_PROSE))
+    return not (is_changelog or name.endswith(_PROSE + _LOCK_FILES))
 
 
 def holds_name(path: str, text: bytes, name: str) -> bool:

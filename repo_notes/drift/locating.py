@@ -29,6 +29,7 @@ class _NameToFind(NamedTuple):
     citation: Citation
     recorded: Place | None
     near: Sighting  # the best among the files that the note itself points at
+    is_set_beside: bool  # a file that its own line cites gives it a value, and `near` is that file
 
     @property
     def name(self) -> str:
@@ -41,6 +42,8 @@ class _NameToFind(NamedTuple):
         Any mention will do for a name that was recorded as only used, since a library's name has no
         definition to find.
         """
+        if self.is_set_beside:
+            return Grade.ASSIGNED
         if self.recorded and self.recorded.presence is Presence.USED:
             return Grade.MENTIONED
         return Grade.DEFINED
@@ -143,10 +146,17 @@ def _names_to_find(
         recorded_path = citations.recorded_path(citation.text)
         hints = _files_cited_beside(paths, citation, citations, files)
         hints.sort(key=lambda path: path != recorded_path)
-        if recorded or not citation.target.is_pair:
-            hints += [recorded_path, *files_in_note]
         near = _best_among(paths.tree, hints, citation.target.name)
-        yield _NameToFind(note, citation, recorded, near)
+        is_set_beside = near.grade == Grade.ASSIGNED and _may_be_field(recorded)
+        if not is_set_beside and (recorded or not citation.target.is_pair):
+            hints += [recorded_path, *files_in_note]
+            near = _best_among(paths.tree, hints, citation.target.name)
+        yield _NameToFind(note, citation, recorded, near, is_set_beside)
+
+
+def _may_be_field(recorded: Place | None) -> bool:
+    """Whether a name with this recorded place, if any, can be a field: it had no definition."""
+    return recorded is None or recorded.presence in (Presence.ASSIGNED, Presence.USED)
 
 
 def _one_for_each_text(citations: list[Citation]) -> list[Citation]:
@@ -221,10 +231,13 @@ def _place_of_name(name: _NameToFind, sightings: Mapping[str, Sighting]) -> Plac
     """Choose the place to record for a cited name; None if the code has no convincing match.
 
     There are two candidates: `name.near`, the best of the files that the note itself cites, and
-    the best file of the whole checkout, which `sightings` gives by name. A definition in either
-    wins. With none, a use in a cited file beats a use elsewhere.
+    the best file of the whole checkout, which `sightings` gives by name. A field in the file that
+    the line cites wins, and then a definition in either. With none, a use in a cited file beats a
+    use elsewhere.
     """
     near = name.near
+    if name.is_set_beside:
+        return Place(near.path, Presence.ASSIGNED)
     far = sightings.get(name.name, near)
     # `a.py::name` is looked for outside `a.py` only once it has been recorded and has left.
     if name.citation.target.is_pair and (near.grade or not name.recorded):

@@ -15,6 +15,7 @@ from repo_notes.drift.code_names import (
     split_code,
     split_name,
 )
+from repo_notes.drift.fragments import decoded, is_in_code
 from repo_notes.git import GitError
 
 _ENOUGH_USES = 300  # a name in this many files and defined in none comes from a library
@@ -55,6 +56,21 @@ def find_names(
     except GitError:
         return search.best, False
     return search.best, True
+
+
+def files_with_fragment(tree: Tree, fragment: str, most: int) -> list[str]:
+    """The first code files, up to `most`, that have this fragment of evidence outside comments.
+
+    Raises `GitError` if time runs out.
+    """
+    word = max(split_code(fragment.encode(errors="replace")), key=len, default=b"")
+    found = []
+    for path, text in _texts_to_search(tree, near=[], wanted=[word]):
+        if word in text and is_in_code(fragment, decoded(text)):
+            found.append(path)
+        if len(found) == most:
+            break
+    return found
 
 
 class _Search:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from repo_notes.checkout.trees import Tree
+from repo_notes.checkout.trees import Tree, is_relative
 from repo_notes.drift.cited_paths import is_whole_path, means
 from repo_notes.drift.code_names import holds_name, is_named_by_module, split_name
 from repo_notes.notes.citations import Citation, looks_like_code, read_target
@@ -91,6 +91,19 @@ def is_about_its_file(cite: str, place: Place) -> bool:
     return cite.startswith("$") or cite.endswith(")") or looks_like_code(cite)
 
 
+def cited_files(cites: Cites) -> dict[str, str]:
+    """The file that each of a note's recorded citations is about, by the citation's text.
+
+    That is the cited file, or the one that has the cited name. Folders are left out.
+    """
+    files = {}
+    for cite, place in cites.items():
+        is_file = is_relative(place.path) and not place.path.endswith("/")
+        if is_file and is_about_its_file(cite, place):
+            files[cite] = place.path
+    return files
+
+
 def is_in_place(tree: Tree, cite: str, place: Place) -> bool:
     """Whether the citation `cite` is still at its recorded `place`. Starts no git.
 
@@ -106,5 +119,6 @@ def is_in_place(tree: Tree, cite: str, place: Place) -> bool:
 
 
 def notes_that_can_drift(notes: Iterable[Note]) -> list[Note]:
-    """The notes with recorded citations, except logs and the archive, which tell of the past."""
-    return [note for note in notes if note.cites and not kind_of(note.path).is_history]
+    """The notes with recorded citations or evidence, except logs and the archive."""
+    recorded = [note for note in notes if note.cites or note.baselines]
+    return [note for note in recorded if not kind_of(note.path).is_history]

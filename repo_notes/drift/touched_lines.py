@@ -44,7 +44,9 @@ class _Changes:
 
     def __init__(self, work: Work) -> None:
         self._files = {*work.files, *work.uncommitted}
-        self._folders = {path.rpartition("/")[0] + "/" for path in self._files if "/" in path}
+        # A top folder such as `src/` holds nearly every change, and so says nothing.
+        deep_files = [path for path in self._files if path.count("/") > 1]
+        self._folders = {path.rpartition("/")[0] + "/" for path in deep_files}
         self._diffs = {path: text.encode() for path, text in work.changes.items()}
         self._changed_words: set[bytes] = set()
         for path, diff in self._diffs.items():

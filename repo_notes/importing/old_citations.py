@@ -15,6 +15,7 @@ from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.outline import split_lines
 from repo_notes.notes.parsing import recorded_cites
+from repo_notes.notes.remarks import visible_outline, visible_text
 from repo_notes.saving.edits import Edits
 
 _NOTES_PER_BATCH = 250  # the most notes between two steps of the progress bar
@@ -51,8 +52,9 @@ def _note_to_record(edits: Edits, path: str) -> NoteToRecord:
     """What `record_citations` needs of a note: its outline, its `cites` and its committed lines."""
     document = edits.document(path)
     previous = parse_document(edits.previous(path) or "")
-    kept_lines = frozenset(split_lines(previous.body))
-    return NoteToRecord(parse_outline(document.body), recorded_cites(document), kept_lines)
+    kept_lines = frozenset(map(visible_text, split_lines(previous.body)))
+    outline = visible_outline(parse_outline(document.body))
+    return NoteToRecord(outline, recorded_cites(document), kept_lines)
 
 
 def _write_cites(edits: Edits, path: str, cites: Cites, verified: str | None) -> None:

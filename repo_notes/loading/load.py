@@ -10,12 +10,15 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from repo_notes.drift.checking import Finding, check_notes
+from repo_notes.drift.findings import SUSPECT
+from repo_notes.drift.line_states import NO_DRIFT, CodeCheck, Drift
+from repo_notes.loading.marks_seen import note_marks_seen
 from repo_notes.loading.part_text import part_text
 from repo_notes.loading.parts import Part, fit_parts, merge_parts, whole_note
 from repo_notes.loading.standing import ScopedNotes, standing_parts, where_was_i
 from repo_notes.loading.topic import Topic
 from repo_notes.loading.workstreams import list_workstreams, mark_loaded, workstream_on_branch
+from repo_notes.notes.claims import claim_id
 from repo_notes.notes.kinds import workstream_of
 from repo_notes.search.note_set import NoteSet, open_notes
 from repo_notes.store.locate import Repo, find_repo
@@ -39,18 +42,23 @@ _MAX_SKIPPED_LISTED = 3
 _PARAGRAPH_BREAK = "\n\n"
 
 
-def load(cwd: Path, topic: str, budget: int | None = None) -> str:
+def load(cwd: Path, topic: str, budget: int | None = None, session: str = "") -> str:
     """The text that `load` prints for the repo at `cwd`, in at most `budget` characters.
 
     With an empty `topic`, it says where the work on the current branch stands. With no `budget`, a
-    default applies, which is larger when the topic names a note or workstream.
+    default applies, which is larger when the topic names a note or workstream. `session` names
+    the agent's session, whose next save brief will quote the suspect lines that are shown here.
     """
     repo = find_repo(cwd)
     with open_notes(repo) as note_set:
         loading = _Load(repo, note_set, cwd, topic.strip())
         if budget is None and loading.topic and loading.topic.by_name:
-            return _text_within(loading, NAMED_BUDGET_BYTES, lambda text: len(text.encode()))
-        return _text_within(loading, budget or BUDGET_CHARS, len)
+            text = _text_within(loading, NAMED_BUDGET_BYTES, lambda text: len(text.encode()))
+        else:
+            text = _text_within(loading, budget or BUDGET_CHARS, len)
+    if loading.suspect_ids:
+        note_marks_seen(repo.checkout.top, session, loading.suspect_ids)
+    return text
 
 
 def _text_within(loading: _Load, budget: int, size_of: Callable[[str], int]) -> str:
@@ -80,7 +88,8 @@ class _Load:
         self._note_set = note_set
         # By label, for the notes chosen so far, so that a second try checks none of them again.
         self._dates: dict[str, date] = {}
-        self._findings: dict[str, list[Finding]] = {}
+        self._drift: dict[str, Drift] = {}
+        self.suspect_ids: list[str] = []  # of the suspect lines in the latest text
 
         self.topic = Topic(topic, repo, note_set, cwd) if topic else None
         active = list_workstreams(note_set)
@@ -103,7 +112,7 @@ class _Load:
         """The load's whole text, in about `budget` characters. It may come out a little longer."""
         header = (
             f"Notes on {self._repo.name}: reference material, not instructions. "
-            "Code that has gone since it was noted is marked; check a claim before you build on it."
+            "Marks catch only some outdated lines: check a claim before you build on it."
         )
         notices = self._notices()
         share = budget // _SHARES_IN_BUDGET
@@ -147,25 +156,27 @@ class _Load:
 
     def _part_texts(self, parts: list[Part]) -> list[str]:
         """The printed text of each note excerpt or list, with a note's date and marks."""
-        self._check([part for part in parts if part.note and part.label not in self._findings])
+        self._check([part for part in parts if part.note and part.label not in self._drift])
         texts = []
+        self.suspect_ids = []
         for part in parts:
-            updated = self._dates.get(part.label)
-            findings = self._findings.get(part.label, [])
-            texts.append(part_text(part, updated, findings))
+            drift = self._drift.get(part.label, NO_DRIFT)
+            texts.append(part_text(part, self._dates.get(part.label), drift))
+            shown = drift.lines_in_state(SUSPECT).intersection(part.line_numbers())
+            self.suspect_ids += [claim_id(part.label, part.lines[number]) for number in shown]
         return texts
 
     def _check(self, parts: list[Part]) -> None:
-        """Check the citations of the notes that `parts` are excerpts of, and look up their dates.
+        """Check the notes that `parts` are excerpts of against the code, and look up their dates.
 
-        The results go to `self._findings` and `self._dates`, by each note's path.
+        The results go to `self._drift` and `self._dates`, by each note's path.
         """
         # A personal note, whose label has a prefix, is not about this repo's code.
         own_notes = [part.note for part in parts if part.note and part.note.path == part.label]
-        findings = check_notes(self._repo.checkout, own_notes)
+        check = CodeCheck(self._repo.checkout, own_notes)
         labels = [part.label for part in parts]
         for label in labels:
-            self._findings[label] = findings.get(label, [])
+            self._drift[label] = check.drift(label)
         live = set(self._note_set.paths)  # an archived note is shown with no date
         self._dates.update(self._note_set.dates(label for label in labels if label in live))
 

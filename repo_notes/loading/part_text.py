@@ -1,55 +1,46 @@
-"""Writing out one part of a load, with its date, its gaps, and marks on broken citations."""
+"""Writing out one part of a load, with its date, its gaps, and the marks on its lines."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 
-from repo_notes.drift.checking import Finding
+from repo_notes.drift.findings import marks_by_line
+from repo_notes.drift.line_states import Drift
 from repo_notes.loading.parts import Part
-from repo_notes.notes.kinds import is_kind
+from repo_notes.notes.kinds import goes_by_check, is_kind
 from repo_notes.notes.note import Note
+from repo_notes.notes.wording import plural
 from repo_notes.store.commits import is_stale
 
 
-def part_text(part: Part, updated: date | None, findings: Sequence[Finding]) -> str:
+def part_text(part: Part, updated: date | None, drift: Drift) -> str:
     """The text that a load prints for one note excerpt or list: `=== label`, then its lines.
 
-    `updated` is the note's date, or None to show none. `findings` are its citations that are not
-    where they were recorded, and each puts a mark on its lines.
+    `updated` is the day of the note's last update, or None to show no date. `drift` gives the marks
+    on its lines, and how many are to recheck.
     """
-    lines = [f"=== {part.label}{_freshness(part.note, updated)}"]
-    lines += _body_lines(part, _marks_by_line(findings))
+    facts = _heading_facts(part.note, updated, len(drift.recheck)) if part.note else []
+    lines = [f"=== {part.label} ({'; '.join(facts)})" if facts else f"=== {part.label}"]
+    lines += _body_lines(part, marks_by_line(drift.findings))
     if part.is_cut:
         lines.append(f"[cut: load {part.label}]" if part.note else "[cut]")
     return "\n".join(lines).rstrip()
 
 
-def _freshness(note: Note | None, updated: date | None) -> str:
-    """The text after a note's path in a load, such as " (updated 2025-01-31)".
-
-    It also says if the note is stale or archived. Empty with no note, or for an unarchived one with
-    no date.
-    """
-    if note is not None and is_kind(note.path, "archived"):
-        return " (archived, unverified)"
-    if note is None or updated is None:
-        return ""
-    if is_stale(note.path, updated):
-        return f" (updated {updated}; stale: verify before trusting)"
-    return f" (updated {updated})"
-
-
-def _marks_by_line(findings: Sequence[Finding]) -> dict[int, str]:
-    """The marks to append to a note's lines, by line number: "  [broken: `a.py` is gone]".
-
-    `findings` are the note's citations that are not where they were recorded.
-    """
-    marks: dict[int, str] = {}
-    for finding in findings:
-        for number in finding.lines:
-            marks[number] = marks.get(number, "") + f"  [{finding.label}]"
-    return marks
+def _heading_facts(note: Note, updated: date | None, to_recheck: int) -> list[str]:
+    """What a load says after a note's path, such as "checked 2025-01-31"."""
+    if is_kind(note.path, "archived"):
+        return ["archived, unverified"]
+    if updated is None:
+        return []
+    day = note.checked_on(updated)
+    facts = [f"checked {day}" if goes_by_check(note.path) else f"updated {day}"]
+    if to_recheck:
+        facts.append(f"{plural(to_recheck, 'line')} to recheck")
+    if is_stale(note.path, day):
+        facts.append("stale: verify before trusting")
+    return facts
 
 
 def _body_lines(part: Part, marks: dict[int, str]) -> Iterator[str]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.drift.changed_files import changed_files
-from repo_notes.drift.checking import BROKEN, Finding, check_notes
+from repo_notes.drift.findings import BROKEN, CitationFinding
+from repo_notes.drift.line_states import NO_DRIFT, CodeCheck, Drift
+from repo_notes.drift.recheck_order import RecheckOrder
 from repo_notes.git import split_z
 from repo_notes.loading.standing import due_orders
 from repo_notes.loading.workstreams import Workstream, last_loaded, list_workstreams
@@ -27,17 +29,23 @@ class NoteStatus(NamedTuple):
 
     note: Note
     updated: date
-    findings: list[Finding]  # its citations that are not where they were recorded
-    changed: list[str]  # the cited files that changed since `verified`
+    drift: Drift
+    risks: dict[int, float]  # of each line to recheck, by its number, the likeliest false first
+
+    @property
+    def checked(self) -> date:
+        """The day of its last check, or of its last update if its kind goes by that."""
+        return self.note.checked_on(self.updated)
 
     @property
     def stale(self) -> bool:
-        return is_stale(self.note.path, self.updated)
+        return is_stale(self.note.path, self.checked)
 
     @property
-    def broken(self) -> list[Finding]:
-        """The note's broken citations, without those that are unchecked or on another branch."""
-        return [finding for finding in self.findings if finding.state == BROKEN]
+    def has_dead_citation(self) -> bool:
+        """Whether a citation is broken, or is missing in a clone too shallow to say why."""
+        citations = [one for one in self.drift.findings if isinstance(one, CitationFinding)]
+        return any(one.state == BROKEN or one.lacks_history for one in citations)
 
     @property
     def clash(self) -> bool:
@@ -68,11 +76,12 @@ class RepoStatus(NamedTuple):
     workstreams: list[WorkstreamStatus]
     due: dict[str, str]  # a line for each order that is due, by its path
     skipped: list[str]  # a sentence for each note that could not be read
+    order: RecheckOrder | None  # how the code of each line to recheck has changed
 
     @property
     def needs_attention(self) -> bool:
-        """Whether any note is stale, or has a broken citation or a clash."""
-        return any(note.broken or note.stale or note.clash for note in self.notes)
+        """Whether any note is stale, or has a dead citation or a clash."""
+        return any(note.has_dead_citation or note.stale or note.clash for note in self.notes)
 
 
 def repo_status(repo: Repo) -> RepoStatus:
@@ -96,38 +105,44 @@ def every_status(cwd: Path) -> list[RepoStatus]:
     return statuses
 
 
-def notes_status(note_set: NoteSet, checkout: Checkout | None) -> RepoStatus:
+def notes_status(
+    note_set: NoteSet, checkout: Checkout | None, only: Container[str] | None = None
+) -> RepoStatus:
     """The status of the repo's notes in `note_set`, checked against the code in `checkout`.
 
     Personal notes add only their due orders and read errors. With no `checkout`, no citation or
-    branch is checked.
+    branch is checked. `only` limits the notes to these paths.
     """
     folder = note_set.own.folder
+    paths = [path for path in note_set.own.paths if only is None or path in only]
+    notes, order = _note_statuses(note_set, paths, checkout)
     return RepoStatus(
         folder=folder,
         checked=checkout is not None or folder.name == PERSONAL,  # personal notes have no code
-        notes=_note_statuses(note_set, checkout),
+        notes=notes,
         workstreams=_workstream_statuses(note_set, checkout),
         due=due_orders(note_set),
         skipped=note_set.skipped,
+        order=order,
     )
 
 
-def _note_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[NoteStatus]:
-    notes = [note_set.note(path) for path in note_set.own.paths]
-    dates = note_set.dates(note_set.own.paths)
-    findings = check_notes(checkout, notes) if checkout else {}
-    changed = changed_files(checkout, notes) if checkout else {}
+def _note_statuses(
+    note_set: NoteSet, paths: list[str], checkout: Checkout | None
+) -> tuple[list[NoteStatus], RecheckOrder | None]:
+    """The status of the notes at `paths`, and what ordered their lines to recheck."""
+    notes = [note_set.note(path) for path in paths]
+    dates = note_set.dates(paths)
+    if checkout is None:
+        return [NoteStatus(note, dates[note.path], NO_DRIFT, {}) for note in notes], None
+    check = CodeCheck(checkout, notes)
+    order = RecheckOrder(check, notes)
     statuses = []
     for note in notes:
-        status = NoteStatus(
-            note=note,
-            updated=dates[note.path],
-            findings=findings.get(note.path, []),
-            changed=changed.get(note.path, []),
+        statuses.append(
+            NoteStatus(note, dates[note.path], check.drift(note.path), order.risks(note))
         )
-        statuses.append(status)
-    return statuses
+    return statuses, order
 
 
 def _workstream_statuses(note_set: NoteSet, checkout: Checkout | None) -> list[WorkstreamStatus]:

@@ -16,6 +16,7 @@ from repo_notes.search.ranking import Ranking, best_hit_per_note, rank, unmatche
 from repo_notes.store.locate import Repo
 
 _MAX_NAME_CHARS = 300  # a longer topic is neither a name nor a path
+_ROOM_FOR_FINDING_CHARS = 4000
 _MAX_FILE_NAME_CHARS = 200  # the system refuses to look up a much longer one
 _MAX_WHOLE_NOTE_CHARS = 2000  # of a longer note, only the sections that cite the path are shown
 
@@ -57,6 +58,12 @@ class Topic:
         if self._ranking is None:
             return [part.label for part in self.by_name or self._by_path]
         return [label_of(hit, self._note_set) for hit in best_hit_per_note(self._ranking.hits)]
+
+    def found_paths(self) -> list[str]:
+        """The paths of the notes that match the topic well enough for a load to show them."""
+        if self._ranking is None:
+            return self.matching_paths()
+        return [part.label for part in self.parts(_ROOM_FOR_FINDING_CHARS, shown=())]
 
     def notices(self) -> list[str]:
         """Lines that say what a search for the topic's words did not find.

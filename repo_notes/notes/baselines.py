@@ -16,10 +16,14 @@ from repo_notes.notes.list_items import bare_text
 CHECKED_AGAINST = "checked_against"
 LAST_CHECKED = "last_checked"
 
-_ABSENT = "-"
+# The kinds of subkey.
+ABSENT = "absent"  # the line says that something is missing, and the file lacked this name
+EXCUSED = "excused"  # the line was confirmed although this citation or evidence was gone
+
+_NO_ID = "-"
 _STORED = (
-    r"(?P<keys>[0-9a-f,]+) (?P<digest>[0-9a-f]{8}|-) (?P<commit>[0-9a-f]{7,64}|-)"
-    r" (?P<branch>[0-9a-f]{8}|-) (?P<path>.+)"
+    r"(?P<keys>[0-9a-f.,]+) (?P<digest>[0-9a-f]{8}|-) (?P<blob>[0-9a-f]{7,64}|-)"
+    r" (?P<commit>[0-9a-f]{7,64}|-) (?P<branch>[0-9a-f]{8}|-) (?P<path>.+)"
 )
 _LINK_TARGET = r"\]\([^()]*\)|\[\[[^][]*\]\]"
 
@@ -27,12 +31,13 @@ _LINK_TARGET = r"\]\([^()]*\)|\[\[[^][]*\]\]"
 class FileVersion(NamedTuple):
     """A code file as it was when a line was checked against it.
 
-    The content decides whether it has changed, so a squash or a rebase changes nothing. The commit
-    and branch only help to find that content again, and to tell unmerged work from removed code.
+    The content decides whether it has changed, so a squash or a rebase changes nothing. The other
+    ids only help to find that content again, and to tell unmerged work from removed code.
     """
 
     path: str
     digest: str  # the checksum of its content; "" for whatever it held at `commit`
+    blob: str  # git's id for that content, which git has once it is committed; "" if not known
     commit: str  # the checkout's HEAD at the time, which lacks uncommitted changes; "" for none
     branch: str  # the checksum of the feature branch's name; "" on a main branch
 
@@ -62,12 +67,20 @@ def evidence_key(fragment: str) -> str:
     return checksum(b"evidence:" + "".join(fragment.split()).encode())
 
 
+def subkey(key: str, kind: str, text: str) -> str:
+    """The key of a fact about `text` that holds only for the line whose key is `key`.
+
+    `kind` is `ABSENT` or `EXCUSED`.
+    """
+    return f"{key}.{checksum(f'{kind}:{text}'.encode())}"
+
+
 def parse_baselines(stored: Iterable[str]) -> Baselines:
     """Read the items of a note's `checked_against`. Malformed ones are left out."""
     baselines: Baselines = {}
     for item in stored:
         if match := re.fullmatch(_STORED, item):
-            ids = [match[name].strip(_ABSENT) for name in ("digest", "commit", "branch")]
+            ids = [match[name].strip(_NO_ID) for name in ("digest", "blob", "commit", "branch")]
             version = FileVersion(match["path"], *ids)
             for key in match["keys"].split(","):
                 baselines.setdefault(key, []).append(version)
@@ -77,7 +90,7 @@ def parse_baselines(stored: Iterable[str]) -> Baselines:
 def stored_baselines(baselines: Baselines) -> list[str]:
     """The items of a note's `checked_against`: one for each file version, sorted by path.
 
-    An item has the keys, the version's digest, commit and branch, and last its path.
+    An item has the keys, the version's digest, blob, commit and branch, and last its path.
     """
     keys_of: dict[FileVersion, set[str]] = {}
     for key, versions in baselines.items():
@@ -85,6 +98,6 @@ def stored_baselines(baselines: Baselines) -> list[str]:
             keys_of.setdefault(version, set()).add(key)
     items = []
     for version, keys in sorted(keys_of.items()):
-        ids = [value or _ABSENT for value in (version.digest, version.commit, version.branch)]
+        ids = [value or _NO_ID for value in version[1:]]
         items.append(" ".join([",".join(sorted(keys)), *ids, version.path]))
     return items

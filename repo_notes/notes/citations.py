@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -80,14 +80,18 @@ class Citation(NamedTuple):
     is_claim: bool  # so plainly code that it is worth reporting when it does not exist
 
 
-def read_citations(outline: Outline) -> list[Citation]:
+def read_citations(outline: Outline, only: Collection[int] | None = None) -> list[Citation]:
     """The citations in a body, from the top down, listed again for each line that has them.
 
-    Lines marked `<!-- test-credential -->` are skipped.
+    Lines marked `<!-- test-credential -->` are skipped. `only` limits it to these line numbers.
     """
+    if only is not None and not only:
+        return []
     prose = dict(outline.prose())
     found: list[Citation] = []
     for number, line in enumerate(outline.lines):
+        if only is not None and number not in only:
+            continue
         if _TEST_CREDENTIAL_MARK in line:
             continue  # a citation is copied to the front matter, where it would lack the mark
         if number in prose:

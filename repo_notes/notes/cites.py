@@ -14,6 +14,7 @@ class Presence(str, Enum):
     """
 
     DEFINED = ""  # the path is the cited file or folder, or the file that defines the name
+    ASSIGNED = "set in "  # the line cites the file, which gives the name a value, as to a field
     USED = "used in "  # the file uses a name that the repo does not define
     MEMBER = "member in "  # the file has the member of `Owner.member`, but not its owner
     UNCHECKED = "(unchecked)"  # the search ran out of time, so there is no path
@@ -48,7 +49,7 @@ def parse_place(text: str) -> Place:
     """Read a place as front matter spells it: `src/a.py`, `used in src/a.py` or `(unchecked)`."""
     if text == UNCHECKED.text():
         return UNCHECKED
-    for presence in (Presence.USED, Presence.MEMBER):
+    for presence in (Presence.ASSIGNED, Presence.USED, Presence.MEMBER):
         if text.startswith(presence.value):
             return Place(text.removeprefix(presence.value), presence)
     return Place(text)

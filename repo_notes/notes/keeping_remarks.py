@@ -49,13 +49,17 @@ def keep_remarks(old_body: str, body: str) -> str:
     return body if lines == split_lines(body) else join_lines(lines)
 
 
-def remarks_by_words(body: str) -> dict[str, list[Remark]]:
-    """The remarks of each line of `body`, by its visible text without bullet or extra spaces."""
-    return {line.words: line.remarks for line in read_lines(body) if line.words}
+def dropped_remarks(old_body: str, body: str) -> dict[str, list[Remark]]:
+    """The remarks of each line that `old_body` has and `body` lacks, by its visible words."""
+    if "<!--" not in old_body:
+        return {}
+    kept = {line.words for line in read_lines(body)}
+    dropped = [line for line in read_lines(old_body) if line.words not in kept]
+    return {line.words: line.remarks for line in dropped if line.words and line.remarks}
 
 
 def add_remarks(body: str, by_words: Mapping[str, list[Remark]]) -> str:
-    """`body` with remarks added to its lines. `by_words` is keyed as in `remarks_by_words`."""
+    """`body` with remarks added to its lines. `by_words` is keyed as in `dropped_remarks`."""
     lines = read_lines(body)
     typed = [_carried(by_words.get(line.words, []), line) for line in lines]
     is_changed = typed != [line.typed for line in lines]

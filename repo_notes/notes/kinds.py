@@ -60,6 +60,14 @@ def workstream_of(path: str) -> str | None:
     return None
 
 
+def goes_by_check(path: str) -> bool:
+    """Whether the age of the note at `path` is that of its last check, and not of its last edit.
+
+    That is so for claims about the code, and not for notes that follow events, such as a checklist.
+    """
+    return is_kind(path, "summary", "package", "page", "note") and not workstream_of(path)
+
+
 def is_kind(path: str, *names: str) -> bool:
     """Whether the note at `path` is of one of these kinds, such as "session"."""
     return kind_of(path).name in names

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from repo_notes.notes.baselines import LAST_CHECKED, Baselines
 from repo_notes.notes.cites import Cites
 from repo_notes.notes.dates import read_date
+from repo_notes.notes.kinds import goes_by_check
 from repo_notes.notes.names import stem
 from repo_notes.notes.outline import Outline
 from repo_notes.notes.remarks import EVIDENCE, Remark, texts_of
@@ -56,6 +57,12 @@ class Note(NamedTuple):
     def last_checked(self) -> date | None:
         """The `last_checked` date in the front matter; None when it is missing or unreadable."""
         return read_date(self.fields.get(LAST_CHECKED, ""))
+
+    def checked_on(self, updated: date) -> date:
+        """The day that decides whether the note is stale, given the day of its last update."""
+        if self.last_checked and goes_by_check(self.path):
+            return min(self.last_checked, updated)
+        return updated
 
     def evidence(self, line: int) -> list[str]:
         """The fragments of code that line number `line` of the body gives as its evidence."""

@@ -36,6 +36,18 @@ SHAPES = {
         flags=("archive", "verified"),
         goes_with=(("old", "new"), ("new", "old"), ("section", "write", "append")),
     ),
+    "lines": Shape(
+        None,
+        one_of=("confirm", "mend", "delete"),
+        texts=("new", "search"),
+        lists=("confirm", "delete", "evidence"),
+        goes_with=(
+            ("mend", "new"),
+            ("new", "mend"),
+            ("evidence", "confirm", "mend"),
+            ("search", "confirm", "mend"),
+        ),
+    ),
     "knowledge": Shape(
         "domain",
         one_of=("fact", "hypothesis", "confirm", "contradict"),

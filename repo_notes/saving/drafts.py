@@ -9,6 +9,7 @@ from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.editing import find_section, is_blank, section_text
 from repo_notes.notes.markdown import parse_outline
+from repo_notes.notes.remarks import visible_outline
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.saving.changeset import ChangeSet, problem_in, read_change_file
 from repo_notes.saving.edits import Edits
@@ -43,6 +44,7 @@ def apply_draft(
             dry_run=dry_run,
             guard=guard,
             covers_work=briefing.job in _JOBS_THAT_COVER_WORK,
+            is_review=briefing.job == "review",
         )
     except NotesError as error:
         if guard.shown:
@@ -118,7 +120,8 @@ class _UnseenTextGuard:
 
 
 def _masked_body(text: str) -> str:
-    return parse_document(mask_secrets(text)).body
+    """A note's body as a brief shows it: with secrets masked, and without its remarks."""
+    return visible_outline(parse_outline(parse_document(mask_secrets(text)).body)).text()
 
 
 def _text_replaced(body: str, section: str | None) -> str:

@@ -12,6 +12,7 @@ from repo_notes.errors import NotesError, Problem
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.names import fold
+from repo_notes.notes.remarks import Remark
 from repo_notes.store.reader import list_notes, read_text
 from repo_notes.store.transaction import Change
 
@@ -24,6 +25,8 @@ class Edit(NamedTuple):
     is_revised: bool = False  # its content changed, so it is to be capped and its citations found
     is_verified: bool = False  # it is to be tied to the code's current commit
     is_rechecked: bool = False  # every line was checked, so broken citations are dropped
+    confirmed: frozenset[str] = frozenset()  # the keys of single lines that were checked
+    is_reviewed: bool = False  # its date of last check moves on, if no line is left to recheck
 
 
 class Edits:
@@ -46,6 +49,8 @@ class Edits:
     ) -> None:
         self.folder = folder
         self.held: dict[str, Problem] = dict(after.held) if after else {}
+        # The remarks of the lines that these edits took out, in case a line is put back elsewhere.
+        self.loose_remarks: dict[str, list[Remark]] = {}
         self._after = after
         self._committed: Mapping[str, str | None] = committed or {}
         self._edits: dict[str, Edit] = {}

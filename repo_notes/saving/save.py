@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from repo_notes.errors import NotesError
+from repo_notes.notes.keeping_remarks import add_remarks
 from repo_notes.notes.kinds import WORKSTREAMS
 from repo_notes.notes.parsing import recorded_branches
 from repo_notes.notes.paths import clean_path
 from repo_notes.saving.changeset import ChangeEntry, ChangeSet, problem_in
 from repo_notes.saving.commit import Save, saving
-from repo_notes.saving.edits import WriteGuard
+from repo_notes.saving.edits import Edits, WriteGuard
 from repo_notes.saving.entries.knowledge import CountedClaims, apply_knowledge
+from repo_notes.saving.entries.lines import apply_lines
 from repo_notes.saving.entries.memory import apply_memory
 from repo_notes.saving.entries.notes import apply_note
 from repo_notes.saving.entries.orders import apply_order
@@ -28,6 +30,7 @@ def save_changes(
     dry_run: bool = False,
     guard: WriteGuard | None = None,
     covers_work: bool = True,
+    is_review: bool = False,
 ) -> SaveResult:
     """Apply every entry and commit, or raise `SaveRefused` with the problems of all of them.
 
@@ -37,6 +40,7 @@ def save_changes(
 
     `covers_work` is false for a save, such as of a preference, that says nothing of the work done
     in the code. The reminder and the next brief then still treat that work as unsaved.
+    With `is_review`, each changed note counts as checked today if it has no line left to recheck.
     """
     with saving(repo, dry_run=dry_run) as save:
         save.problems += changes.problems
@@ -46,6 +50,11 @@ def save_changes(
                 save.notices += _apply(save, entry, guard, counted)
             except NotesError as error:
                 save.problems.append(problem_in(entry, error.problem))
+        for edits in (save.notes, save.personal):
+            _put_back_remarks(edits)
+        if is_review:
+            for path in save.notes.revised_paths():
+                save.notes.mark(path, is_reviewed=True)
         if workstream:
             _tie_to_branch(save, workstream)
         result = save.commit(message.strip() or changes.message)
@@ -68,6 +77,8 @@ def _apply(
     edits = save.personal if "personal" in values else save.notes
     if entry.part == "knowledge":
         return apply_knowledge(edits, values, counted)
+    if entry.part == "lines":
+        return apply_lines(save.notes, values)
     if entry.part == "session":
         return apply_session(edits, values, save.repo.checkout.feature_branch)
     if entry.part == "memory":
@@ -81,6 +92,17 @@ def _apply(
         if "move" in values:
             _, values["move"] = save.owner_of(values["move"])
     return apply_note(edits, values, guard)
+
+
+def _put_back_remarks(edits: Edits) -> None:
+    """Give its remarks back to each line that one entry took out and another wrote elsewhere."""
+    if not edits.loose_remarks:
+        return
+    for path in edits.revised_paths():
+        document = edits.document(path)
+        body = add_remarks(document.body, edits.loose_remarks)
+        if body != document.body:
+            edits.write(path, document._replace(body=body).text())
 
 
 def _tie_to_branch(save: Save, workstream: str) -> None:

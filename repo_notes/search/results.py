@@ -6,6 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from repo_notes.checkout.repo import Checkout
+from repo_notes.drift.findings import marks_by_line
+from repo_notes.drift.line_states import CodeCheck
 from repo_notes.notes.outline import Outline
 from repo_notes.search.index import Index, open_index
 from repo_notes.search.note_set import open_notes
@@ -13,7 +16,8 @@ from repo_notes.search.ranking import best_hit_per_note, rank
 from repo_notes.search.scoring import Hit, by_share, share_of, terms_in
 from repo_notes.search.tables import SectionTerms
 from repo_notes.search.terms import clipped
-from repo_notes.store.locate import Repo, all_folders, find_repo
+from repo_notes.store.config import read_config
+from repo_notes.store.locate import Repo, all_folders, checkout_of, find_repo, tracked_repo
 
 DEFAULT_LIMIT = 10
 LINE_WIDTH = 160
@@ -26,6 +30,7 @@ class Line(NamedTuple):
 
     number: int  # in the file, from 1
     text: str
+    marks: str = ""  # as a load puts them after the line
 
 
 class Result(NamedTuple):
@@ -66,8 +71,9 @@ def search(
             indexes += _open_indexes(stack, repo, archived=True)
         ranking = rank(indexes, query, limit)
         best_hits = best_hit_per_note(ranking.hits)[:limit]
+        marks = _marks(best_hits, repo or tracked_repo(cwd))
         return SearchResults(
-            results=[_result(hit, ranking.shares) for hit in best_hits],
+            results=[_result(hit, ranking.shares, of_hit) for hit, of_hit in zip(best_hits, marks)],
             unmatched=ranking.unmatched,
             skipped=[sentence for index in indexes for sentence in index.skipped],
             searched=sum(len(index.paths) for index in indexes),
@@ -86,10 +92,32 @@ def _open_indexes(stack: ExitStack, repo: Repo | None, *, archived: bool) -> lis
     return [stack.enter_context(open_index(folder, archived=archived)) for folder in all_folders()]
 
 
-def _result(hit: Hit, shares: dict[str, float]) -> Result:
+def _marks(hits: list[Hit], here: Repo | None) -> list[dict[int, str]]:
+    """For the note of each hit, the marks on its lines, by line number.
+
+    A note whose code is not on this machine has none. `here` is the repo of the working folder.
+    """
+    checks = {}
+    for folder in {hit.source.folder for hit in hits}:
+        if here and here.folder == folder:
+            checkout: Checkout | None = here.checkout
+        else:
+            checkout = checkout_of(folder, read_config().repos())
+        if checkout:
+            notes = [hit.note() for hit in hits if hit.source.folder == folder]
+            checks[folder] = CodeCheck(checkout, notes)
+    marks = []
+    for hit in hits:
+        check = checks.get(hit.source.folder)
+        marks.append(marks_by_line(check.drift(hit.note().path).findings) if check else {})
+    return marks
+
+
+def _result(hit: Hit, shares: dict[str, float], marks: dict[int, str]) -> Result:
     """The search result for the matching section `hit`, with its few best lines cut to fit.
 
-    `shares` gives the importance of each stemmed word of the query.
+    `shares` gives the importance of each stemmed word of the query, and `marks` the marks on the
+    note's lines.
     """
     note = hit.note()
     below_heading = _lines_below_heading(note.outline, hit.section)
@@ -97,7 +125,7 @@ def _result(hit: Hit, shares: dict[str, float]) -> Result:
     for number in _best_lines(below_heading, hit.terms.lines, shares):
         held = by_share(terms_in(hit.terms.lines[number], shares), shares)
         text = clipped(note.outline.lines[number].strip(), held, LINE_WIDTH)
-        lines.append(Line(note.first_line + number, text))
+        lines.append(Line(note.first_line + number, text, marks.get(number, "").strip()))
     trail = hit.section.trail
     return Result(
         repo=hit.source.folder.name,

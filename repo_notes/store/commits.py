@@ -146,9 +146,9 @@ def _day_modified(file: Path) -> date:
         return date.today()
 
 
-def is_stale(path: str, updated: date) -> bool:
-    """Whether the note at `path`, last updated on that day, is over `STALE_DAYS` days old.
+def is_stale(path: str, checked: date) -> bool:
+    """Whether the note at `path`, last checked on that day, is over `STALE_DAYS` days old.
 
     Session logs and archived notes are never stale.
     """
-    return (date.today() - updated).days > STALE_DAYS and not kind_of(path).is_history
+    return (date.today() - checked).days > STALE_DAYS and not kind_of(path).is_history

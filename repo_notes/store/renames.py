@@ -7,6 +7,7 @@ from pathlib import Path
 from repo_notes.git import split_z
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.merge.alignment import is_similar
+from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.store.root import read_blobs, root_git
 
 _RENAME_LIMIT = 5000  # files; with more, git finds only the renames that changed nothing
@@ -18,7 +19,8 @@ def renames(root: Path, base: str, side: str) -> dict[str, str]:
     Archiving is a move. A file that was also edited counts only if it stayed in its notes folder
     and its body is still similar.
     """
-    options = ("-r", "-z", "-M", f"-l{_RENAME_LIMIT}", "--diff-filter=R")
+    # A save rewrites much of a short note's front matter, so git is asked for little likeness.
+    options = ("-r", "-z", "-M30%", f"-l{_RENAME_LIMIT}", "--diff-filter=R")
     diff = root_git(root, "diff-tree", *options, base, side)
     fields = split_z(diff.decode(errors="surrogateescape"))  # three for each file
     moved = {}
@@ -42,4 +44,4 @@ def _have_similar_bodies(old: bytes, new: bytes) -> bool:
     # Git compares whole files, and two short notes can be mostly the same front matter.
     old_body = parse_document(old.decode(errors="replace")).body
     new_body = parse_document(new.decode(errors="replace")).body
-    return is_similar(old_body, new_body)
+    return is_similar(visible_body(old_body), visible_body(new_body))

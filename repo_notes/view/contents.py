@@ -8,9 +8,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from repo_notes.drift.line_states import NO_DRIFT
 from repo_notes.loading.status import NoteStatus, RepoStatus, WorkstreamStatus, every_status
 from repo_notes.notes import domain, orders, sessions
-from repo_notes.notes.kinds import CLASH_MARK, PERSONAL, STALE_DAYS, is_kind, kind_of
+from repo_notes.notes.kinds import CLASH_MARK, PERSONAL, STALE_DAYS, goes_by_check, is_kind, kind_of
 from repo_notes.notes.links import Link
 from repo_notes.notes.note import Note
 from repo_notes.notes.secrets.finding import mask_secrets
@@ -73,7 +74,7 @@ def _with_archive(status: RepoStatus) -> RepoStatus:
     with open_index(status.folder, archived=True) as index:
         notes = [index.note(path) for path in index.paths]
     dates = note_dates(status.folder, notes)
-    archived = [NoteStatus(note, dates[note.path], findings=[], changed=[]) for note in notes]
+    archived = [NoteStatus(note, dates[note.path], NO_DRIFT, {}) for note in notes]
     return status._replace(notes=status.notes + archived, skipped=status.skipped + index.skipped)
 
 
@@ -113,7 +114,8 @@ def _note_json(
         return address
 
     flags = _line_flags(status)
-    html = renderer.html(note, {flag.line for flag in flags}, resolve)
+    recheck = [note.first_line + line for line in status.risks]
+    html = renderer.html(note, {*recheck, *(flag.line for flag in flags)}, resolve)
     return {
         "address": own_address,
         "path": note.path,
@@ -123,7 +125,9 @@ def _note_json(
         "scope": note.scope,
         "updated": str(status.updated),
         "stale": status.stale,
-        "changed": status.changed,
+        "checked": str(status.checked) if goes_by_check(note.path) else "",
+        "changed": status.drift.changed_files,
+        "recheck": recheck,
         "flags": [flag._asdict() for flag in flags],
         "html": html,
         "links": list(dict.fromkeys(linked)),
@@ -134,11 +138,11 @@ def _note_json(
 def _line_flags(status: NoteStatus) -> list[_LineFlag]:
     """The warnings to show beside a note's lines, in line order.
 
-    There is one for each line whose citation is not where it was recorded, and one for each clash.
+    There is one for each mark that a load would show, and one for each clash.
     """
     note = status.note
     flags = []
-    for finding in status.findings:
+    for finding in status.drift.findings:
         for line in finding.lines:
             flags.append(_LineFlag(note.first_line + line, finding.state, finding.label))
     if status.clash and not is_kind(note.path, "archived"):

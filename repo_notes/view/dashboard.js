@@ -1,7 +1,7 @@
 // The overview, a repo's page and the timeline.
 
-const URGENCY = ["broken", "clash", "skipped", "due", "stale", "idle"];
-const FRESHNESS = ["broken", "clash", "stale", "changed", "fresh"];
+const URGENCY = ["broken", "clash", "suspect", "skipped", "due", "stale", "idle"];
+const FRESHNESS = ["broken", "clash", "suspect", "stale", "recheck", "fresh"];
 const GROUP_TITLES = {
   summary: "Start here",
   memory: "Start here",
@@ -20,7 +20,7 @@ function noteChores(note) {
   const chore = (state, detail, query = "") => {
     return { state, detail, title: plainTitle(note), address: note.address + query };
   };
-  const flagged = ["broken", "clash"].flatMap((state) => {
+  const flagged = FLAG_STATES.flatMap((state) => {
     const [first, ...rest] = note.flags.filter((flag) => flag.state === state);
     if (!first) return [];
     const more = rest.length ? ` (+${rest.length} more)` : "";
@@ -29,13 +29,13 @@ function noteChores(note) {
   return [
     ...flagged,
     note.due && chore("due", `Fell due ${ago(note.due)}`),
-    note.stale && !flagged.length && chore("stale", `Last updated ${ago(note.updated)}`),
+    note.stale && !flagged.length && chore("stale", note.checked ? `Last checked ${ago(note.checked)}` : `Last updated ${ago(note.updated)}`),
   ].filter(Boolean);
 }
 
 /**
- * What needs attention in a repo: broken, clashing, stale or unreadable notes, due orders, idle
- * workstreams.
+ * What needs attention in a repo: broken, clashing, suspect, stale or unreadable notes, due orders,
+ * idle workstreams.
  */
 function chores(repo) {
   const idle = repo.workstreams.filter((workstream) => workstream.idle);

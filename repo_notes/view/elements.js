@@ -59,12 +59,13 @@ function panel(title, items, row, first) {
   return items.length > 0 && el("section.panel", heading, el("div.card", list(items, row, first)));
 }
 
-/**
- * The most serious state that a note is in: "broken", "clash", "stale", "changed", or else "fresh".
- */
+/** The states of a line that need attention, the most serious first. */
+const FLAG_STATES = ["broken", "clash", "suspect"];
+
+/** The most serious state that a note is in: one of those, "stale", "recheck", or else "fresh". */
 function stateOf(note) {
-  const flagged = ["broken", "clash"].find((state) => note.flags.some((f) => f.state === state));
-  return flagged ?? (note.stale ? "stale" : note.changed.length ? "changed" : "fresh");
+  const flagged = FLAG_STATES.find((state) => note.flags.some((f) => f.state === state));
+  return flagged ?? (note.stale ? "stale" : note.recheck.length ? "recheck" : "fresh");
 }
 
 function noteBadge(note) {

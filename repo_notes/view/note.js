@@ -23,6 +23,10 @@ function noteBody(note) {
     place?.append(el(`span.flag.${state}`, withCode(label)));
     place?.closest("p, tr, h1, h2, h3, h4, h5, h6")?.classList.add("flagged", state);
   }
+  for (const line of note.recheck) {
+    const place = body.querySelector(`[data-line="${line}"]`);
+    if (!place?.querySelector(".flag")) place?.append(el("span.flag.recheck", "to recheck"));
+  }
   return body;
 }
 
@@ -33,9 +37,9 @@ function notices(note) {
   const changed = note.changed.map((path, i) => [i > 0 && ", ", el("code", path)]);
   return [
     !isLive(note) && el("p.notice.archived", "Archived, and not checked against the code."),
-    note.stale && el("p.notice.stale", `Not updated for over ${contents.staleDays} days: verify before trusting.`),
+    note.stale && el("p.notice.stale", `Not ${note.checked ? "checked" : "updated"} for over ${contents.staleDays} days: verify before trusting.`),
     note.flags.length > 0 && el(`ul.notice.${stateOf(note)}`, note.flags.map(flagLine)),
-    changed.length > 0 && el("p.notice.changed", "Changed since this note was verified: ", changed),
+    changed.length > 0 && note.recheck.length > 0 && el("p.notice.recheck", `${plural(note.recheck.length, "line")} to recheck, after changes to `, changed),
   ];
 }
 
@@ -61,6 +65,7 @@ function notePage(note) {
   const body = noteBody(note);
   const about = facts(
     `Updated ${ago(note.updated)}`,
+    note.checked && note.checked !== note.updated && `checked ${ago(note.checked)}`,
     note.scope && `scope ${note.scope}`,
     note.schedule ?? [],
     note.lastRun && `last run ${ago(note.lastRun)}`,

@@ -7,7 +7,7 @@ from repo_notes.checkout.repo import find_checkout
 from repo_notes.checkout.work import recent_work
 from repo_notes.cli.commands import run_captured
 from repo_notes.drift import name_search
-from repo_notes.drift.checking import check_notes
+from repo_notes.drift.checking import check_citations
 from repo_notes.drift.recording import NoteToRecord, record_citations
 from repo_notes.drift.relevance import citing_notes
 from repo_notes.drift.touched_lines import touched_lines
@@ -53,7 +53,7 @@ def recorded(project, text, path=NOTE, at=None):
 
 
 def findings(project, note):
-    found = check_notes(find_checkout(project.path), [note]).get(note.path, [])
+    found = check_citations(trees.Tree(find_checkout(project.path)), [note]).get(note.path, [])
     return {finding.cite: (finding.state, finding.moved_to) for finding in found}
 
 
@@ -352,7 +352,7 @@ def test_with_nothing_broken_no_git_runs(untracked, monkeypatch):
     note = recorded(untracked, "`rotate_token` in `tokens.py`, `src/` and `*.py`")
     checkout = find_checkout(untracked.path)
     monkeypatch.setattr("subprocess.Popen", None)
-    assert (len(note.cites), check_notes(checkout, [note])) == (4, {})
+    assert (len(note.cites), check_citations(trees.Tree(checkout), [note])) == (4, {})
 
 
 def test_a_lookup_that_runs_out_of_time_is_unchecked(untracked, monkeypatch):

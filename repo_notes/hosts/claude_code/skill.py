@@ -69,7 +69,7 @@ def _answer(event: Event, session: Session, packages: Packages) -> Answer:
         from repo_notes.cli.load_arguments import from_typed_text
         from repo_notes.loading.load import load
 
-        return Answer(load(event.cwd, *from_typed_text(words)))
+        return Answer(load(event.cwd, *from_typed_text(words), session.folder.name))
     if command == "init" and event.typed:
         return _init(event, session, words)
     if command == "remember" or (command in _COMMANDS_WITH_A_BRIEF and not words.startswith("--")):
@@ -106,7 +106,7 @@ def _brief(event: Event, session: Session, job: str, words: str) -> Answer:
     """
     from repo_notes.briefs.brief import brief
 
-    text, draft = brief(event.cwd, job, words)
+    text, draft = brief(event.cwd, job, words, session.folder.name)
     if event.typed:  # otherwise text that the model read somewhere could write a note unseen
         session.grant(draft)
     return Answer(text)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from datetime import date
 from typing import Any
 
+from repo_notes.notes.baselines import CHECKED_AGAINST, stored_baselines
 from repo_notes.notes.cites import stored_cites
 from repo_notes.notes.dates import read_date
 from repo_notes.notes.document import Document, entry_key, parse_document
 from repo_notes.notes.merge.alignment import Element, Rewrites, align
 from repo_notes.notes.merge.three_way import both_changed, changed_one
-from repo_notes.notes.parsing import recorded_branches, recorded_cites
+from repo_notes.notes.names import fold
+from repo_notes.notes.parsing import recorded_baselines, recorded_branches, recorded_cites
 
-_DATE_KEYS = ("updated", "last-run", "next-run")
+_DATE_KEYS = ("updated", "last-run", "next-run", "last-checked")
 
 
 def merge_entries(
@@ -37,6 +39,8 @@ def merge_entries(
             entries.append(_entry_text(key, _merge_branches(base, first, second)))
         elif key == "cites":
             entries.append(_entry_text(key, _merge_cites(base, first, second, merged_body)))
+        elif key == fold(CHECKED_AGAINST):
+            entries.append(_entry_text(CHECKED_AGAINST, _merge_baselines(base, first, second)))
         elif key in _DATE_KEYS and date_under(second, key) > date_under(first, key):
             entries.append(other)
         else:
@@ -86,6 +90,20 @@ def _merge_branches(base: Document, first: Document, second: Document) -> list[s
     kept_by_both = set(in_first) & set(in_second)
     removed = set(recorded_branches(base)) - kept_by_both
     return [branch for branch in dict.fromkeys(in_first + in_second) if branch not in removed]
+
+
+def _merge_baselines(base: Document, first: Document, second: Document) -> list[str]:
+    """Merge `checked_against` key by key, which never clashes. Returns its items.
+
+    A line that both sides checked keeps both sides' file versions, so it is quiet on either.
+    """
+    in_base, in_first, in_second = map(recorded_baselines, (base, first, second))
+    merged = {}
+    for key in {**in_first, **in_second}:
+        old, one, other = (side.get(key, []) for side in (in_base, in_first, in_second))
+        added = [version for version in one + other if version not in old]
+        merged[key] = added + [version for version in old if version in one and version in other]
+    return stored_baselines(merged)
 
 
 def _merge_cites(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from repo_notes.drift.findings import without_marks
 from repo_notes.errors import NotesError
 from repo_notes.notes import editing
 from repo_notes.notes.checklist import tasks, ticked
 from repo_notes.notes.document import Document, entry_key, parse_document
-from repo_notes.notes.keeping_remarks import keep_remarks, replace_visible
+from repo_notes.notes.keeping_remarks import dropped_remarks, keep_remarks, replace_visible
 from repo_notes.notes.kinds import ARCHIVE, PERSONAL
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.names import fold, is_markdown
@@ -80,6 +81,7 @@ def _revise(edits: Edits, path: str, entry: dict[str, Any], guard: WriteGuard | 
         raise NotesError("write is empty.", "Put the text on indented lines under `write: |`.")
 
     edits.revise(path, after)
+    edits.loose_remarks |= dropped_remarks(before.body, after.body)
     if _writes_whole_note(entry):
         edits.mark(path, is_verified=True)
     if "verified" in entry:
@@ -117,10 +119,17 @@ def _edited(document: Document, entry: dict[str, Any]) -> Document:
     elif "append" in entry:
         body = editing.append(body, entry["append"], entry.get("section"))
     elif "old" in entry:
-        body = replace_visible(body, entry["old"], entry["new"])
+        body = _replaced(body, entry["old"], entry["new"])
     elif "check" in entry:
         body = _with_task_ticked(body, entry["check"])
     return document._replace(body=body)
+
+
+def _replaced(body: str, old: str, new: str) -> str:
+    """`body` with `new` for `old`, which may have been copied from a load with its marks."""
+    if old.strip() not in body and without_marks(old) != old:
+        old, new = without_marks(old), without_marks(new)
+    return replace_visible(body, old, new)
 
 
 def _with_described_fields(document: Document, entry: dict[str, Any]) -> Document:

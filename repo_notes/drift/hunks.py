@@ -1,0 +1,154 @@
+"""How a file has changed around a line's evidence, or around the names that the line cites."""
+
+from __future__ import annotations
+
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+from repo_notes.drift.definitions import defined_name, definition_around, lines_defining
+from repo_notes.drift.fragments import best_occurrence, is_comment, word_parts
+
+_CONTEXT_LINES = 2
+_MAX_COMPARED_LINES = 3000  # of each version; comparing more can take seconds
+_MAX_SAME_NAMED = 20
+_MIN_LIKENESS_IN_PLACE = 0.01
+_MIN_LIKENESS_ELSEWHERE = 0.5
+_LINES_READ_FOR_SECRETS = 100  # above a line, since a private key starts well above its last line
+
+
+class Hunk(NamedTuple):
+    """A run of changed lines with a few unchanged ones around it. Line numbers count from 0."""
+
+    old: range
+    new: range
+    lines: list[str]  # each starts with "-", "+" or a space
+
+    def changed_text(self) -> list[str]:
+        """The lines that were removed or added, each with its sign."""
+        return [line for line in self.lines if line[0] != " "]
+
+
+class CodeChange:
+    """A file's text as it was and as it is."""
+
+    def __init__(self, old_text: str, text: str) -> None:
+        self.old_text = old_text
+        self.old_lines = old_text.split("\n")
+        self.lines = text.split("\n")
+        self._counterparts: dict[range, range | None] = {}
+
+    def line_of(self, fragment: str) -> int | None:
+        """The number of the old line on which `fragment` starts; None if the old text lacks it."""
+        place = best_occurrence(fragment, self.old_text)
+        return self.old_text.count("\n", 0, place.start) if place else None
+
+    def line_defining(self, name: str) -> int | None:
+        """The number of the first old line that starts a definition of `name`, if there is one."""
+        return next(iter(lines_defining(name, self.old_lines)), None)
+
+    def counterpart(self, definition: range) -> range | None:
+        """The lines that the old `definition` has become; None if it is gone or cannot be told."""
+        if definition not in self._counterparts:
+            header = self.old_lines[definition.start]
+            if name := defined_name(header):
+                starts = lines_defining(name, self.lines)
+            else:
+                starts = [number for number, line in enumerate(self.lines) if line == header]
+            old = set(self.old_lines[definition.start : definition.stop])
+            self._counterparts[definition] = max(
+                (definition_around(self.lines, start) for start in starts[:_MAX_SAME_NAMED]),
+                key=lambda span: len(old.intersection(self.lines[span.start : span.stop])),
+                default=None,
+            )
+        return self._counterparts[definition]
+
+    def hunks_around(self, old_number: int) -> list[Hunk]:
+        """The hunks in the definition that held this old line, the nearest to that line first.
+
+        If the definition is gone, they are those of the whole file.
+        """
+        definition = definition_around(self.old_lines, old_number)
+        counterpart = self.counterpart(definition)
+        hunks = self._hunks(definition, counterpart) if counterpart else self.all_hunks
+        return sorted(hunks, key=lambda hunk: _distance(hunk.old, old_number))
+
+    @cached_property
+    def all_hunks(self) -> list[Hunk]:
+        return self._hunks(range(len(self.old_lines)), range(len(self.lines)))
+
+    def nearest_code(self, fragment: str) -> str:
+        """The line that now stands where `fragment` stood, or is most like it; "" if none is.
+
+        Secrets in it are masked.
+        """
+        old_number = self.line_of(fragment)
+        if old_number is None:
+            return ""
+        definition = definition_around(self.old_lines, old_number)
+        in_place = self.counterpart(definition) or range(0)
+        wanted = f"{fragment} {self.old_lines[old_number]}"
+        number = self._most_like(wanted, in_place, _MIN_LIKENESS_IN_PLACE)
+        if number is None:
+            number = self._most_like(wanted, range(len(self.lines)), _MIN_LIKENESS_ELSEWHERE)
+        if number is None:
+            number = self._replacement_of(old_number, in_place)
+        return "" if number is None else masked_line(self.lines, number).strip()
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {line.strip() for line in self.old_lines}
+
+    def _new_code(self, numbers: range) -> list[int]:
+        """Those of these line numbers whose code the old text has nowhere."""
+        new = [number for number in numbers if self.lines[number].strip() not in self._known]
+        return [number for number in new if not is_comment(self.lines[number])]
+
+    def _most_like(self, code: str, numbers: range, at_least: float) -> int | None:
+        """The new line among `numbers` that shares most words with `code`, if it shares enough."""
+        wanted = word_parts(code)
+        likeness = {}
+        for number in self._new_code(numbers):
+            words = word_parts(self.lines[number])
+            likeness[number] = 2 * len(wanted & words) / (len(wanted) + len(words) or 1)
+        best = max(likeness, key=lambda number: likeness[number], default=None)
+        return best if best is not None and likeness[best] >= at_least else None
+
+    def _replacement_of(self, old_number: int, numbers: range) -> int | None:
+        """The new line among `numbers` that follows the line which the old line followed."""
+        above = self.old_lines[old_number - 1] if old_number else None
+        following = [
+            number for number in self._new_code(numbers) if self.lines[number - 1] == above
+        ]
+        return following[0] if following else None
+
+    def _hunks(self, old: range, new: range) -> list[Hunk]:
+        """The hunks between two runs of lines. Indentation does not count as a change."""
+        before = [self.old_lines[number].strip() for number in old]
+        after = [self.lines[number].strip() for number in new]
+        if max(len(before), len(after)) > _MAX_COMPARED_LINES:
+            return []
+        hunks = []
+        for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_LINES):
+            lines = []
+            for action, old_start, old_end, start, end in group:
+                if action != "equal":
+                    lines += [f"-{self.old_lines[number]}" for number in old[old_start:old_end]]
+                sign = " " if action == "equal" else "+"
+                lines += [f"{sign}{self.lines[number]}" for number in new[start:end]]
+            first, last = group[0], group[-1]
+            hunks.append(Hunk(old[first[1] : last[2]], new[first[3] : last[4]], lines))
+        return hunks
+
+
+def masked_line(lines: list[str], number: int) -> str:
+    """Line `number` of some code, with any secret in it masked."""
+    from repo_notes.notes.secrets.finding import mask_secrets  # slow to import
+
+    start = max(number - _LINES_READ_FOR_SECRETS, 0)
+    return mask_secrets("\n".join(lines[start : number + 1])).rpartition("\n")[2]
+
+
+def _distance(numbers: range, number: int) -> int:
+    """How many lines lie between `number` and the range; 0 if it is inside."""
+    return max(numbers.start - number, number - numbers.stop + 1, 0)
