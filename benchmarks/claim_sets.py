@@ -43,11 +43,16 @@ class ClaimSet:
         """Track the clone at `old` and save the claims as notes. Returns the save's report."""
         self.check_out("old")
         self.scratch.run("init")
+        changes = json.dumps({"notes": self.entries(with_remarks)})
+        return self.scratch.run("save", "--changes", "-", stdin=changes)
+
+    def entries(self, with_remarks: bool) -> list[dict[str, str]]:
+        """The `notes` entries of a change set that writes the claims as notes."""
         entries = []
         for path, lines in self._bodies(with_remarks).items():
             description = self.data["descriptions"].get(path, "")
             entries.append({"path": path, "description": description, "write": "\n".join(lines)})
-        return self.scratch.run("save", "--changes", "-", stdin=json.dumps({"notes": entries}))
+        return entries
 
     def note_file(self, path: str) -> Path:
         return self.scratch.home / "repo-notes" / self.name / path

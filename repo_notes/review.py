@@ -12,7 +12,7 @@ from repo_notes.loading.status import RepoStatus, notes_status
 from repo_notes.loading.topic import Topic
 from repo_notes.notes import domain, orders
 from repo_notes.notes.dates import days_since, read_date
-from repo_notes.notes.kinds import STALE_DAYS, goes_by_check
+from repo_notes.notes.kinds import STALE_DAYS
 from repo_notes.notes.links import LinkTargets, linked_path, links
 from repo_notes.notes.names import stem
 from repo_notes.notes.sessions import is_closed
@@ -111,8 +111,10 @@ def _stale_notes(status: RepoStatus) -> list[str]:
     cases = []
     for entry in status.notes:
         if entry.stale:
-            event = "checked" if goes_by_check(entry.note.path) else "updated"
-            cases.append(f"{entry.note.path}: {event} {entry.checked}")
+            case = f"{entry.note.path}: updated {entry.updated}"
+            if entry.checked != entry.updated:
+                case += f", but last checked {entry.checked}"
+            cases.append(case)
     return cases
 
 

@@ -18,9 +18,9 @@ from repo_notes.notes.claims import claim_id, claims_of
 from repo_notes.notes.remarks import EVIDENCE, SEARCH, texts_of
 from repo_notes.notes.wording import plural
 
-_MAX_HUNK_LINES = 16
-_MAX_SIDE_HUNK_LINES = 6  # of a change that is not in the code which the line is about
-_MAX_CODE_LINE_CHARS = 140
+_MAX_HUNK_LINES = 10
+_MAX_SIDE_HUNK_LINES = 4  # of a change that is not in the code which the line is about
+_MAX_CODE_LINE_CHARS = 120
 _MAX_CLAIM_CHARS = 3000
 _COMMIT_BYTES = 100  # kept free for each commit's subject, which is looked up last
 
@@ -129,30 +129,38 @@ def _excerpt(claim: str, anchor: Anchor) -> _Excerpt | None:
     )
 
 
-def _cut(anchor: Anchor, hunk: Hunk, focus: str, remark: str, most: int) -> _Excerpt:
-    """Up to `most` lines of `hunk`: those around the lines that are most like the text `focus`."""
-    words = word_parts(focus)
-    positions = range(len(hunk.lines))
-    centres = []
-    for signs in ("- ", "+"):
-        with_sign = [position for position in positions if hunk.lines[position][0] in signs]
-        if with_sign:
-            centres.append(max(with_sign, key=lambda at: _shared(words, [hunk.lines[at]])))
-    nearest_first = sorted(positions, key=lambda at: min(abs(at - centre) for centre in centres))
+def _cut(anchor: Anchor, hunk: Hunk, focus: str, comment: str, most: int) -> _Excerpt:
+    """Up to `most` lines of `hunk`, around those that are most like the text `focus`.
 
+    `comment` follows the file's name in the heading.
+    """
+    nearest_first = _nearest_first(hunk, word_parts(focus))
     kept = sorted(nearest_first[:most])
     code = [line[1:] for line in hunk.lines]
-    margin = min(
-        (len(code[at]) - len(code[at].lstrip()) for at in kept if code[at].strip()), default=0
-    )
+    margin = min((len(code[at]) - len(code[at].lstrip()) for at in kept), default=0)
     lines = []
-    for position in kept:
-        if position > kept[0] and position - 1 not in kept:
+    for previous, position in zip([*kept[:1], *kept], kept):
+        if any(line.strip() for line in code[previous + 1 : position]):
             lines.append("…")
         text = masked_line(code, position)[margin:][:_MAX_CODE_LINE_CHARS]
-        lines.append(f"{hunk.lines[position][0]}{text}".rstrip())
-    telling = [hunk.lines[position] for position in nearest_first if hunk.lines[position][0] != " "]
-    return _Excerpt(anchor, f"@@ {anchor.path}:{hunk.new.start + 1}{remark}", lines, telling)
+        lines.append(hunk.lines[position][0] + text)
+    telling = [hunk.lines[at] for at in nearest_first if hunk.lines[at][0] != " "]
+    return _Excerpt(anchor, f"@@ {anchor.path}:{hunk.new.start + 1}{comment}", lines, telling)
+
+
+def _nearest_first(hunk: Hunk, words: set[str]) -> list[int]:
+    """The positions of a hunk's lines with text, by their distance from the most telling ones.
+
+    Those are the old and the added line that have most of `words`.
+    """
+    positions = [at for at, line in enumerate(hunk.lines) if line[1:].strip()]
+    shared = {at: _shared(words, [hunk.lines[at]]) for at in positions}
+    centres = []
+    for signs in ("- ", "+"):
+        with_sign = [at for at in positions if hunk.lines[at][0] in signs]
+        if with_sign:
+            centres.append(max(with_sign, key=lambda at: shared[at]))
+    return sorted(positions, key=lambda at: min(abs(at - centre) for centre in centres))
 
 
 def _shared(words: set[str], lines: list[str]) -> int:

@@ -7,8 +7,10 @@ import re
 from repo_notes.drift.fragments import is_in_code
 
 _NAME_IN_BACKTICKS = r"`(?:\w+(?:\.|::))*(?P<name>[\w-]{3,})(?:\(\))?`"
+_CLAUSE_BREAK = r"; |\. |, (?:so|because) "
+# ", not" is left out, since "raises `A`, not `B`" says nothing of the rest of the file.
 _NEGATION = (
-    r"(?i)\b(?:not|never|no|neither|nor|without|lacks?|omits?|ignores?|missing|unset|left out)\b"
+    r"(?i)\b(?:(?<!, )not|never|no|neither|nor|without|lacks?|omits?|ignores?|missing|unset)\b"
     r"|n't\b"
 )
 
@@ -23,13 +25,15 @@ def denies_something(text: str) -> bool:
     return bool(re.search(_NEGATION, text))
 
 
-def names_said_missing(line: str, text: str) -> list[str]:
-    """The names of which `line` may be saying that they are missing from the file `text`.
+def names_said_missing(line: str, cited_file: str, text: str) -> list[str]:
+    """The names of which `line` seems to say that a file lacks them, and which it does lack.
 
-    Those are the names that the file lacks, in a clause of the line that denies something.
+    `cited_file` is that file as the line spells it, and `text` its content. A name counts if it
+    follows a denial in its clause. It may also come first, if the clause goes on to the file.
     """
     names = []
-    for clause in re.split(r"; |\. |, (?:so|because|while) ", line):
-        if denies_something(clause):
-            names += [name for name in names_on_line(clause) if not is_in_code(name, text)]
-    return names
+    for clause in re.split(_CLAUSE_BREAK, line):
+        if denial := re.search(_NEGATION, clause):
+            before_file = clause[: max(clause.rfind(cited_file), 0)]
+            names += names_on_line(clause[denial.end() :]) + names_on_line(before_file)
+    return [name for name in dict.fromkeys(names) if not is_in_code(name, text)]

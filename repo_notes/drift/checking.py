@@ -13,7 +13,7 @@ from repo_notes.drift.findings import BROKEN, ELSEWHERE, UNSURE, CitationFinding
 from repo_notes.drift.locating import locate
 from repo_notes.drift.places import NoteCitations, is_in_place, notes_that_can_drift, recorded_name
 from repo_notes.notes.baselines import EXCUSED, line_key, subkey
-from repo_notes.notes.citations import read_citations
+from repo_notes.notes.citations import read_citations, read_target
 from repo_notes.notes.cites import UNCHECKED, Cites, Place, Presence
 from repo_notes.notes.note import Note
 
@@ -176,7 +176,7 @@ def _in_light_of_history(
         return finding._replace(moved_to=new_path if still_exists else None)
     if not finding.moved_to:
         return finding
-    if finding.moved_to == new_path:
+    if finding.moved_to == new_path and not read_target(finding.cite).is_pair:
         return None  # the name went along with its file, whose own mark says so
     if history.was_defined_in(loss, finding.moved_to):
         return finding._replace(moved_to=None)

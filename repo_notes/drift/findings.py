@@ -59,7 +59,7 @@ class EvidenceFinding(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The mark for the line, such as "suspect: the code now reads `limit = 3`"."""
+        """The mark for the line, such as "suspect: the nearest code is now `limit = 3`"."""
         evidence = _code_span(self.evidence)
         if self.state == ELSEWHERE:
             return f"not on this branch: {evidence}"
@@ -70,7 +70,7 @@ class EvidenceFinding(NamedTuple):
         if self.appeared_in:
             return f"suspect: {evidence} is new in {self.appeared_in}"
         if self.code_now:
-            return f"suspect: the code now reads {_code_span(self.code_now)}"
+            return f"suspect: the nearest code is now {_code_span(self.code_now)}"
         return f"suspect: {evidence} is gone"
 
 

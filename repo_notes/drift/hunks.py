@@ -12,8 +12,9 @@ from repo_notes.drift.fragments import best_occurrence, is_comment, word_parts
 _CONTEXT_LINES = 2
 _MAX_COMPARED_LINES = 3000  # of each version; comparing more can take seconds
 _MAX_SAME_NAMED = 20
-_MIN_LIKENESS_IN_PLACE = 0.01
-_MIN_LIKENESS_ELSEWHERE = 0.5
+_MIN_LIKENESS = 0.5  # the share of their words that the old and the new line have in common
+_SAME_DEFINITION_BONUS = 0.2
+_COMMON_WORDS = frozenset(("self", "this", "return", "if", "const", "let", "var", "await", "get"))
 _LINES_READ_FOR_SECRETS = 100  # above a line, since a private key starts well above its last line
 
 
@@ -66,12 +67,13 @@ class CodeChange:
     def hunks_around(self, old_number: int) -> list[Hunk]:
         """The hunks in the definition that held this old line, the nearest to that line first.
 
-        If the definition is gone, they are those of the whole file.
+        If the definition is gone, it is the one hunk of the whole file that is nearest.
         """
         definition = definition_around(self.old_lines, old_number)
         counterpart = self.counterpart(definition)
         hunks = self._hunks(definition, counterpart) if counterpart else self.all_hunks
-        return sorted(hunks, key=lambda hunk: _distance(hunk.old, old_number))
+        nearest_first = sorted(hunks, key=lambda hunk: _distance(hunk.old, old_number))
+        return nearest_first if counterpart else nearest_first[:1]
 
     @cached_property
     def all_hunks(self) -> list[Hunk]:
@@ -88,11 +90,9 @@ class CodeChange:
         definition = definition_around(self.old_lines, old_number)
         in_place = self.counterpart(definition) or range(0)
         wanted = f"{fragment} {self.old_lines[old_number]}"
-        number = self._most_like(wanted, in_place, _MIN_LIKENESS_IN_PLACE)
+        number = self._most_like(wanted, in_place)
         if number is None:
-            number = self._most_like(wanted, range(len(self.lines)), _MIN_LIKENESS_ELSEWHERE)
-        if number is None:
-            number = self._replacement_of(old_number, in_place)
+            number = self._replacement_of(old_number)
         return "" if number is None else masked_line(self.lines, number).strip()
 
     @cached_property
@@ -104,23 +104,29 @@ class CodeChange:
         new = [number for number in numbers if self.lines[number].strip() not in self._known]
         return [number for number in new if not is_comment(self.lines[number])]
 
-    def _most_like(self, code: str, numbers: range, at_least: float) -> int | None:
-        """The new line among `numbers` that shares most words with `code`, if it shares enough."""
-        wanted = word_parts(code)
-        likeness = {}
-        for number in self._new_code(numbers):
-            words = word_parts(self.lines[number])
-            likeness[number] = 2 * len(wanted & words) / (len(wanted) + len(words) or 1)
-        best = max(likeness, key=lambda number: likeness[number], default=None)
-        return best if best is not None and likeness[best] >= at_least else None
+    def _most_like(self, code: str, in_place: range) -> int | None:
+        """The new line that shares most words with `code`, if it shares enough.
 
-    def _replacement_of(self, old_number: int, numbers: range) -> int | None:
-        """The new line among `numbers` that follows the line which the old line followed."""
-        above = self.old_lines[old_number - 1] if old_number else None
-        following = [
-            number for number in self._new_code(numbers) if self.lines[number - 1] == above
-        ]
-        return following[0] if following else None
+        A line whose number is `in_place` needs fewer.
+        """
+        wanted = word_parts(code) - _COMMON_WORDS
+        likeness = {}
+        for number in self._new_code(range(len(self.lines))):
+            words = word_parts(self.lines[number]) - _COMMON_WORDS
+            likeness[number] = 2 * len(wanted & words) / (len(wanted) + len(words) or 1)
+            if number in in_place:
+                likeness[number] += _SAME_DEFINITION_BONUS
+        best = max(likeness, key=lambda number: likeness[number], default=None)
+        return best if best is not None and likeness[best] >= _MIN_LIKENESS else None
+
+    def _replacement_of(self, old_number: int) -> int | None:
+        """The new line that follows the line which this old line followed, if that is one line."""
+        above = self.old_lines[old_number - 1] if old_number else ""
+        if not above.strip() or self.lines.count(above) != 1:
+            return None
+        number = self.lines.index(above) + 1
+        is_new = number < len(self.lines) and self._new_code(range(number, number + 1))
+        return number if is_new else None
 
     def _hunks(self, old: range, new: range) -> list[Hunk]:
         """The hunks between two runs of lines. Indentation does not count as a change."""

@@ -137,7 +137,8 @@ class _NoteRecording:
             self._add(subkey(key, EXCUSED, cite), FileVersion(place.path, "", "", "", ""))
         text = self._code.text(place.path) if cite in self._files else None
         if text is not None and not recorded_name(cite, place):
-            for name in names_said_missing(self._note.outline.lines[citation.line], text):
+            line = self._note.outline.lines[citation.line]
+            for name in names_said_missing(line, cite, text):
                 self._add(subkey(key, ABSENT, name), self._code.version(place.path))
 
     def _note_missing(self, fragment: str, number: int, is_confirmed: bool) -> None:

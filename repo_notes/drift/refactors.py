@@ -65,6 +65,7 @@ def is_refactored(fragment: str, claim: str, old_text: str, text: str) -> bool:
     old_number = above.count("\n") + bool(above)
     old_definition = _code(old_lines, definition_around(old_lines, old_number))
     pattern = _Pattern(fragment, claim, before)
+    rest_of_old_text = old_text[: place.start] + old_text[place.end :]
 
     for number in _likeliest_lines(words, old_lines, lines):
         definition = _Scope(old_definition, _code(lines, definition_around(lines, number)))
@@ -72,7 +73,7 @@ def is_refactored(fragment: str, claim: str, old_text: str, text: str) -> bool:
         code = _meaningful_tokens(_code(lines, around))
         for found in pattern.matches(code, definition, _Scope(old_text, text)):
             # Code that stood beside the evidence all along is not the evidence in a new form.
-            if found == pattern.tokens or not is_in_code(" ".join(found), old_text):
+            if not is_in_code(" ".join(found), rest_of_old_text):
                 return True
     return False
 

@@ -94,7 +94,7 @@ def _with_earlier_remarks(old: list[BodyLine], new: list[BodyLine], is_one_edit:
     origins = line_origins(old, new, is_one_edit)
     typed = []
     for position, line in enumerate(new):
-        earlier = origins.get(position, [])
+        earlier = origins.get(position, []) if line.words else []
         is_unchanged = len(earlier) == 1 and earlier[0].visible == line.typed
         if is_unchanged and earlier[0].is_code == line.is_code:
             typed.append(earlier[0].typed)

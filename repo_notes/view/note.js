@@ -25,7 +25,7 @@ function noteBody(note) {
   }
   for (const line of note.recheck) {
     const place = body.querySelector(`[data-line="${line}"]`);
-    if (!place?.querySelector(".flag")) place?.append(el("span.flag.recheck", "to recheck"));
+    if (!place?.querySelector(".flag")) place?.append(el("span.hint.recheck", "to recheck"));
   }
   return body;
 }

@@ -7,7 +7,8 @@ import repo_notes.briefs
 from repo_notes.saving.changeset import read_change_set
 from tests.support import Project, snapshot, write_files
 
-PLAYBOOKS = sorted((Path(repo_notes.briefs.__file__).parent / "playbooks").glob("*.md"))
+FOLDER = Path(repo_notes.briefs.__file__).parent / "playbooks"
+PLAYBOOKS = sorted(path for path in FOLDER.glob("*.md") if path.stem != "remarks")
 
 
 @pytest.mark.parametrize("playbook", PLAYBOOKS, ids=lambda path: path.stem)
@@ -16,6 +17,13 @@ def test_each_playbooks_example_is_well_formed(playbook):
     changes = read_change_set(example.encode())
     assert changes.entries
     assert not changes.problems
+
+
+@pytest.mark.parametrize("job", ["init", "save", "remember", "review"])
+def test_each_brief_that_writes_claims_teaches_both_remarks(project, job):
+    brief = project.run("brief", job)
+    assert "`<!-- evidence: … -->`" in brief
+    assert "`<!-- search: … -->`" in brief
 
 
 def test_the_save_brief_holds_the_work_and_the_lines_that_cite_it(project):

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from repo_notes.hosts.words import split_words
+from tests.drift.noted_code import REVOKES, change_long_ago, note_code
 from tests.hosts.host import Host, configure, draft_in
 from tests.plugin.installation import plugin_cache, script
 from tests.support import Project, snapshot
@@ -19,6 +20,16 @@ def test_a_typed_load_is_answered_once_and_its_words_stay_text(host):
     assert "We don't reuse refresh tokens." in host.answer()
     assert host.answer() == ""
     assert not (host.cwd / "x").exists()
+
+
+def test_a_save_brief_quotes_the_suspect_lines_that_this_session_loaded_and_no_others(host):
+    note_code(host.project)
+    change_long_ago(host.project)
+    host.type("load family")
+    assert "[suspect: " in host.answer()
+    assert "[suspect: " not in host.project.run("brief", "save")
+    host.type("save")
+    assert f"{REVOKES}  [suspect: " in host.answer()
 
 
 def test_a_load_takes_a_budget(host):

@@ -13,7 +13,7 @@ def test_a_bare_load_has_the_summary_an_index_and_no_empty_heading(project):
     entry = {"path": "architecture/auth.md", "description": "Token rotation", "write": "- pangolin"}
     project.save({"notes": [{"path": "summary.md", "write": "# S\n- purpose"}, entry]})
     assert project.run("load").split("\n\n")[1:] == [
-        f"=== summary.md (updated {date.today()})\n# S\n- purpose",
+        f"=== summary.md (checked {date.today()})\n# S\n- purpose",
         "Not shown; load one by its path:\n- architecture/auth.md: Token rotation\n",
     ]
 

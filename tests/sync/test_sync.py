@@ -258,7 +258,7 @@ def test_a_secret_in_unpushed_history_stays_here_and_the_advice_works(
 def test_a_note_held_back_for_a_secret_is_neither_pushed_nor_overwritten(a, b, remote):
     held = b.note(NOTE) + f"- {TOKEN}\n"
     b.edit_notes({NOTE: held, "other.md": "Other.\n"})
-    assert f"{NOTE} line 8 holds a GitHub token" in b.run("sync")
+    assert f"{NOTE} line 9 holds a GitHub token" in b.run("sync")
     assert "Other." in all_objects(remote) and TOKEN not in all_objects(remote)
     append(a, "- From a.")
     a.run("sync")

@@ -147,6 +147,23 @@ def test_only_the_broken_lines_are_marked(project, view):
     expect(page.locator(".notice.broken a").first).to_have_text(f"Line {line}")
 
 
+def test_suspect_lines_and_lines_to_recheck_are_shown(project, view):
+    lines = [
+        "- `rotate_token` hands it back. <!-- evidence: return family -->",
+        "- `tokens.py` is short.",
+    ]
+    project.save_notes({"a.md": "\n".join(["# A", *lines, "- No code."])})
+    project.commit({"src/auth/tokens.py": "def rotate_token(family):\n    return None\n"})
+    page = view()
+    expect(page.locator(".chore .badge")).to_have_text("suspect")
+    page.locator(".chore").click()
+    expect(page.locator(".flag.suspect")).to_have_text(
+        "suspect: the nearest code is now return None"
+    )
+    expect(page.locator(".prose li:has(.hint)")).to_contain_text(["is short"])
+    expect(page.locator(".notice.recheck")).to_contain_text("2 lines to recheck")
+
+
 def test_a_moved_file_is_marked_in_a_heading_a_paragraph_and_a_code_block(project, view):
     path = "src/auth/tokens.py"
     text = f"# A\n## In `{path}`\nSee [it]({path})\nfirst.\n```sh\npython {path}\nmake\n```\n"
