@@ -25,7 +25,7 @@ from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet
 from repo_notes.store.locate import Repo
 
 _RECHECK_BYTES = 21_000
-_PATIENCE_FOR_COMMITS = 0.4  # their subjects are not worth a long wait
+_PATIENCE_FOR_COMMITS = 0.3  # their subjects are not worth a long wait
 _MAX_NOTES = 400  # more could never fit
 _MAX_HEADINGS = 20  # of each note
 

@@ -62,11 +62,11 @@ class Tree:
         return seconds
 
     def extend_deadline(self) -> None:
-        """Extend this tree's time limit, so that at least a quarter of the usual time is left.
+        """Extend this tree's time limit, so that at least a sixth of the usual time is left.
 
         Call it after a search that may have used all the time.
         """
-        self._deadline = max(self._deadline, time.monotonic() + self._seconds_allowed / 4)
+        self._deadline = max(self._deadline, time.monotonic() + self._seconds_allowed / 6)
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         """Run git in the checkout and return its output.

@@ -39,7 +39,7 @@ def definition_around(lines: list[str], number: int) -> range:
     outer_indent = _indent(lines[number]) + 1
     for above in range(number, -1, -1):
         line = lines[above]
-        if not line.strip() or _indent(line) >= outer_indent or _goes_on_from_above(line):
+        if _indent(line) >= outer_indent or not line.strip() or _goes_on_from_above(line):
             continue
         start, outer_indent = above, _indent(line)
         if outer_indent == 0 or defined_name(line):

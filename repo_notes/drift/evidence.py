@@ -66,9 +66,9 @@ def appeared_names(
     """Yield a finding for each name that these lines said was missing, and that a file has now."""
     for number in lines:
         line = note.outline.lines[number]
-        key = line_key(line)
-        for name in names_on_line(line):
-            for version in note.baselines.get(subkey(key, ABSENT, name), []):
+        names = names_on_line(line) if line else []
+        for name in names:
+            for version in note.baselines.get(subkey(line_key(line), ABSENT, name), []):
                 is_changed = comparison.differences.get(version) is Difference.CHANGED
                 if is_changed and is_in_code(name, comparison.decoded_now(version)):
                     path = comparison.path_now(version)

@@ -79,16 +79,16 @@ class VersionComparison:
 
     def text_now(self, version: FileVersion) -> bytes | None:
         """The content that a version's file has now, with LF line endings; None if it is gone."""
-        path = self.path_now(version)
-        if path not in self._texts:
-            self._texts[path] = file_text(self.tree, path)
-        return self._texts[path]
+        return self._text_at(self.path_now(version))
 
     def decoded_now(self, version: FileVersion) -> str:
         """The text that a version's file has now; "" if it is gone."""
-        path = self.path_now(version)
+        return self.decoded_at(self.path_now(version))
+
+    def decoded_at(self, path: str) -> str:
+        """The text of the checkout's file at `path`; "" if it has none."""
         if path not in self._decoded:
-            self._decoded[path] = decoded(self.text_now(version))
+            self._decoded[path] = decoded(self._text_at(path))
         return self._decoded[path]
 
     def old_texts(self, versions: Collection[FileVersion]) -> dict[FileVersion, bytes]:
@@ -113,6 +113,11 @@ class VersionComparison:
     def is_on_other_branch(self, version: FileVersion) -> bool:
         """Whether the commit of a version that differs is in this clone, but not on this branch."""
         return version.commit in self._forks
+
+    def _text_at(self, path: str) -> bytes | None:
+        if path not in self._texts:
+            self._texts[path] = file_text(self.tree, path)
+        return self._texts[path]
 
     def _objects(self, names: list[str]) -> list[bytes | None]:
         if not self.tree.checkout.is_git:

@@ -14,9 +14,8 @@ QUOTES = ("'", '"')
 _TOKEN = r"\w+|\S"
 _MAX_PLACES = 200  # of one fragment in one file
 _LINE_REACH = 300  # characters of its line that are read before a fragment
-# What stands on a line before text that is in a comment.
-_COMMENT_START = (
-    r"\s*(?:#(?![\[!]|\s?(?:define|include|if|pragma))|/\*|\*\s|--\s|//)|.*\s(?:#|//)\s"
+_COMMENT_LINE = re.compile(
+    r"\s*(?:#(?![\[!]|\s?(?:define|include|if|pragma))|/\*|\*(?:\s|$)|--\s|//)"
 )
 
 
@@ -63,8 +62,8 @@ def best_occurrence(fragment: str, text: str) -> Occurrence | None:
 
 def occurrences(fragment: str, text: str) -> Iterator[Occurrence]:
     """Each place in `text` that has `fragment`. The two kinds of quote count as the same."""
-    longest_word = max(re.findall(r"\w+", fragment), key=len, default="")
-    if longest_word not in text or not tokens_of(fragment):
+    tokens = tokens_of(fragment)
+    if not tokens or not all(token in text for token in tokens if token not in QUOTES):
         return
     for match in islice(_pattern(fragment).finditer(text), _MAX_PLACES):
         start, end = match.span()
@@ -73,8 +72,7 @@ def occurrences(fragment: str, text: str) -> Iterator[Occurrence]:
 
 def is_comment(line: str) -> bool:
     """Whether a line of code holds only a comment, going by the usual marks of any language."""
-    start = line.split(maxsplit=1)[:1]
-    return bool(start) and bool(re.match(_COMMENT_START, f"{start[0]} "))
+    return bool(_COMMENT_LINE.match(line))
 
 
 @lru_cache(maxsize=1024)
@@ -96,4 +94,4 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     if re.match(r"\w\w|\d\.\d", text[end - 1 : end + 2]):
         return False
     before = text[max(start - _LINE_REACH, 0) : start].rpartition("\n")[2]
-    return not re.match(_COMMENT_START, before)
+    return not is_comment(before + text[start]) and " # " not in before and " // " not in before

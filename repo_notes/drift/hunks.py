@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
@@ -11,11 +13,12 @@ from repo_notes.drift.fragments import best_occurrence, is_comment, word_parts
 
 _CONTEXT_LINES = 2
 _MAX_COMPARED_LINES = 3000  # of each version; comparing more can take seconds
+_MAX_LINE_CHARS = 500
 _MAX_SAME_NAMED = 20
 _MIN_LIKENESS = 0.5  # the share of their words that the old and the new line have in common
 _SAME_DEFINITION_BONUS = 0.2
 _COMMON_WORDS = frozenset(("self", "this", "return", "if", "const", "let", "var", "await", "get"))
-_LINES_READ_FOR_SECRETS = 100  # above a line, since a private key starts well above its last line
+_LINES_READ_FOR_SECRETS = 60  # above a line, since a private key starts well above its last line
 
 
 class Hunk(NamedTuple):
@@ -35,6 +38,7 @@ class CodeChange:
 
     def __init__(self, old_text: str, text: str) -> None:
         self.old_text = old_text
+        self.text = text
         self.old_lines = old_text.split("\n")
         self.lines = text.split("\n")
         self._counterparts: dict[range, range | None] = {}
@@ -96,13 +100,33 @@ class CodeChange:
         return "" if number is None else masked_line(self.lines, number).strip()
 
     @cached_property
-    def _known(self) -> set[str]:
-        return {line.strip() for line in self.old_lines}
+    def old_words(self) -> Counter[str]:
+        """How often each word stands in the old text."""
+        return Counter(re.findall(r"\w+", self.old_text))
 
-    def _new_code(self, numbers: range) -> list[int]:
-        """Those of these line numbers whose code the old text has nowhere."""
-        new = [number for number in numbers if self.lines[number].strip() not in self._known]
-        return [number for number in new if not is_comment(self.lines[number])]
+    @cached_property
+    def words(self) -> Counter[str]:
+        """How often each word stands in the new text."""
+        return Counter(re.findall(r"\w+", self.text))
+
+    @cached_property
+    def new_lines_with(self) -> dict[str, list[int]]:
+        """The numbers of the lines of new code that have each word, as `word_parts` gives them."""
+        lines_with: dict[str, list[int]] = {}
+        for number, words in self._new_code.items():
+            for word in words:
+                lines_with.setdefault(word, []).append(number)
+        return lines_with
+
+    @cached_property
+    def _new_code(self) -> dict[int, set[str]]:
+        """The words of each line of code that the old text has nowhere, by the line's number."""
+        known = {line.strip() for line in self.old_lines}
+        new = {}
+        for number, line in enumerate(self.lines):
+            if line.strip() not in known and not is_comment(line):
+                new[number] = word_parts(line[:_MAX_LINE_CHARS])
+        return new
 
     def _most_like(self, code: str, in_place: range) -> int | None:
         """The new line that shares most words with `code`, if it shares enough.
@@ -111,9 +135,9 @@ class CodeChange:
         """
         wanted = word_parts(code) - _COMMON_WORDS
         likeness = {}
-        for number in self._new_code(range(len(self.lines))):
-            words = word_parts(self.lines[number]) - _COMMON_WORDS
-            likeness[number] = 2 * len(wanted & words) / (len(wanted) + len(words) or 1)
+        for number in sorted({n for word in wanted for n in self.new_lines_with.get(word, [])}):
+            words = self._new_code[number] - _COMMON_WORDS
+            likeness[number] = 2 * len(wanted & words) / (len(wanted) + len(words))
             if number in in_place:
                 likeness[number] += _SAME_DEFINITION_BONUS
         best = max(likeness, key=lambda number: likeness[number], default=None)
@@ -125,8 +149,7 @@ class CodeChange:
         if not above.strip() or self.lines.count(above) != 1:
             return None
         number = self.lines.index(above) + 1
-        is_new = number < len(self.lines) and self._new_code(range(number, number + 1))
-        return number if is_new else None
+        return number if number in self._new_code else None
 
     def _hunks(self, old: range, new: range) -> list[Hunk]:
         """The hunks between two runs of lines. Indentation does not count as a change."""

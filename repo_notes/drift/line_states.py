@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from repo_notes.checkout.repo import Checkout
@@ -27,6 +27,8 @@ from repo_notes.drift.findings import (
 from repo_notes.drift.places import notes_that_can_drift
 from repo_notes.notes.baselines import FileVersion
 from repo_notes.notes.note import Note
+
+_PATIENCE = 0.7  # the steps after the search for citations each get a little time of their own
 
 
 class Drift(NamedTuple):
@@ -61,18 +63,29 @@ NO_DRIFT = Drift([], {})
 
 
 class CodeCheck:
-    """Some notes, checked against a checkout. While the files that they cite stand, no git runs."""
+    """Some notes, checked against a checkout. While the files that they cite stand, no git runs.
 
-    def __init__(self, checkout: Checkout, notes: Iterable[Note]) -> None:
-        tree = Tree(checkout)
+    `shown` has the numbers of the lines to look for marks on, by each note's path; by default all.
+    The others are only tested for a changed file, which is quick.
+    """
+
+    def __init__(
+        self,
+        checkout: Checkout,
+        notes: Iterable[Note],
+        shown: Mapping[str, Collection[int]] | None = None,
+    ) -> None:
+        tree = Tree(checkout, patience=_PATIENCE)
         self._notes = notes_that_can_drift(notes)
         self._versions = {note.path: line_versions(note) for note in self._notes}
         self.comparison = VersionComparison(tree, self._every_version())
         self._changed = changed_lines(self.comparison, self._notes, self._versions)
-        # Citations come last, because the search for one that is gone may use all the time.
+        if shown is not None:
+            self._notes = [_cut_down(note, shown[note.path]) for note in self._notes]
+        of_citations = check_citations(tree, self._notes)
+        tree.extend_deadline()  # the search for a citation that is gone may use all the time
         of_evidence = self._evidence_findings()
         self._findings: dict[str, list[Finding]] = {}
-        of_citations = check_citations(tree, self._notes)
         for note in self._notes:
             findings = [*of_citations.get(note.path, []), *of_evidence[note.path]]
             self._findings[note.path] = findings + self._not_compared(note)
@@ -109,3 +122,16 @@ class CodeCheck:
         for number, versions in unchecked.items():
             findings += [CitationFinding(one.path, UNSURE, None, [number]) for one in versions]
         return findings
+
+
+def _cut_down(note: Note, numbers: Collection[int]) -> Note:
+    """`note` with only these lines, their remarks and their citations. The others are blank."""
+    lines = [""] * len(note.outline.lines)
+    for number in numbers:
+        lines[number] = note.outline.lines[number]
+    text = "\n".join(lines)
+    return note._replace(
+        outline=note.outline._replace(lines=lines),
+        remarks={number: note.remarks[number] for number in numbers if number in note.remarks},
+        cites={cite: place for cite, place in note.cites.items() if cite in text},
+    )

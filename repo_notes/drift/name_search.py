@@ -134,6 +134,7 @@ def _texts_to_search(
     finds names, so the first files, which are all yielded, dispose of the common words. `git grep`
     then rules out most of the other files.
     """
+    tree.time_left()  # raises at the deadline
     paths = _in_search_order(tree, near)
     yield from tree.texts(paths[:_FIRST_FILES])
     rest = paths[_FIRST_FILES:]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from repo_notes.drift.absences import denies_something, names_on_line
 from repo_notes.drift.definitions import definition_around
 from repo_notes.drift.evidence import evidence_versions
-from repo_notes.drift.findings import BROKEN, SUSPECT
+from repo_notes.drift.findings import BROKEN, SUSPECT, UNSURE
 from repo_notes.drift.fragments import decoded, is_comment, word_parts
 from repo_notes.drift.hunks import CodeChange
 from repo_notes.drift.line_states import CodeCheck
@@ -19,8 +19,7 @@ from repo_notes.notes.baselines import FileVersion
 from repo_notes.notes.note import Note
 
 # What each sign adds to a line's risk. A mark outweighs all the others together.
-_SUSPECT = 20
-_BROKEN = 10
+_RISK_OF_MARK = {SUSPECT: 20, BROKEN: 10, UNSURE: 8}
 _DEFINITION_REWRITTEN = 3  # times the share of its lines that changed
 _DEFINITION_CHANGED = 1
 _NEXT_TO_EVIDENCE = 1
@@ -56,8 +55,8 @@ class RecheckOrder:
         """A score for each of the note's lines to recheck, by its number, the highest first."""
         drift = self._check.drift(note.path)
         risks = dict.fromkeys(drift.recheck, 0.0)
-        for state, weight in ((SUSPECT, _SUSPECT), (BROKEN, _BROKEN)):
-            for number in drift.lines_in_state(state):
+        for state, weight in _RISK_OF_MARK.items():
+            for number in drift.lines_in_state(state).intersection(risks):
                 risks[number] += weight
         with suppress(GitError):
             for number in risks:

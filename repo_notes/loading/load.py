@@ -89,6 +89,7 @@ class _Load:
         # By label, for the notes chosen so far, so that a second try checks none of them again.
         self._dates: dict[str, date] = {}
         self._drift: dict[str, Drift] = {}
+        self._checked_lines: dict[str, set[int]] = {}
         self.suspect_ids: list[str] = []  # of the suspect lines in the latest text
 
         self.topic = Topic(topic, repo, note_set, cwd) if topic else None
@@ -156,7 +157,7 @@ class _Load:
 
     def _part_texts(self, parts: list[Part]) -> list[str]:
         """The printed text of each note excerpt or list, with a note's date and marks."""
-        self._check([part for part in parts if part.note and part.label not in self._drift])
+        self._check([part for part in parts if part.note and not self._is_checked(part)])
         texts = []
         self.suspect_ids = []
         for part in parts:
@@ -166,6 +167,11 @@ class _Load:
             self.suspect_ids += [claim_id(part.label, part.lines[number]) for number in shown]
         return texts
 
+    def _is_checked(self, part: Part) -> bool:
+        """Whether an earlier try at the text has checked every line that `part` shows."""
+        checked = self._checked_lines.get(part.label)
+        return checked is not None and checked.issuperset(part.line_numbers())
+
     def _check(self, parts: list[Part]) -> None:
         """Check the notes that `parts` are excerpts of against the code, and look up their dates.
 
@@ -173,7 +179,8 @@ class _Load:
         """
         # A personal note, whose label has a prefix, is not about this repo's code.
         own_notes = [part.note for part in parts if part.note and part.note.path == part.label]
-        check = CodeCheck(self._repo.checkout, own_notes)
+        self._checked_lines.update({part.label: set(part.line_numbers()) for part in parts})
+        check = CodeCheck(self._repo.checkout, own_notes, shown=self._checked_lines)
         labels = [part.label for part in parts]
         for label in labels:
             self._drift[label] = check.drift(label)

@@ -71,9 +71,13 @@ def search(
             indexes += _open_indexes(stack, repo, archived=True)
         ranking = rank(indexes, query, limit)
         best_hits = best_hit_per_note(ranking.hits)[:limit]
-        marks = _marks(best_hits, repo or tracked_repo(cwd))
+        shown = [_shown_lines(hit, ranking.shares) for hit in best_hits]
+        marks = _marks(best_hits, shown, repo or tracked_repo(cwd))
+        results = []
+        for hit, numbers, of_hit in zip(best_hits, shown, marks):
+            results.append(_result(hit, {n: of_hit.get(n, "") for n in numbers}, ranking.shares))
         return SearchResults(
-            results=[_result(hit, ranking.shares, of_hit) for hit, of_hit in zip(best_hits, marks)],
+            results=results,
             unmatched=ranking.unmatched,
             skipped=[sentence for index in indexes for sentence in index.skipped],
             searched=sum(len(index.paths) for index in indexes),
@@ -92,8 +96,8 @@ def _open_indexes(stack: ExitStack, repo: Repo | None, *, archived: bool) -> lis
     return [stack.enter_context(open_index(folder, archived=archived)) for folder in all_folders()]
 
 
-def _marks(hits: list[Hit], here: Repo | None) -> list[dict[int, str]]:
-    """For the note of each hit, the marks on its lines, by line number.
+def _marks(hits: list[Hit], shown: list[list[int]], here: Repo | None) -> list[dict[int, str]]:
+    """For the note of each hit, the marks on its `shown` lines, by line number.
 
     A note whose code is not on this machine has none. `here` is the repo of the working folder.
     """
@@ -104,8 +108,9 @@ def _marks(hits: list[Hit], here: Repo | None) -> list[dict[int, str]]:
         else:
             checkout = checkout_of(folder, read_config().repos())
         if checkout:
-            notes = [hit.note() for hit in hits if hit.source.folder == folder]
-            checks[folder] = CodeCheck(checkout, notes)
+            own = [(hit.note(), n) for hit, n in zip(hits, shown) if hit.source.folder == folder]
+            lines = {note.path: numbers for note, numbers in own}
+            checks[folder] = CodeCheck(checkout, [note for note, _ in own], lines)
     marks = []
     for hit in hits:
         check = checks.get(hit.source.folder)
@@ -113,19 +118,24 @@ def _marks(hits: list[Hit], here: Repo | None) -> list[dict[int, str]]:
     return marks
 
 
-def _result(hit: Hit, shares: dict[str, float], marks: dict[int, str]) -> Result:
+def _shown_lines(hit: Hit, shares: dict[str, float]) -> list[int]:
+    """The numbers of the few lines to show for a hit, given each query word's importance."""
+    below_heading = _lines_below_heading(hit.note().outline, hit.section)
+    return _best_lines(below_heading, hit.terms.lines, shares)
+
+
+def _result(hit: Hit, marks: dict[int, str], shares: dict[str, float]) -> Result:
     """The search result for the matching section `hit`, with its few best lines cut to fit.
 
-    `shares` gives the importance of each stemmed word of the query, and `marks` the marks on the
-    note's lines.
+    `marks` has the marks for each of those lines, by its number. `shares` gives the importance of
+    each stemmed word of the query.
     """
     note = hit.note()
-    below_heading = _lines_below_heading(note.outline, hit.section)
     lines = []
-    for number in _best_lines(below_heading, hit.terms.lines, shares):
+    for number in marks:
         held = by_share(terms_in(hit.terms.lines[number], shares), shares)
         text = clipped(note.outline.lines[number].strip(), held, LINE_WIDTH)
-        lines.append(Line(note.first_line + number, text, marks.get(number, "").strip()))
+        lines.append(Line(note.first_line + number, text, marks[number].strip()))
     trail = hit.section.trail
     return Result(
         repo=hit.source.folder.name,

@@ -3,6 +3,7 @@ import pytest
 from repo_notes.checkout import trees
 from repo_notes.cli.commands import run_captured
 from repo_notes.drift.fragments import is_in_code
+from repo_notes.drift.hunks import CodeChange
 from repo_notes.drift.refactors import is_refactored
 from tests.drift.noted_code import (
     CODE,
@@ -325,11 +326,15 @@ def other(job):
 def test_which_changes_are_only_refactors(fragment, old, new, expected):
     changed = FUNCTION.replace(old, new)
     assert not is_in_code(fragment, changed)
-    assert is_refactored(fragment, "It does that.", FUNCTION, changed) is expected
+    assert is_refactored(fragment, "It does that.", CodeChange(FUNCTION, changed)) is expected
 
 
 def test_what_a_claim_says_decides_whether_a_change_is_only_a_refactor():
     longer = FUNCTION.replace('"put"', '"put", "post"')
-    assert not is_refactored('["get", "put"]', "It sends only get and put.", FUNCTION, longer)
+    assert not is_refactored(
+        '["get", "put"]', "It sends only get and put.", CodeChange(FUNCTION, longer)
+    )
     renamed = FUNCTION.replace("limit", "most")
-    assert not is_refactored("job.size > limit", "It goes by `limit`.", FUNCTION, renamed)
+    assert not is_refactored(
+        "job.size > limit", "It goes by `limit`.", CodeChange(FUNCTION, renamed)
+    )
