@@ -52,7 +52,12 @@ class Tree:
         self._texts: dict[str, bytes] = {}
         self._is_folder_inside = {"": True}
         self._seconds_allowed = _seconds_allowed(self.is_large)
-        self._deadline = time.monotonic() + patience * self._seconds_allowed
+        self._started = time.monotonic()
+        self.set_patience(patience)
+
+    def set_patience(self, patience: float) -> None:
+        """Set this tree's time limit to this multiple of the usual one, from its creation."""
+        self._deadline = self._started + patience * self._seconds_allowed
 
     def time_left(self) -> float:
         """The seconds that are left of this tree's time limit. Raises `GitTimeout` if none are."""

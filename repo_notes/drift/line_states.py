@@ -28,7 +28,7 @@ from repo_notes.drift.places import notes_that_can_drift
 from repo_notes.notes.baselines import FileVersion
 from repo_notes.notes.note import Note
 
-_PATIENCE = 0.7  # the steps after the search for citations each get a little time of their own
+_SHARE_FOR_EVIDENCE = 0.55  # of the time limit, so that some is always left for citations
 
 
 class Drift(NamedTuple):
@@ -75,16 +75,16 @@ class CodeCheck:
         notes: Iterable[Note],
         shown: Mapping[str, Collection[int]] | None = None,
     ) -> None:
-        tree = Tree(checkout, patience=_PATIENCE)
+        tree = Tree(checkout, patience=_SHARE_FOR_EVIDENCE)
         self._notes = notes_that_can_drift(notes)
         self._versions = {note.path: line_versions(note) for note in self._notes}
         self.comparison = VersionComparison(tree, self._every_version())
         self._changed = changed_lines(self.comparison, self._notes, self._versions)
         if shown is not None:
             self._notes = [_cut_down(note, shown[note.path]) for note in self._notes]
-        of_citations = check_citations(tree, self._notes)
-        tree.extend_deadline()  # the search for a citation that is gone may use all the time
         of_evidence = self._evidence_findings()
+        tree.set_patience(1)
+        of_citations = check_citations(tree, self._notes)
         self._findings: dict[str, list[Finding]] = {}
         for note in self._notes:
             findings = [*of_citations.get(note.path, []), *of_evidence[note.path]]
