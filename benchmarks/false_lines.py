@@ -1,9 +1,10 @@
 """How many false lines `load` marks, and how many true ones.
 
-    python -m benchmarks.false_lines CLONES SET.json... [--bare] [--list]
+    python -m benchmarks.false_lines CLONES SET.json... [--bare] [--apply] [--list]
 
 Each set's claims are saved at its old commit and checked at its new one. CLONES is a folder with a
-full clone of each set's repo. `--bare` leaves the remarks out, and `--list` names each mistake.
+full clone of each set's repo. `--bare` leaves the remarks out, `--apply` runs
+`review --apply` first, and `--list` names each mistake.
 """
 
 from __future__ import annotations
@@ -17,6 +18,10 @@ from typing import NamedTuple
 
 from benchmarks.claim_sets import Claim, ClaimSet
 
+_COLUMNS = (
+    "Set", "False, marked", "True, marked", "True, with a dead citation", "False, in `recheck`",
+    "False, in its first half", "True, in `recheck`", "In `recheck` at `old`",
+)  # fmt: skip
 _ANY_MARK = r"\[(?:broken|suspect|unchecked|not on this branch): "
 
 
@@ -45,16 +50,18 @@ def recheck_lines(claim_set: ClaimSet) -> dict[str, list[int]]:
 def outcomes(claim_set: ClaimSet) -> list[Outcome]:
     """What `load` and `status` say of each claim, with the clone as it now stands."""
     recheck = recheck_lines(claim_set)
-    loads = {path: claim_set.scratch.run("load", path) for path in recheck}
     found = []
-    for claim in claim_set.claims:
-        path, bullet = claim["note"], f"- {claim['text']}"
+    for path, queue in recheck.items():
+        # The claims are told by their order, since `review --apply` may have changed their text.
+        claims = [claim for claim in claim_set.claims if claim["note"] == path]
         typed = claim_set.note_file(path).read_text("utf-8").split("\n")
-        [number] = [n for n, line in enumerate(typed, 1) if line.split(" <!--")[0] == bullet]
-        shown = next(line for line in loads[path].split("\n") if line.startswith(bullet))
-        queue = recheck[path]
-        rank = queue.index(number) / len(queue) if number in queue else None
-        found.append(Outcome(claim, shown.removeprefix(bullet), rank))
+        numbers = [number for number, line in enumerate(typed, 1) if line.startswith("- ")]
+        shown = claim_set.scratch.run("load", path).split("\n")
+        for claim, number in zip(claims, numbers):
+            bullet = typed[number - 1].split(" <!--")[0]
+            line = next(line for line in shown if line.startswith(bullet))
+            rank = queue.index(number) / len(queue) if number in queue else None
+            found.append(Outcome(claim, line.removeprefix(bullet), rank))
     return found
 
 
@@ -67,6 +74,7 @@ def row(name: str, found: list[Outcome], early: int) -> str:
         name,
         _share(sum(outcome.is_marked for outcome in false), len(false)),
         _share(sum(outcome.is_marked for outcome in true), len(true)),
+        _share(sum("[broken: " in outcome.marks for outcome in true), len(true)),
         _share(len(ranks), len(false)),
         _share(sum(rank < 0.5 for rank in ranks), len(false)),
         _share(sum(outcome.rank is not None for outcome in true), len(true)),
@@ -84,12 +92,12 @@ def main() -> None:
     parser.add_argument("clones", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
     parser.add_argument("--bare", action="store_true")
+    parser.add_argument("--apply", action="store_true")
     parser.add_argument("--list", action="store_true")
     options = parser.parse_args()
 
-    print("| Set | False, marked | True, marked | False, in `recheck` | False, in its first half "
-          "| True, in `recheck` | In `recheck` at `old` |")  # fmt: skip
-    print("|---" * 7 + "|")
+    print(f"| {' | '.join(_COLUMNS)} |")
+    print("|---" * len(_COLUMNS) + "|")
     every_outcome = []
     all_early = 0
     for file in options.sets:
@@ -98,6 +106,8 @@ def main() -> None:
             claim_set.save_notes(with_remarks=not options.bare)
             early = sum(len(lines) for lines in recheck_lines(claim_set).values())
             claim_set.check_out("new")
+            if options.apply:
+                claim_set.scratch.run("review", "--apply")
             found = outcomes(claim_set)
         print(row(file.stem, found, early), flush=True)
         every_outcome += found

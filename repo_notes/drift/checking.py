@@ -8,7 +8,7 @@ from typing import NamedTuple
 from repo_notes.checkout.trees import Tree, is_relative
 from repo_notes.drift.cited_paths import PathIndex
 from repo_notes.drift.code_history import CodeHistory, Loss
-from repo_notes.drift.code_names import Grade, grade_in_file
+from repo_notes.drift.code_names import Grade, grade_in_file, holds_name
 from repo_notes.drift.findings import BROKEN, ELSEWHERE, UNSURE, CitationFinding
 from repo_notes.drift.locating import locate
 from repo_notes.drift.places import NoteCitations, is_in_place, notes_that_can_drift, recorded_name
@@ -174,10 +174,11 @@ def _in_light_of_history(
     if not loss.name:
         still_exists = new_path is not None and paths.exists(new_path)
         return finding._replace(moved_to=new_path if still_exists else None)
+    if new_path and holds_name(new_path, paths.tree.text_on_disk(new_path), loss.name):
+        # The name went along with its file, whose own mark says so unless the two are one citation.
+        return finding._replace(moved_to=new_path) if read_target(finding.cite).is_pair else None
     if not finding.moved_to:
         return finding
-    if finding.moved_to == new_path and not read_target(finding.cite).is_pair:
-        return None  # the name went along with its file, whose own mark says so
     if history.was_defined_in(loss, finding.moved_to):
         return finding._replace(moved_to=None)
     return finding

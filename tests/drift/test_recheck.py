@@ -327,6 +327,15 @@ def test_a_field_is_recorded_in_the_file_that_its_line_names(project, other):
     ]
 
 
+def test_a_name_that_went_along_with_its_renamed_file_gets_no_mark_of_its_own(project):
+    project.commit({"other.py": "def describe(): pass\n"})
+    note_code(project, f"- `describe` and `token.used` are in `{TOKENS}`.")
+    project.commit({TOKENS: None, "z/keys.py": CODE, "other.py": "", "b.py": "def describe(): 1\n"})
+    assert [(one["cite"], one["moved_to"]) for one in state(project)["broken"]] == [
+        (TOKENS, "z/keys.py")
+    ]
+
+
 @pytest.mark.parametrize("name", ["__qualname__", "parse_iso"])
 def test_no_move_is_claimed_for_a_name_that_the_repo_only_uses(project, name):
     project.commit({"a.py": f"print(x.{name})\n", "b.py": "pass\n"})
