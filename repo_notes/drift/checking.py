@@ -8,8 +8,10 @@ from typing import NamedTuple
 from repo_notes.checkout.trees import Tree, is_relative
 from repo_notes.drift.cited_paths import PathIndex
 from repo_notes.drift.code_history import CodeHistory, Loss
-from repo_notes.drift.code_names import Grade, grade_in_file, holds_name
+from repo_notes.drift.code_names import Grade, grade_in_file, holds_name, split_name
+from repo_notes.drift.definitions import are_unlike
 from repo_notes.drift.findings import BROKEN, ELSEWHERE, UNSURE, CitationFinding
+from repo_notes.drift.fragments import decoded
 from repo_notes.drift.locating import locate
 from repo_notes.drift.places import NoteCitations, is_in_place, notes_that_can_drift, recorded_name
 from repo_notes.notes.baselines import EXCUSED, line_key, subkey
@@ -179,6 +181,9 @@ def _in_light_of_history(
         return finding._replace(moved_to=new_path) if read_target(finding.cite).is_pair else None
     if not finding.moved_to:
         return finding
-    if history.was_defined_in(loss, finding.moved_to):
+    old_text = decoded(history.held_text.get(loss))
+    new_text = decoded(paths.tree.text_on_disk(finding.moved_to))
+    is_namesake = are_unlike(split_name(loss.name).member.decode(), old_text, new_text)
+    if is_namesake or history.was_defined_in(loss, finding.moved_to):
         return finding._replace(moved_to=None)
     return finding

@@ -14,6 +14,8 @@ _BRACE_HEADER = (
     r"(?P<name>\w+)\s*(?:=\s*(?:async\s*)?)?\([^()]*\)[^;()]*\{\s*$"
 )
 _MAX_HEADER_CHARS = 300
+_MIN_LIKENESS = 0.35  # the share of its words that a moved definition keeps
+_MAX_COMPARED = 10
 
 
 def defined_name(line: str) -> str:
@@ -55,6 +57,26 @@ def definition_around(lines: list[str], number: int) -> range:
             break
         end = below + 1
     return range(start, end)
+
+
+def are_unlike(name: str, old_text: str, new_text: str) -> bool:
+    """Whether two files' definitions of `name` share so few words that they are two things.
+
+    False if either file has no definition of it that can be told.
+    """
+    old, new = _words_of_each(name, old_text), _words_of_each(name, new_text)
+    likeness = [2 * len(one & other) / (len(one) + len(other)) for one in old for other in new]
+    return max(likeness, default=1) < _MIN_LIKENESS
+
+
+def _words_of_each(name: str, text: str) -> list[set[str]]:
+    """The words in each of the first few definitions of `name` in a file's text."""
+    lines = text.split("\n")
+    found = []
+    for number in lines_defining(name, lines)[:_MAX_COMPARED]:
+        definition = definition_around(lines, number)
+        found.append(set(re.findall(r"\w+", " ".join(lines[definition.start : definition.stop]))))
+    return found
 
 
 def _indent(line: str) -> int:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from repo_notes.checkout.trees import Tree, is_relative
 from repo_notes.drift.absences import names_said_missing
+from repo_notes.drift.code_names import Grade, grade_in_file
 from repo_notes.drift.evidence import MissingEvidence, evidence_versions
 from repo_notes.drift.file_versions import VersionComparison, current_version, file_text
 from repo_notes.drift.fragments import best_occurrence, decoded, is_in_code
@@ -165,9 +166,28 @@ class _NoteRecording:
         return [version for version in versions if is_relative(version.path)]
 
     def _files_on_line(self, number: int) -> list[str]:
-        """The existing files that line `number` cites, or that hold the names that it cites."""
-        paths = [self._files.get(citation.text) for citation in self._citations.get(number, [])]
-        return [path for path in paths if path and self._code.text(path) is not None]
+        """The existing files that line `number` cites, and those that hold its other names.
+
+        A name that a cited file defines brings no second file: a note has one place for each name,
+        and another of its lines may mean a different `update`.
+        """
+        cited = []
+        of_names = {}
+        for citation in self._citations.get(number, []):
+            path = self._files.get(citation.text)
+            if not path or self._code.text(path) is None:
+                continue
+            if name := recorded_name(citation.text, self._note.cites[citation.text]):
+                of_names[name] = path
+            else:
+                cited.append(path)
+        others = [path for name, path in of_names.items() if not self._defines(cited, name)]
+        return cited + others
+
+    def _defines(self, paths: list[str], name: str) -> bool:
+        """Whether any of these files defines `name`."""
+        tree = self._code.tree
+        return any(grade_in_file(path, tree.text(path), name) == Grade.DEFINED for path in paths)
 
     def _find(self, fragment: str, key: str, files_on_line: list[str]) -> str:
         """The file that has `fragment`; "" if none does.

@@ -61,6 +61,14 @@ def test_each_line_goes_by_the_code_that_it_was_written_against(project):
     assert to_recheck(project) == [REVOKES]
 
 
+def test_a_name_that_two_files_define_ties_each_line_to_its_own_file(project):
+    project.commit({"a.py": "def update(): pass\n", "b.py": "def update(): pass\n"})
+    lines = ["- `update` in `a.py` is quick.", "- `update` in `b.py` is slow."]
+    save_lines(project, *lines)
+    project.commit({"b.py": "def update(): wait()\n"})
+    assert to_recheck(project) == lines[1:]
+
+
 def test_a_line_keeps_its_state_through_a_tick_and_the_move_of_a_note_that_it_links_to(project):
     project.save_notes({"other.md": "# Other"})
     note_code(project, f"- [ ] Fix `{TOKENS}`, see [that](../other.md)")
@@ -334,6 +342,13 @@ def test_a_name_that_went_along_with_its_renamed_file_gets_no_mark_of_its_own(pr
     assert [(one["cite"], one["moved_to"]) for one in state(project)["broken"]] == [
         (TOKENS, "z/keys.py")
     ]
+
+
+def test_no_move_is_claimed_to_a_new_definition_that_only_has_the_same_name(project):
+    note_code(project, REVOKES)
+    namesake = "def rotate_token(image, degrees):\n    image.pixels = turn(image.size, degrees)\n"
+    project.commit({TOKENS: "pass\n", "game/board.py": namesake})
+    assert f"[broken: `rotate_token` is gone from {TOKENS}]" in project.run("load", NOTE)
 
 
 @pytest.mark.parametrize("name", ["__qualname__", "parse_iso"])
