@@ -6,6 +6,7 @@ benchmarks/claims/README.md describes the files.
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -13,6 +14,18 @@ from benchmarks.scratch import Scratch
 from repo_notes.git import git, git_bytes
 
 Claim = dict[str, Any]
+
+
+def note_bodies(claims: list[Claim], remarks_of: Callable[[Claim], str]) -> dict[str, str]:
+    """The body of each note, by its path: a title, then the claims under their headings."""
+    bodies: dict[str, list[str]] = {}
+    for claim in claims:
+        lines = bodies.setdefault(claim["note"], [f"# {PurePosixPath(claim['note']).stem}"])
+        heading = f"## {claim['heading']}"
+        if claim["heading"] and heading not in lines:
+            lines += ["", heading]
+        lines.append(f"- {claim['text']}{remarks_of(claim)}")
+    return {path: "\n".join(lines) + "\n" for path, lines in bodies.items()}
 
 
 class ClaimSet:
@@ -48,27 +61,15 @@ class ClaimSet:
 
     def entries(self, with_remarks: bool) -> list[dict[str, str]]:
         """The `notes` entries of a change set that writes the claims as notes."""
+        bodies = note_bodies(self.claims, self._remarks if with_remarks else lambda claim: "")
         entries = []
-        for path, lines in self._bodies(with_remarks).items():
+        for path, body in bodies.items():
             description = self.data["descriptions"].get(path, "")
-            entries.append({"path": path, "description": description, "write": "\n".join(lines)})
+            entries.append({"path": path, "description": description, "write": body})
         return entries
 
     def note_file(self, path: str) -> Path:
         return self.scratch.home / "repo-notes" / self.name / path
-
-    def _bodies(self, with_remarks: bool) -> dict[str, list[str]]:
-        """The lines of each note, by its path: a title, then the claims under their headings."""
-        bodies: dict[str, list[str]] = {}
-        for claim in self.claims:
-            title = f"# {PurePosixPath(claim['note']).stem}"
-            lines = bodies.setdefault(claim["note"], [title])
-            heading = f"## {claim['heading']}"
-            if claim["heading"] and heading not in lines:
-                lines += ["", heading]
-            remarks = self._remarks(claim) if with_remarks else ""
-            lines.append(f"- {claim['text']}{remarks}")
-        return bodies
 
     def _remarks(self, claim: Claim) -> str:
         """A claim's hidden remarks. A set holds only the place of its evidence, and no code."""

@@ -1,10 +1,13 @@
 """Measure how well `search` and `load` find text, beside grep and whole-file BM25.
 
-Usage: python benchmarks/retrieval.py CORPUS...
+Usage: python benchmarks/retrieval.py CORPUS... [--bare]
 
 A corpus is a folder with `notes/` and `queries.jsonl`. Each line of that has `query`, `kind`,
 `relevant` (paths) and, optionally, `evidence`: lines, one of which `load` should show.
 With several corpora, each is also asked the others' queries, which it mostly does not cover.
+
+A corpus may also be a claim set, as benchmarks/claims/README.md describes. It needs no clone.
+`--bare` leaves out its search words.
 """
 
 from __future__ import annotations
@@ -20,18 +23,23 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import NamedTuple
 
 SOURCE = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(SOURCE))
 
+from benchmarks.claim_sets import note_bodies  # noqa: E402
 from repo_notes.loading.load import load  # noqa: E402
 from repo_notes.search.english import GRAMMAR  # noqa: E402
 from repo_notes.search.results import search  # noqa: E402
 
 NOT_COVERED = "Nothing in the notes matched"
 FOREIGN_QUERIES = 200
+CORPUS_COLUMNS = [
+    "Corpus (notes)", "grep", "BM25", "search", "Line loaded", "Own refused", "Foreign refused",
+]  # fmt: skip
+CLAIM_COLUMNS = ["Set", "Tickets", "Symptoms", "Claims", "Claims, uncovered", "Whole load"]
 Ranker = Callable[[str], list[str]]
 
 
@@ -131,18 +139,81 @@ def measured(corpus: Path, others: list[Path], code: Path, folder: Path) -> list
     ]
 
 
+class Loaded(NamedTuple):
+    """What one query of a claim set brought."""
+
+    kind: str
+    has_wanted_claim: bool
+    claim_chars: int  # of the claims that are not in the summary
+    all_chars: int
+
+
+def loads_of_claims(file: Path, bare: bool, code: Path, folder: Path) -> list[Loaded]:
+    """Write a claim set's notes to `folder`, and load each of its queries in the repo `code`."""
+    data = json.loads(file.read_text("utf-8"))
+    claims = data["claims"]
+
+    def search_remark(claim: dict[str, str]) -> str:
+        return "" if bare or not claim["search"] else f" <!-- search: {claim['search']} -->"
+
+    for path, body in note_bodies(claims, search_remark).items():
+        description = json.dumps(data["descriptions"].get(path, ""))
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(f"---\ndescription: {description}\n---\n{body}", "utf-8")
+
+    loads = []
+    for query in data["queries"]:
+        text = load(code, query["query"])
+        shown = [claim for claim in claims if claim["text"] in text]
+        is_found = query["kind"] != "uncovered" and claims[query["claim"]] in shown
+        size = sum(len(claim["text"]) for claim in shown if claim["note"] != "summary.md")
+        loads.append(Loaded(query["kind"], is_found, size, len(text)))
+    return loads
+
+
+def claim_cells(name: str, loads: list[Loaded]) -> list[str]:
+    covered = [one for one in loads if one.kind != "uncovered"]
+    uncovered = [one for one in loads if one.kind == "uncovered"]
+    return [
+        name,
+        share(one.has_wanted_claim for one in loads if one.kind == "ticket"),
+        share(one.has_wanted_claim for one in loads if one.kind == "symptom"),
+        f"{median(one.claim_chars for one in covered):,.0f}",
+        f"{median(one.claim_chars for one in uncovered):,.0f}",
+        f"{median(one.all_chars for one in covered):,.0f}",
+    ]
+
+
+def print_row(cells: list[str], is_head: bool = False) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+    if is_head:
+        print("|---" * len(cells) + "|")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
-    corpora = parser.parse_args().corpora
-    print("| Corpus (notes) | grep | BM25 | search | Line loaded | Own refused | Foreign refused |")
-    print("|---" * 7 + "|")
+    parser.add_argument("--bare", action="store_true")
+    options = parser.parse_args()
+    corpora = [path for path in options.corpora if path.is_dir()]
+    claim_sets = [path for path in options.corpora if not path.is_dir()]
     with tempfile.TemporaryDirectory() as home:
         use_home(Path(home))
+        if corpora:
+            print_row(CORPUS_COLUMNS, is_head=True)
         for number, corpus in enumerate(corpora):
             others = [other for other in corpora if other != corpus]
-            cells = measured(corpus, others, *tracked_repo(Path(home), f"corpus-{number}"))
-            print(f"| {' | '.join(cells)} |", flush=True)
+            print_row(measured(corpus, others, *tracked_repo(Path(home), f"corpus-{number}")))
+
+        if claim_sets:
+            print_row(CLAIM_COLUMNS, is_head=True)
+        every_load = []
+        for number, file in enumerate(claim_sets):
+            loads = loads_of_claims(file, options.bare, *tracked_repo(Path(home), f"set-{number}"))
+            print_row(claim_cells(file.stem, loads))
+            every_load += loads
+        if claim_sets:
+            print_row(claim_cells("All", every_load))
 
 
 if __name__ == "__main__":

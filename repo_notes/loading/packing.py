@@ -1,7 +1,8 @@
 """Choosing which lines of the ranked sections to show in the room that there is.
 
-The sections are split into passages, and the most valuable passages that fit are taken. Sizes are
-in characters. `width` is the most that one line or passage may take.
+Each claim that matches well is a passage, and so is each part of a matching section of prose. The
+most valuable passages that fit are taken, and room that is left over stays empty. Sizes are in
+characters. `width` is the most that one line or passage may take.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections.abc import Container, Iterator, Sequence
 
 from repo_notes.loading.parts import Part, single_lines, size_of_label, size_of_lines
 from repo_notes.notes.outline import Block
+from repo_notes.search.claim_scores import ClaimHit
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet
 from repo_notes.search.ranking import Ranking
 from repo_notes.search.scoring import Hit, by_share, share_of, terms_in
@@ -18,6 +20,7 @@ from repo_notes.search.terms import clipped
 # Only the best sections are considered: one for every so many characters of room.
 ROOM_PER_SECTION = 200
 MIN_SECTIONS = 10  # however little room there is
+MIN_CLAIM_CHARS = 10  # with the room, this limits how many claims are considered
 # A section with less than this share of the best one's score is left out as padding.
 MIN_SHARE_OF_BEST_SCORE = 0.35
 # A main term is at least this share of the query. The best section that holds it is never padding.
@@ -40,24 +43,14 @@ class Passage:
     """Lines of a matching section that a load shows together or not at all.
 
     `hit` is the section, `numbers` are the lines' numbers in the note's body, and `part` is the
-    note's excerpt, which they join if they are chosen.
+    note's excerpt, which they join if they are chosen. `value` is how much they deserve that.
     """
 
-    def __init__(self, part: Part, hit: Hit, numbers: list[int]) -> None:
+    def __init__(self, part: Part, hit: Hit, numbers: list[int], value: float) -> None:
         self.part = part  # of the note that they are in
         self.hit = hit
         self.numbers = numbers
-
-    def value(self, shares: dict[str, float]) -> float:
-        """How much these lines deserve to be shown, for comparing with other lines.
-
-        It is their section's score, plus a bonus for the query words that they hold, less a cost
-        for their length. `shares` gives the importance of each stemmed query word.
-        """
-        text = " ".join([self.hit.terms.lines[number] for number in self.numbers])
-        bonus = PASSAGE_MATCH_BONUS * share_of(terms_in(text, shares), shares)
-        cost = PASSAGE_COST_PER_CHAR * size_of_lines(self.part.lines, self.numbers)
-        return self.hit.score + bonus - cost
+        self.value = value
 
     def room_needed(self, new: list[int], taken: set[int]) -> int:
         """How many characters it takes to add the lines numbered `new` to the load.
@@ -84,21 +77,78 @@ def pack(
     path, line number) for the lines that the load has anyway, which are not chosen again.
     """
     width = min(_MAX_WIDTH, max(room // 2, _MIN_WIDTH))  # a small budget still gets the best lines
-    max_sections = max(room // ROOM_PER_SECTION, MIN_SECTIONS)
     parts: dict[str, Part] = {}
-    passages = []
-    for hit in _worth_showing(ranking.hits[:max_sections], ranking.shares):
+
+    def part_of(hit: Hit) -> Part:
         label = label_of(hit, note_set)
         if label not in parts:
             parts[label] = Part(label, hit.note(), _clipped_lines(hit, ranking.shares, width), [])
-        part = parts[label]
-        for numbers in _split_section(hit, part.lines, width):
-            passages.append(Passage(part, hit, numbers))
-    passages.sort(key=lambda passage: passage.value(ranking.shares), reverse=True)
+        return parts[label]
 
-    for label, numbers_taken in _take_what_fits(passages, room, shown).items():
-        parts[label].pieces.extend(single_lines(sorted(numbers_taken)))
-    return [part for part in parts.values() if part.pieces]
+    passages = []
+    for claim, value in _valued_claims(ranking, most=room // MIN_CLAIM_CHARS):
+        part = part_of(claim.hit)
+        passages.append(Passage(part, claim.hit, _with_frame(claim, part.lines), value))
+    max_sections = max(room // ROOM_PER_SECTION, MIN_SECTIONS)
+    best_sections = ranking.hits[:max_sections] if ranking.shows_prose else []
+    for hit in _worth_showing(best_sections, ranking.shares):
+        if not hit.section.claims:
+            passages += _prose_passages(part_of(hit), hit, ranking.shares, width)
+    passages.sort(key=lambda passage: -passage.value)
+
+    taken = _take_what_fits(passages, room, shown)
+    for label, numbers in taken.items():
+        parts[label].pieces.extend(single_lines(sorted(numbers)))
+    return [parts[label] for label in taken if parts[label].pieces]
+
+
+def _valued_claims(ranking: Ranking, most: int) -> Iterator[tuple[ClaimHit, float]]:
+    """Yield the best claims, up to `most`, each with a value that compares with that of prose.
+
+    The best claim is worth as much as the best section of claims would be as prose. All are left
+    out if that is far less than the best prose.
+    """
+    if not ranking.claims:
+        return
+    best_prose = max((hit.score for hit in ranking.hits if not hit.section.claims), default=0)
+    best_list = max((hit.score for hit in ranking.hits if hit.section.claims), default=0)
+    if ranking.shows_prose and best_list < MIN_SHARE_OF_BEST_SCORE * best_prose:
+        return
+    for claim in ranking.claims[:most]:
+        yield claim, (best_list + PASSAGE_MATCH_BONUS) * claim.score / ranking.claims[0].score
+
+
+def _with_frame(claim: ClaimHit, lines: Sequence[str]) -> list[int]:
+    """The numbers of a claim's lines and, if it is a table row, of the table's header."""
+    outline = claim.hit.note().outline
+    section = claim.hit.section
+    block = outline.blocks_in(section.start, claim.numbers.start + 1)[-1]
+    frame = _frame_of(block, lines) if block.kind == "text" else set()
+    return sorted(frame.union(claim.numbers))
+
+
+def _prose_passages(part: Part, hit: Hit, shares: dict[str, float], width: int) -> list[Passage]:
+    """The passages of a matching section of prose, whose note's excerpt is `part`.
+
+    A passage is worth its section's score, plus a bonus for the query words that it holds, less a
+    cost for its length. `shares` gives the importance of each stemmed query word. One that holds
+    none is left out, unless it stands beside one that does, or the heading or name is what matched.
+    """
+    groups = list(_split_section(hit, part.lines, width))
+    held = []
+    for numbers in groups:
+        text = " ".join([hit.terms.lines[number] for number in numbers])
+        held.append(share_of(terms_in(text, shares), shares))
+    in_heading = terms_in(f"{hit.section.heading} {hit.section.parent_headings}", shares)
+    is_about_query = share_of(in_heading | hit.named, shares) >= MAIN_TERM_SHARE
+
+    passages = []
+    for position, numbers in enumerate(groups):
+        if is_about_query or any(held[max(position - 1, 0) : position + 2]):
+            cost = PASSAGE_COST_PER_CHAR * size_of_lines(part.lines, numbers)
+            value = hit.score + PASSAGE_MATCH_BONUS * held[position] - cost
+            passages.append(Passage(part, hit, numbers, value))
+    return passages
 
 
 def label_of(hit: Hit, note_set: NoteSet) -> str:

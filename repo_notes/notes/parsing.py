@@ -16,6 +16,7 @@ _TEXT_KEYS = (
     "updated", "description", "scope", "verified", "name", "title",
     "status", "cadence", "last_run", "next_run", "logged", LAST_CHECKED,
 )  # fmt: skip
+_LIST_KEYS = ("tags", "aliases")  # their fields have an item on each line
 
 
 def parse_note(path: str, text: str) -> Note:
@@ -26,6 +27,9 @@ def parse_note(path: str, text: str) -> Note:
         value = document.get(key)
         if _is_text(value):
             fields[key] = " ".join(value.split())
+    for key in _LIST_KEYS:
+        if items := _listed_texts(document.get(key)):
+            fields[key] = "\n".join(items)
     header_lines = document._replace(body="").text().count("\n")
     outline, remarks = hide_remarks(parse_outline(document.body))
     return Note(
@@ -75,6 +79,14 @@ def recorded_branches(document: Document) -> list[str]:
     if not isinstance(branches, list):
         branches = [branches]
     return [branch for branch in branches if _is_text(branch)]
+
+
+def _listed_texts(value: Any) -> list[str]:
+    """The items of a front-matter list, or of a text with commas between them."""
+    items = value.split(",") if isinstance(value, str) else value
+    if not isinstance(items, list):
+        return []
+    return [" ".join(item.split()) for item in items if _is_text(item) and item.strip()]
 
 
 def _is_text(value: Any) -> bool:

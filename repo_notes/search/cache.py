@@ -15,7 +15,12 @@ from repo_notes.store.own_files import cache_dir, private_dir
 _FINISHED_MTIME = 2_000_000_000
 
 # The source code that decides what the index stores, from the top of the package.
-_INDEXING_FILES = ("store/reader.py", "search/terms.py", "search/tables.py")
+_INDEXING_FILES = (
+    "store/reader.py",
+    "search/claim_lists.py",
+    "search/terms.py",
+    "search/tables.py",
+)
 _INDEXING_FOLDERS = ("notes", "notes/secrets")
 
 

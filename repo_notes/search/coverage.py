@@ -50,10 +50,12 @@ _IDENTIFIER = r"_|-\d+$|^[a-z]{2,}[A-Z][a-z]"  # snake_case, PROJ-12 or camelCas
 def unmatched_words(query: Query, note_counts: Mapping[str, int]) -> list[str]:
     """The words of the query that no note holds, spelled for a message to the user.
 
-    Only words that say what the query is about count: "webhook" in "fix the webhook". `note_counts`
-    has a key for each stemmed word of the query that some note holds.
+    Only words that say what the query is about count: "webhook" in "fix the webhook". An everyday
+    word counts only in a query that has no other. `note_counts` has a key for each stemmed word of
+    the query that some note holds.
     """
-    return [word.text for word in query.subjects if not _is_found(word, note_counts)]
+    telling = [word for word in query.subjects if not query.everyday.issuperset(word.parts)]
+    return [word.text for word in telling or query.subjects if not _is_found(word, note_counts)]
 
 
 def is_covered(

@@ -8,6 +8,10 @@ _GRAMMAR = """
     not now of off on once only or other our out over please same she should so some such than that
     the their them then there these they this those through to too under until up us very via was
     wasnt we were what when where whether which while who why will with without wont would you your
+    above against along although among anyway around behind below beside besides between beyond
+    despite during else etc hasnt havent hers herself him himself however itself lets mine myself
+    onto ours per perhaps shall shouldnt somehow themselves therefore theres though thus till toward
+    towards upon werent whatever whenever whereas wherever whom whose within wouldnt couldnt yours
 """
 # Words that say what to do or where to read. They are searched for, but count for less.
 _TASK_WORDS = """
@@ -15,6 +19,7 @@ _TASK_WORDS = """
     documentation documented ensure example examples explain fix fixed fixes fixing get guide
     implement improve info information instead make mention missing need needs new note notes page
     remove section see show support tell thing things update updated use used using want work works
+    bugfix bump chore feat fixme fixup hotfix misc refactor todo wip
 """
 # Words that rank like any other, but are weak evidence that the notes cover a topic.
 _EVERYDAY = """

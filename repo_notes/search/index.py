@@ -116,6 +116,20 @@ class Index:
         limit = min(limit, len(self.paths))  # a user's limit may be too large for SQLite
         return [path for (path,) in self._rows(sql, any_term, *weights, limit)]
 
+    def lines_with(self, texts: Sequence[str], limit: int) -> dict[str, list[str]]:
+        """Up to `limit` notes whose body has any of `texts` as typed, found by reading them all.
+
+        For each note's path, the result has the texts that each line holds, with spaces between.
+        """
+        found = {}
+        for path in self.paths:
+            lines = self.note(path).outline.lines
+            if any(text in line for line in lines for text in texts):
+                found[path] = [" ".join(text for text in texts if text in line) for line in lines]
+            if len(found) == limit:
+                break
+        return found
+
     def terms(self, path: str) -> tables.NoteTerms:
         """The stemmed words in the names, description, lines and headings of an indexed note."""
         sql = """SELECT name, about, body, notes.sections FROM files JOIN notes USING (id)

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from repo_notes.search.english import EVERYDAY, GRAMMAR, TASK_WORDS
+from repo_notes.search.synonyms import groups_like
 from repo_notes.search.terms import Stemmer, is_unspaced, split_words, unaccented, word_forms
 
 # How much a term of the query counts, before its rarity in the notes is considered.
@@ -34,6 +35,7 @@ class Query(NamedTuple):
     pairs: list[tuple[str, str]]  # each two terms that stand side by side in the query
     subjects: list[Word]  # the query's words that say what it is about
     everyday: set[str]  # the terms that a text on any subject might hold
+    synonyms: dict[str, set[str]]  # of some of its terms, without those that it has itself
 
 
 def parse_query(text: str) -> Query:
@@ -50,12 +52,27 @@ def parse_query(text: str) -> Query:
     for word in words:
         terms += word.parts + word.variants
     everyday_words = _everyday_words_like(terms)
-    stems = Stemmer().stems(terms + everyday_words)
+    groups = groups_like(terms, _PREFIX_LENGTH)
+    stems = Stemmer().stems(terms + everyday_words + [word for group in groups for word in group])
 
     weights = _weights_by_stem(terms, stems)
     everyday = {stems[word] for word in everyday_words}
     everyday.update(term for term, weight in weights.items() if weight < SUBJECT_WEIGHT)
-    return Query(weights, _adjacent_pairs(words, stems), _stemmed(subjects, stems), everyday)
+    pairs = _adjacent_pairs(words, stems)
+    synonyms = _synonyms(weights, groups, stems)
+    return Query(weights, pairs, _stemmed(subjects, stems), everyday, synonyms)
+
+
+def _synonyms(
+    weights: dict[str, float], groups: list[list[str]], stems: dict[str, str]
+) -> dict[str, set[str]]:
+    """For each term in `weights` that is in one of the `groups`, the stems of its synonyms."""
+    synonyms: dict[str, set[str]] = {}
+    for group in groups:
+        terms = {stems[word] for word in group}
+        for term in terms.intersection(weights):
+            synonyms.setdefault(term, set()).update(terms.difference(weights))
+    return synonyms
 
 
 def _read_words(text: str) -> list[Word]:

@@ -1,4 +1,4 @@
-"""Which sections answer a query, and whether the notes cover it at all."""
+"""Which sections and claims answer a query, and whether the notes cover it at all."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from repo_notes.notes.wording import first_few
+from repo_notes.search.claim_scores import ClaimHit, strong_claims
 from repo_notes.search.coverage import is_covered, unmatched_words
 from repo_notes.search.index import Index
 from repo_notes.search.query import Query, parse_query
@@ -32,6 +33,8 @@ class Ranking(NamedTuple):
     unmatched: list[str]  # the query's words that no note holds
     covered: bool  # whether the notes are about the query, and do not just share words with it
     shares: dict[str, float]  # how much of the query each of its terms is
+    claims: list[ClaimHit]  # the single claims that match well, best first
+    shows_prose: bool  # whether the sections match well enough to show those that are prose
 
 
 def rank(indexes: Sequence[Index], text: str, min_notes: int = 0) -> Ranking:
@@ -41,23 +44,58 @@ def rank(indexes: Sequence[Index], text: str, min_notes: int = 0) -> Ranking:
     `min_notes` if that is more.
     """
     query = parse_query(text)
+    if not query.weights and text.strip():
+        return _rank_symbols(indexes, text)
     counts_by_index = {index: index.note_counts(query.weights) for index in indexes}
     note_counts: Counter[str] = Counter()
     for counts in counts_by_index.values():
         note_counts.update(counts)
     weighted = _weigh(query, note_counts, indexes)
 
-    hits: list[Hit] = []
+    sections: list[Hit] = []
     for index, counts in counts_by_index.items():
         heaviest_first = sorted(counts, key=lambda term: weighted.shares[term], reverse=True)
         terms = heaviest_first[:MAX_CANDIDATE_TERMS]
-        for path in index.candidates(terms, max(min_notes, CANDIDATE_NOTES)):
-            hits += score_sections(index, path, weighted)
-    hits.sort(key=lambda hit: hit.score, reverse=True)
+        for path in _candidates(index, terms, query, max(min_notes, CANDIDATE_NOTES)):
+            sections += score_sections(index, index.terms(path), weighted)
+    hits = _best_first(sections)
 
     total_notes = sum(len(index.paths) for index in indexes)
     covered = is_covered(query, note_counts, total_notes, hits[:COVERAGE_SECTIONS])
-    return Ranking(hits, unmatched_words(query, note_counts), covered, weighted.shares)
+    claims = strong_claims(query, sections, covered)
+    unmatched = unmatched_words(query, note_counts)
+    return Ranking(hits, unmatched, covered or bool(claims), weighted.shares, claims, covered)
+
+
+def _candidates(index: Index, terms: list[str], query: Query, limit: int) -> list[str]:
+    """Up to `limit` notes to score: those with the query's `terms`, then with their synonyms."""
+    paths = index.candidates(terms, limit)
+    if len(paths) < min(limit, len(index.paths)):
+        synonyms = sorted(set().union(*query.synonyms.values()))
+        paths += index.candidates(synonyms, limit)
+    return list(dict.fromkeys(paths))[:limit]
+
+
+def _best_first(sections: list[Hit]) -> list[Hit]:
+    """The sections that match at all, the best first."""
+    return sorted((hit for hit in sections if hit.score), key=lambda hit: -hit.score)
+
+
+def _rank_symbols(indexes: Sequence[Index], text: str) -> Ranking:
+    """Rank the sections for a query that has no letter or digit, such as `=>`.
+
+    The index holds only words, so its pieces are looked for as they are typed.
+    """
+    symbols = list(dict.fromkeys(text.split()))[:MAX_CANDIDATE_TERMS]
+    query = Query(dict.fromkeys(symbols, 1.0), [], [], set(), {})
+    weighted = _weigh(query, dict.fromkeys(symbols, 1), indexes)
+    sections: list[Hit] = []
+    for index in indexes:
+        for path, lines in index.lines_with(symbols, CANDIDATE_NOTES).items():
+            sections += score_sections(index, index.terms(path)._replace(lines=lines), weighted)
+    hits = _best_first(sections)
+    claims = strong_claims(query, sections, bool(hits))
+    return Ranking(hits, [], bool(hits), weighted.shares, claims, bool(hits))
 
 
 def best_hit_per_note(hits: list[Hit]) -> list[Hit]:

@@ -59,12 +59,11 @@ class Hit(NamedTuple):
         return self.source.note(self.terms.path)
 
 
-def score_sections(index: Index, path: str, query: WeightedQuery) -> Iterator[Hit]:
-    """Score the note at `path`, and yield each of its sections that holds a word of the query.
+def score_sections(index: Index, note: NoteTerms, query: WeightedQuery) -> Iterator[Hit]:
+    """Yield each section of a note in `index`, with its score.
 
-    When the note's name or description holds one, every section is yielded.
+    That is 0 unless the section, or the note's name or description, holds a word of the query.
     """
-    note = index.terms(path)
     all_names = " ".join([note.path_terms, *note.names])
     in_name = terms_in(all_names, query.shares)
     in_description = terms_in(note.description, query.shares)
@@ -85,6 +84,8 @@ def score_sections(index: Index, path: str, query: WeightedQuery) -> Iterator[Hi
                 + PHRASE_WEIGHT * _phrase_share(text, uses, query)
             )
             yield Hit(index, note, section, note_score + section_score, uses, named)
+        else:
+            yield Hit(index, note, section, 0, uses, named)
 
 
 def share_of(terms: Iterable[str], shares: dict[str, float]) -> float:

@@ -12,7 +12,8 @@ from repo_notes.notes.kinds import workstream_of
 from repo_notes.notes.names import stem, without_suffix
 from repo_notes.notes.note import Note
 from repo_notes.notes.outline import Block, Outline, Section
-from repo_notes.notes.remarks import Remark
+from repo_notes.notes.remarks import SEARCH, Remark, texts_of
+from repo_notes.search.claim_lists import claim_spans
 from repo_notes.search.terms import Stemmer
 
 # A note has the same id in every table.
@@ -40,6 +41,8 @@ class SectionTerms(NamedTuple):
     end: int
     heading: str  # the terms of its own heading
     parent_headings: str  # the terms of the headings above that
+    # Each claim's first line, its end, and whether it has search words. Prose has no claims.
+    claims: list[tuple[int, int, bool]]
 
 
 class NoteTerms(NamedTuple):
@@ -50,9 +53,9 @@ class NoteTerms(NamedTuple):
 
     path: str
     path_terms: str
-    names: list[str]  # the file's own name, and the title
-    description: str  # with the `scope` and `name` fields
-    lines: list[str]  # one for each line of the body
+    names: list[str]  # the file's own name, the title and any aliases
+    description: str  # with the `scope`, `name` and `tags` fields
+    lines: list[str]  # one for each line of the body, with its search words
     sections: list[SectionTerms]
 
 
@@ -121,28 +124,43 @@ def _note_terms(note: Note, stemmer: Stemmer) -> NoteTerms:
     sections = note.outline.sections() or [Section((), 0, 0)]
     headings = {heading for section in sections for heading in section.trail}
     path = without_suffix(note.path)
-    names = [_own_name(note.path), note.title]
-    description = f"{note.description} {note.scope} {note.fields.get('name', '')}"
+    names = [_own_name(note.path), note.title, *note.fields.get("aliases", "").splitlines()]
+    about = [note.description, note.scope, note.fields.get("name", ""), note.fields.get("tags", "")]
+    description = " ".join(about)
+    lines = list(note.outline.lines)
+    with_search_words = set()
+    for number, remarks in note.remarks.items():
+        if words := texts_of(remarks, SEARCH):
+            lines[number] = " ".join([lines[number], *words])
+            with_search_words.add(number)
 
     # All in one call, because each call may have to open a database.
-    terms_of = stemmer.terms_by_text([path, *names, description, *headings, *note.outline.lines])
+    terms_of = stemmer.terms_by_text([path, *names, description, *headings, *lines])
+    section_terms = []
+    for section in sections:
+        claims = []
+        for start, end in claim_spans(note, section):
+            claims.append((start, end, not with_search_words.isdisjoint(range(start, end))))
+        section_terms.append(_section_terms(section, terms_of, claims))
     return NoteTerms(
         path=note.path,
         path_terms=terms_of[path],
         names=[terms_of[name] for name in names],
         description=terms_of[description],
-        lines=[terms_of[line] for line in note.outline.lines],
-        sections=[_section_terms(section, terms_of) for section in sections],
+        lines=[terms_of[line] for line in lines],
+        sections=section_terms,
     )
 
 
-def _section_terms(section: Section, terms_of: dict[str, str]) -> SectionTerms:
-    """A section's place and stemmed headings. `terms_of` has each heading's stemmed text."""
+def _section_terms(
+    section: Section, terms_of: dict[str, str], claims: list[tuple[int, int, bool]]
+) -> SectionTerms:
+    """A section's place, `claims` and headings. `terms_of` has each heading's stemmed text."""
     headings = [terms_of[heading] for heading in section.trail]
     own_heading = headings[-1] if headings else ""
     parent_headings = " ".join(headings[:-1])
     trail = list(section.trail)
-    return SectionTerms(trail, section.start, section.end, own_heading, parent_headings)
+    return SectionTerms(trail, section.start, section.end, own_heading, parent_headings, claims)
 
 
 def _own_name(path: str) -> str:
