@@ -70,11 +70,16 @@ def archive_old_logs(repo: Repo) -> SaveResult | None:
     return archive_all(repo, logs, "Archive old session logs")
 
 
-def follow_renamed_files(repo: Repo) -> SaveResult | None:
-    """Rewrite the citations whose file git saw renamed, in one commit. None if there are none."""
+def follow_renamed_files(repo: Repo, topic: str, cwd: Path) -> SaveResult | None:
+    """Rewrite the citations whose file git saw renamed, in one commit. None if there are none.
+
+    A `topic`, typed in the folder `cwd`, limits it to the notes that a load of it would bring.
+    """
     tree = Tree(repo.checkout, patience=_RENAME_PATIENCE)
     with open_notes(repo) as note_set:
-        paths = list(check_citations(tree, map(note_set.note, note_set.own.paths)))
+        wanted = set(Topic(topic, repo, note_set, cwd).found_paths() if topic else note_set.paths)
+        own = [note_set.note(path) for path in note_set.own.paths if path in wanted]
+        paths = list(check_citations(tree, own))
     if not paths:
         return None
     with saving(repo) as save:

@@ -10,9 +10,9 @@ from repo_notes.checkout.trees import Tree
 from repo_notes.drift.blame import RecentPatches
 from repo_notes.drift.cited_paths import PathIndex
 from repo_notes.drift.findings import marks_by_line
-from repo_notes.drift.fragments import word_parts
+from repo_notes.drift.fragments import word_parts, words_of_claim
 from repo_notes.drift.hunks import Hunk, masked_line
-from repo_notes.drift.recheck_order import Anchor, RecheckOrder, riskiest, words_of_claim
+from repo_notes.drift.recheck_order import Anchor, RecheckOrder, riskiest
 from repo_notes.loading.status import NoteStatus
 from repo_notes.notes.claims import claim_id, claims_of
 from repo_notes.notes.remarks import EVIDENCE, SEARCH, texts_of
@@ -75,8 +75,12 @@ def _queue(notes: list[NoteStatus]) -> list[tuple[NoteStatus, range]]:
             claims = claims_of(status.note.outline, status.note.remarks)
             scored += [(risk, status, claims[n]) for n, risk in status.risks.items() if n in claims]
     scored.sort(key=lambda item: -item[0])
-    by_place = {(status.note.path, numbers): (status, numbers) for _, status, numbers in scored}
-    return list(by_place.values())
+    # Copies of a claim within a note have one id, and are listed once.
+    by_id: dict[tuple[str, str], tuple[NoteStatus, range]] = {}
+    for _, status, numbers in scored:
+        text = status.note.outline.text(numbers.start, numbers.stop)
+        by_id.setdefault((status.note.path, text), (status, numbers))
+    return list(by_id.values())
 
 
 def _entry(

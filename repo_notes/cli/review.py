@@ -27,13 +27,14 @@ def command(topic: tuple[str, ...], apply: bool) -> None:
     repo-notes review --apply
     """
     repo = find_repo(Path.cwd())
+    words = " ".join(topic).strip()
     if apply:
-        renames = follow_renamed_files(repo)
+        renames = follow_renamed_files(repo, words, Path.cwd())
         click.echo(save_text(renames) if renames else "No cited file was renamed.")
         logs = archive_old_logs(repo)
         click.echo(save_text(logs) if logs else "No log is old.")
     with open_notes(repo) as note_set:
-        status = status_for_review(repo, note_set, " ".join(topic).strip(), Path.cwd())
+        status = status_for_review(repo, note_set, words, Path.cwd())
         chores = review(note_set, status)
     if topic and not status.notes:
         click.echo("No note matches that topic.")

@@ -25,15 +25,15 @@ def denies_something(text: str) -> bool:
     return bool(re.search(_NEGATION, text))
 
 
-def names_said_missing(line: str, cited_file: str, text: str) -> list[str]:
+def names_said_missing(line: str, cited_file: str, path: str, text: str) -> list[str]:
     """The names of which `line` seems to say that a file lacks them, and which it does lack.
 
-    `cited_file` is that file as the line spells it, and `text` its content. A name counts if it
-    follows a denial in its clause. It may also come first, if the clause goes on to the file.
+    `cited_file` is that file as the line spells it, `path` its path and `text` its content. A name
+    counts if it follows a denial in its clause, or if the clause goes on from it to the file.
     """
     names = []
     for clause in re.split(_CLAUSE_BREAK, line):
         if denial := re.search(_NEGATION, clause):
             before_file = clause[: max(clause.rfind(cited_file), 0)]
             names += names_on_line(clause[denial.end() :]) + names_on_line(before_file)
-    return [name for name in dict.fromkeys(names) if not is_in_code(name, text)]
+    return [name for name in dict.fromkeys(names) if not is_in_code(name, text, path)]

@@ -10,10 +10,12 @@ from repo_notes.drift.cited_paths import PathIndex
 from repo_notes.drift.code_history import CodeHistory, Loss
 from repo_notes.drift.code_names import Grade, grade_in_file, holds_name, split_name
 from repo_notes.drift.definitions import are_unlike
+from repo_notes.drift.dropped_work import OtherBranches
 from repo_notes.drift.findings import BROKEN, ELSEWHERE, UNSURE, CitationFinding
 from repo_notes.drift.fragments import decoded
 from repo_notes.drift.locating import locate
 from repo_notes.drift.places import NoteCitations, is_in_place, notes_that_can_drift, recorded_name
+from repo_notes.git import GitError
 from repo_notes.notes.baselines import EXCUSED, line_key, subkey
 from repo_notes.notes.citations import read_citations, read_target
 from repo_notes.notes.cites import UNCHECKED, Cites, Place, Presence
@@ -125,7 +127,8 @@ def _misses(note: Note, citations: NoteCitations, found: Cites) -> Iterator[_Mis
         if UNCHECKED in (before, now):
             yield _Miss(note.path, CitationFinding(cite, UNSURE, None, lines), None)
         elif before and cite in searched:
-            loss = Loss(before.path, recorded_name(cite, before), note.verified)
+            commit = _likely_commit(note, lines[0], before.path)
+            loss = Loss(before.path, recorded_name(cite, before), commit)
             if now is None:
                 yield _Miss(note.path, CitationFinding(cite, BROKEN, None, lines), loss)
             elif wrong_lines := citations.lines_made_wrong(cite, now):
@@ -155,6 +158,22 @@ def _without_excused(note: Note, finding: CitationFinding) -> CitationFinding | 
     return finding._replace(lines=lines) if lines else None
 
 
+def _was_dropped(loss: Loss, tree: Tree) -> bool:
+    """Whether a path or name that this branch never had was replaced on its way here."""
+    try:
+        return OtherBranches(tree).have_dropped(loss)
+    except GitError:
+        return False
+
+
+def _likely_commit(note: Note, line: int, path: str) -> str | None:
+    """The commit at which a line of the note last saw the file `path`, or else `verified`."""
+    for version in note.baselines.get(line_key(note.outline.lines[line]), []):
+        if version.path == path and version.commit:
+            return version.commit
+    return note.verified
+
+
 def _in_light_of_history(
     miss: _Miss, history: CodeHistory, paths: PathIndex
 ) -> CitationFinding | None:
@@ -169,7 +188,7 @@ def _in_light_of_history(
     if loss not in history.was_on_branch:
         is_shallow = paths.tree.checkout.is_shallow
         return finding._replace(state=UNSURE, moved_to=None, lacks_history=is_shallow)
-    if not history.was_on_branch[loss]:
+    if not history.was_on_branch[loss] and not _was_dropped(loss, paths.tree):
         return finding._replace(state=ELSEWHERE, moved_to=None)
 
     new_path = history.new_paths.get(loss.path)

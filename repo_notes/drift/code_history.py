@@ -95,7 +95,7 @@ class CodeHistory:
         texts = dict(zip(names, self._tree.objects(names)))
         for loss, commit in tries:
             text = texts[f"{commit}:{loss.path}"]
-            if loss not in self.held_at and _holds(loss, text):
+            if loss not in self.held_at and holds(loss, text):
                 self._found(loss, commit, text or b"")
 
     def _found(self, loss: Loss, commit: str, text: bytes) -> None:
@@ -154,7 +154,7 @@ class CodeHistory:
             batch = blobs[start : start + _VERSIONS_PER_CALL]
             for blob, text in zip(batch, self._tree.objects(batch)):
                 is_complete = is_complete and text is not None
-                if _holds(loss, text):
+                if holds(loss, text):
                     self._found(loss, versions[blob], text or b"")
                     return is_complete
         return is_complete
@@ -199,7 +199,7 @@ class CodeHistory:
         return dict(reversed(newest_first))  # of two renames of one path, the newest wins
 
 
-def _holds(loss: Loss, text: bytes | None) -> bool:
+def holds(loss: Loss, text: bytes | None) -> bool:
     """Whether one version of `loss.path`, with the content `text`, still had what is now missing.
 
     That is its name, its fragment or else the path itself. `text` is None if there was no file.

@@ -70,8 +70,8 @@ def appeared_names(
         for name in names:
             for version in note.baselines.get(subkey(line_key(line), ABSENT, name), []):
                 is_changed = comparison.differences.get(version) is Difference.CHANGED
-                if is_changed and is_in_code(name, comparison.decoded_now(version)):
-                    path = comparison.path_now(version)
+                path = comparison.path_now(version)
+                if is_changed and is_in_code(name, comparison.decoded_at(path), path):
                     yield EvidenceFinding(name, SUSPECT, [number], appeared_in=path)
                     break
 
@@ -80,4 +80,4 @@ def _has(comparison: VersionComparison, version: FileVersion, fragment: str) -> 
     """Whether the file that had `fragment` in this `version` still has it in its code."""
     if comparison.differences[version] is Difference.NONE:
         return True
-    return is_in_code(fragment, comparison.decoded_now(version))
+    return is_in_code(fragment, comparison.decoded_now(version), comparison.path_now(version))

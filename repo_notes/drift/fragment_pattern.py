@@ -1,7 +1,7 @@
 """A fragment of evidence as a pattern that still matches after the edits of a refactor.
 
 Only a few kinds of edit pass: those of a formatter, a renamed name, an added argument or list item,
-an added type, and a wrapped return value. A changed literal, operator or call never does.
+and a type on a name or around a returned value. A changed literal, operator or call never does.
 """
 
 from __future__ import annotations
@@ -9,35 +9,18 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from repo_notes.drift.fragments import CLOSERS, QUOTES, tokens_of
+from repo_notes.drift.absences import denies_something
+from repo_notes.drift.formatting import formatted_tokens
+from repo_notes.drift.fragments import CLOSERS, OPENERS, QUOTES, unquoted
 
-_OPENERS = ("(", "[", "{")
 _RECEIVERS = ("self", "this", "cls")
 _LITERALS = frozenset(("true", "false", "none", "null", "nil", "undefined"))
 _OPERATORS = frozenset(("not", "and", "or", "in", "is", "if", "else", "await", "async"))
 # Words with which a claim says that a list is complete, so that one more item makes it false.
-_SAYS_COMPLETE = r"(?i)\b(?:only|exactly|just|sole|both|two|three|four|five|six|no other)\b"
-_WRAPPING_BRACKET = r"(?<=\s)\((?=\s)|(?<==> )\{(?=\s)|(?<=\| )\{(?=\s)"
-_WRAPPING_SIGN = "\x01"
+_SAYS_COMPLETE = (
+    r"(?i)\b(?:only|exactly|just|sole|both|two|three|four|five|six|limited|restricted)\b"
+)
 _MAX_ADDED_TOKENS = 60  # in a row
-
-
-def _meaningful_tokens(code: str) -> list[str]:
-    """The tokens of `code`, without those that a formatter adds and removes.
-
-    Those are semicolons, the brackets of `(a) =>`, and brackets that only wrap a long line.
-    """
-    code = re.sub(r"\((\w+)\)(?=\s*=>)", r"\1", code.replace(";", " "))
-    code = re.sub(_WRAPPING_BRACKET, _WRAPPING_SIGN, code)
-    tokens = []
-    is_wrapping = []  # for each bracket that is open
-    for token in tokens_of(code):
-        if token in _OPENERS or token == _WRAPPING_SIGN:
-            is_wrapping.append(token == _WRAPPING_SIGN)
-        closes_wrapping = token in CLOSERS and bool(is_wrapping) and is_wrapping.pop()
-        if token != _WRAPPING_SIGN and not closes_wrapping:
-            tokens.append(token)
-    return tokens
 
 
 class FragmentPattern:
@@ -49,8 +32,8 @@ class FragmentPattern:
     """
 
     def __init__(self, fragment: str, claim: str, before: str) -> None:
-        self.tokens = _meaningful_tokens(fragment)
-        self._may_gain_items = not re.search(_SAYS_COMPLETE, claim)
+        self.tokens = formatted_tokens(unquoted(fragment))
+        self._may_gain_items = not re.search(_SAYS_COMPLETE, claim) and not denies_something(claim)
         self._is_in_string = []
         quotes = sum(before.count(quote) for quote in QUOTES)
         for token in self.tokens:
@@ -77,7 +60,7 @@ class FragmentPattern:
 
         `new_names` has what each of the fragment's names may be called now.
         """
-        code = _meaningful_tokens(text)
+        code = formatted_tokens(text)
         # Each way of matching the tokens so far, as where in `code` it starts and has got to.
         ways = {(start, start) for start in range(len(code))}
         for index, token in enumerate(self.tokens):
@@ -120,8 +103,8 @@ class FragmentPattern:
             yield start + 2
         if added == ":" and token == "=":
             yield from _ends_of_type(code, start + 1)
-        if before == "return" and is_name(added) and code[start + 1 : start + 2] == ["("]:
-            yield start + 2
+        if before == "return" and added[0].isupper() and code[start + 1 : start + 2] == ["("]:
+            yield start + 2  # a type around the value, as in `Ok(`
         if self._may_gain_items:
             yield from self._after_added_items(index, code, start)
 
@@ -131,8 +114,8 @@ class FragmentPattern:
         An argument with a literal value does not count: it is there to change what a call does.
         """
         before, token = self._token(index - 1), self._token(index)
-        ends_list = token in CLOSERS and (code[start] == "," or before in _OPENERS)
-        starts_item = before == "," or before in _OPENERS
+        ends_list = token in CLOSERS and (code[start] == "," or before in OPENERS)
+        starts_item = before == "," or before in OPENERS
         if not ends_list and not starts_item:
             return
         for end in _ends_of_additions(code, start):
@@ -147,7 +130,7 @@ class FragmentPattern:
         depth = 0
         for position in range(index - 1, -1, -1):
             token = self.tokens[position]
-            depth += (token in CLOSERS) - (token in _OPENERS)
+            depth += (token in CLOSERS) - (token in OPENERS)
             if depth < 0:
                 return token == "(" and is_name(self._token(position - 1) or "call")
         return True
@@ -157,7 +140,7 @@ def _ends_of_additions(code: list[str], start: int) -> Iterator[int]:
     """Each position after `start` up to which the tokens `code` have balanced brackets."""
     depth = 0
     for position in range(start, min(start + _MAX_ADDED_TOKENS, len(code))):
-        depth += (code[position] in _OPENERS) - (code[position] in CLOSERS)
+        depth += (code[position] in OPENERS) - (code[position] in CLOSERS)
         if depth < 0:
             return
         if depth == 0:

@@ -8,15 +8,15 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from repo_notes.drift.comments import is_in_comment
+
+OPENERS = ("(", "[", "{")
 CLOSERS = (")", "]", "}")
 QUOTES = ("'", '"')
 
 _TOKEN = r"\w+|\S"
 _MAX_PLACES = 200  # of one fragment in one file
-_LINE_REACH = 300  # characters of its line that are read before a fragment
-_COMMENT_LINE = re.compile(
-    r"\s*(?:#(?![\[!]|\s?(?:define|include|if|pragma))|/\*|\*(?:\s|$)|--\s|//)"
-)
+_CUT_TOKEN = r"\w\w|\d\.\d|[<>=!]=|<<|>>|&&|\|\|"
 
 
 class Occurrence(NamedTuple):
@@ -24,7 +24,7 @@ class Occurrence(NamedTuple):
 
     start: int
     end: int
-    is_whole: bool  # it is not in a comment, and cuts no name or number in two
+    is_whole: bool  # it is not in a comment, and cuts no name, number or operator in two
 
 
 def decoded(content: bytes | None) -> str:
@@ -37,6 +37,12 @@ def word_parts(text: str) -> set[str]:
     return {part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text)}
 
 
+def words_of_claim(claim: str) -> set[str]:
+    """The longer words of a claim, outside the paths that it cites."""
+    without_paths = re.sub(r"\S*/\S*", " ", claim)
+    return {word for word in word_parts(without_paths) if len(word) > 3}
+
+
 def tokens_of(code: str) -> list[str]:
     """The words and punctuation marks of some code, without any comma before a closing bracket."""
     tokens = re.findall(_TOKEN, code)
@@ -46,33 +52,40 @@ def tokens_of(code: str) -> list[str]:
     ]
 
 
-def is_in_code(fragment: str, text: str) -> bool:
-    """Whether `text` has `fragment` outside comments. So `x = 5` is not in `x = 50`."""
+def is_in_code(fragment: str, text: str, path: str) -> bool:
+    """Whether `text`, the content of the file at `path`, has `fragment` outside comments.
+
+    It must be whole there, so `x = 5` is not in `x = 50`.
+    """
     # A plain search settles most fragments, and spares compiling a pattern for each.
     start = text.find(fragment)
-    if start >= 0 and _is_whole(text, start, start + len(fragment)):
+    if start >= 0 and _is_whole(text, start, start + len(fragment), path):
         return True
-    return any(place.is_whole for place in occurrences(fragment, text))
+    return any(place.is_whole for place in _occurrences(fragment, text, path))
 
 
-def best_occurrence(fragment: str, text: str) -> Occurrence | None:
-    """The first whole occurrence of `fragment` in `text`, or else the first, or else None."""
-    return max(occurrences(fragment, text), key=lambda place: place.is_whole, default=None)
+def best_occurrence(fragment: str, text: str, path: str = "") -> Occurrence | None:
+    """The first whole occurrence of `fragment` in `text`, or else the first, or else None.
+
+    `path` is the file's, which tells what a comment looks like.
+    """
+    return max(_occurrences(fragment, text, path), key=lambda place: place.is_whole, default=None)
 
 
-def occurrences(fragment: str, text: str) -> Iterator[Occurrence]:
+def unquoted(fragment: str) -> str:
+    """`fragment` without the backticks that someone put around it out of habit."""
+    return fragment[1:-1] if re.fullmatch("`[^`]+`", fragment) else fragment
+
+
+def _occurrences(fragment: str, text: str, path: str) -> Iterator[Occurrence]:
     """Each place in `text` that has `fragment`. The two kinds of quote count as the same."""
+    fragment = unquoted(fragment)
     tokens = tokens_of(fragment)
     if not tokens or not all(token in text for token in tokens if token not in QUOTES):
         return
     for match in islice(_pattern(fragment).finditer(text), _MAX_PLACES):
         start, end = match.span()
-        yield Occurrence(start, end, _is_whole(text, start, end))
-
-
-def is_comment(line: str) -> bool:
-    """Whether a line of code holds only a comment, going by the usual marks of any language."""
-    return bool(_COMMENT_LINE.match(line))
+        yield Occurrence(start, end, _is_whole(text, start, end, path))
 
 
 @lru_cache(maxsize=1024)
@@ -87,11 +100,8 @@ def _pattern(fragment: str) -> re.Pattern[str]:
     return re.compile(r"\s*".join(pieces))
 
 
-def _is_whole(text: str, start: int, end: int) -> bool:
-    """Whether `text[start:end]` is outside comments, and cuts no name or number in two."""
-    if re.fullmatch(r"\w\w", text[max(start - 1, 0) : start + 1]):
-        return False
-    if re.match(r"\w\w|\d\.\d", text[end - 1 : end + 2]):
-        return False
-    before = text[max(start - _LINE_REACH, 0) : start].rpartition("\n")[2]
-    return not is_comment(before + text[start]) and " # " not in before and " // " not in before
+def _is_whole(text: str, start: int, end: int, path: str) -> bool:
+    """Whether `text[start:end]` is outside comments, and cuts no token in two."""
+    cuts_first = start > 0 and re.match(r"\w\w", text[start - 1 : start + 1])
+    cuts_last = re.match(_CUT_TOKEN, text[end - 1 : end + 2])
+    return not cuts_first and not cuts_last and not is_in_comment(text, start, path)

@@ -8,8 +8,9 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
+from repo_notes.drift.comments import is_comment
 from repo_notes.drift.definitions import defined_name, definition_around, lines_defining
-from repo_notes.drift.fragments import best_occurrence, is_comment, word_parts
+from repo_notes.drift.fragments import best_occurrence, word_parts
 
 _CONTEXT_LINES = 2
 _MAX_COMPARED_LINES = 3000  # of each version; comparing more can take seconds

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 from functools import cached_property
 
-from repo_notes.drift.cited_paths import PathIndex, is_test_or_example
+from repo_notes.drift.cited_paths import PathIndex
 from repo_notes.drift.code_history import CodeHistory, Loss
-from repo_notes.drift.code_names import words_of
+from repo_notes.drift.dropped_work import OtherBranches
 from repo_notes.drift.evidence import MissingEvidence
 from repo_notes.drift.file_versions import Difference, VersionComparison, branch_checksum
 from repo_notes.drift.findings import ELSEWHERE, SUSPECT, UNSURE, EvidenceFinding
 from repo_notes.drift.fragments import best_occurrence, decoded, is_in_code
 from repo_notes.drift.hunks import CodeChange
+from repo_notes.drift.moved_evidence import MoveSearch
 from repo_notes.drift.refactors import is_refactored
 from repo_notes.git import GitError
 from repo_notes.notes.baselines import FileVersion
@@ -45,9 +45,8 @@ class _Inquiry:
         self._missing = missing
         self._changes: dict[tuple[str, str], CodeChange] = {}
         self._is_known: dict[str, bool] = {}  # by a commit's id
-        self._found_destinations: dict[tuple[str, str], dict[str, set[bytes]]] = {}
-        self._words: dict[str, set[bytes]] = {}
-        self._changed_since: dict[str, set[str]] = {}
+        self._moves = MoveSearch(comparison)
+        self._other_branches = OtherBranches(self._tree)
 
     def finding(self, missing: MissingEvidence) -> EvidenceFinding | None:
         """What to report of this fragment; None if the code has it in another form or file.
@@ -56,7 +55,10 @@ class _Inquiry:
         """
         self._tree.time_left()  # raises at the deadline
         change = self._change(missing)
-        if _is_in_other_form(missing, change) or self._has_moved(missing):
+        if _is_in_other_form(missing, change):
+            return None
+        commit = self._commit_before_loss(missing)
+        if self._moves.has_moved(missing.fragment, missing.version.path, change, commit):
             return None
 
         finding = EvidenceFinding(missing.fragment, self._state(missing), [missing.line])
@@ -76,10 +78,6 @@ class _Inquiry:
     @cached_property
     def _old_texts(self) -> dict[FileVersion, bytes]:
         return self._comparison.old_texts({one.version for one in self._missing})
-
-    @cached_property
-    def _uncommitted(self) -> list[str]:
-        return self._tree.checkout.uncommitted()
 
     def _is_unmerged(self, version: FileVersion) -> bool:
         return self._comparison.differences[version] is Difference.UNMERGED
@@ -106,39 +104,18 @@ class _Inquiry:
         was_on_branch = self._history.was_on_branch.get(_loss(missing))
         if was_on_branch or self._was_replaced_here(missing.version):
             return SUSPECT
+        if self._other_branches.have_dropped(_loss(missing), missing.version.branch):
+            return SUSPECT
         return UNSURE if was_on_branch is None else ELSEWHERE
 
     def _was_replaced_here(self, version: FileVersion) -> bool:
-        """Whether a version that is in no commit of this branch was work on it, since replaced.
-
-        That is so for uncommitted work that has changed again, and for an amended commit.
-        """
-        checkout = self._tree.checkout
-        if version.branch != branch_checksum(checkout) or not self._has_commit(version.commit):
+        """Whether a version was uncommitted work on this branch, which has changed again since."""
+        if version.branch != branch_checksum(self._tree.checkout):
             return False
-        if self._comparison.is_on_other_branch(version):
-            return bool(version.branch)  # a main branch is not rewritten, only behind
+        if not self._has_commit(version.commit) or self._comparison.is_on_other_branch(version):
+            return False
         committed = self._comparison.texts_at_commit([version]).get(version)
         return committed != self._comparison.text_now(version)  # or the work is only stashed
-
-    def _has_moved(self, missing: MissingEvidence) -> bool:
-        """Whether another file of the same language has gained the fragment.
-
-        With no commit to tell what is gained, any such file will do if the old one is gone.
-        """
-        commit = self._commit_before_loss(missing)
-        if not commit and self._comparison.text_now(missing.version) is not None:
-            return False
-        words = words_of(missing.fragment.encode(errors="replace"))
-        holders = []
-        for path, words_in_file in self._destinations(missing.version.path, commit).items():
-            has_words = words <= words_in_file
-            if has_words and is_in_code(missing.fragment, self._comparison.decoded_at(path)):
-                holders.append(path)
-        if not commit:
-            return bool(holders)
-        earlier_texts = self._tree.objects([f"{commit}:{path}" for path in holders])
-        return any(not is_in_code(missing.fragment, decoded(text)) for text in earlier_texts)
 
     def _commit_before_loss(self, missing: MissingEvidence) -> str:
         """A commit from before the fragment left its file; "" if this clone has none."""
@@ -152,31 +129,6 @@ class _Inquiry:
             self._is_known[commit] = self._tree.checkout.has_commit(commit)
         return self._is_known[commit]
 
-    def _destinations(self, old_path: str, commit: str) -> dict[str, set[bytes]]:
-        """The words in each file that code may have moved to from `old_path`, by the file's path.
-
-        Those are the files that differ from `commit` or, if that is "", all of them.
-        """
-        if (old_path, commit) not in self._found_destinations:
-            paths = self._files_changed_since(commit) if commit else self._tree.listing
-            found = {path: self._words_in(path) for path in paths if _may_move_to(old_path, path)}
-            self._found_destinations[old_path, commit] = found
-        return self._found_destinations[old_path, commit]
-
-    def _words_in(self, path: str) -> set[bytes]:
-        if path not in self._words:
-            self._tree.time_left()  # raises at the deadline
-            self._words[path] = words_of(self._tree.text_on_disk(path))
-        return self._words[path]
-
-    def _files_changed_since(self, commit: str) -> set[str]:
-        """The files that differ from `commit`, committed or not."""
-        if commit not in self._changed_since:
-            options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=AM")
-            committed = os.fsdecode(self._tree.git("diff-tree", *options, commit, "HEAD", "--"))
-            self._changed_since[commit] = {*committed.split("\0"), *self._uncommitted}
-        return self._changed_since[commit]
-
 
 def _loss(missing: MissingEvidence) -> Loss:
     return Loss(missing.version.path, "", missing.version.commit or None, missing.fragment)
@@ -184,15 +136,8 @@ def _loss(missing: MissingEvidence) -> Loss:
 
 def _is_in_other_form(missing: MissingEvidence, change: CodeChange) -> bool:
     """Whether the file, whose old and new text are in `change`, has the fragment after all."""
-    fragment = missing.fragment
-    was_code = change.old_text != fragment and is_in_code(fragment, change.old_text)
+    fragment, path = missing.fragment, missing.version.path
+    was_code = change.old_text != fragment and is_in_code(fragment, change.old_text, path)
     if not was_code and best_occurrence(fragment, change.text):
         return True  # it was taken from a comment, or from part of a word
     return is_refactored(fragment, missing.claim, change)
-
-
-def _may_move_to(old_path: str, path: str) -> bool:
-    """Whether code from `old_path` would still be the same code if it stood in the file `path`."""
-    if path == old_path or path.rpartition(".")[2] != old_path.rpartition(".")[2]:
-        return False
-    return is_test_or_example(old_path) or not is_test_or_example(path)

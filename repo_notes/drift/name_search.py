@@ -66,7 +66,7 @@ def files_with_fragment(tree: Tree, fragment: str, most: int) -> list[str]:
     word = max(split_code(fragment.encode(errors="replace")), key=len, default=b"")
     found = []
     for path, text in _texts_to_search(tree, near=[], wanted=[word]):
-        if word in text and is_in_code(fragment, decoded(text)):
+        if word in text and is_in_code(fragment, decoded(text), path):
             found.append(path)
         if len(found) == most:
             break

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from repo_notes.drift.absences import denies_something, names_on_line
+from repo_notes.drift.comments import is_comment
 from repo_notes.drift.definitions import definition_around
 from repo_notes.drift.evidence import evidence_versions
 from repo_notes.drift.findings import BROKEN, SUSPECT, UNSURE
-from repo_notes.drift.fragments import decoded, is_comment, word_parts
+from repo_notes.drift.fragments import decoded, word_parts, words_of_claim
 from repo_notes.drift.hunks import CodeChange
 from repo_notes.drift.line_states import CodeCheck
 from repo_notes.git import GitError
@@ -124,12 +124,6 @@ def _risk(claim: str, anchor: Anchor) -> float:
     if denies_something(claim):
         risk += _DENIAL
     return risk
-
-
-def words_of_claim(claim: str) -> set[str]:
-    """The longer words of a claim, outside the paths that it cites."""
-    without_paths = re.sub(r"\S*/\S*", " ", claim)
-    return {word for word in word_parts(without_paths) if len(word) > 3}
 
 
 def _code_lines(lines: list[str], numbers: range) -> list[str]:

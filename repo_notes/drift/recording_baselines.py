@@ -139,7 +139,7 @@ class _NoteRecording:
         text = self._code.text(place.path) if cite in self._files else None
         if text is not None and not recorded_name(cite, place):
             line = self._note.outline.lines[citation.line]
-            for name in names_said_missing(line, cite, text):
+            for name in names_said_missing(line, cite, place.path, text):
                 self._add(subkey(key, ABSENT, name), self._code.version(place.path))
 
     def _note_missing(self, fragment: str, number: int, is_confirmed: bool) -> None:
@@ -211,7 +211,7 @@ class _NoteRecording:
         """The first of these files with `fragment` in its code, or else anywhere in its text."""
         for holds in (is_in_code, best_occurrence):
             for path in paths:
-                if holds(fragment, self._code.text(path) or ""):
+                if holds(fragment, self._code.text(path) or "", path):
                     return path
         return ""
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from repo_notes.drift.comments import is_comment
 from repo_notes.drift.definitions import definition_around, lines_defining
 from repo_notes.drift.fragment_pattern import FragmentPattern, is_name
-from repo_notes.drift.fragments import best_occurrence, is_comment, is_in_code, word_parts
+from repo_notes.drift.fragments import best_occurrence, word_parts, words_of_claim
 from repo_notes.drift.hunks import CodeChange
 
 _MAX_FRAGMENT_CHARS = 400
-_MIN_SHARED_PARTS = 2  # as in `getFilter` and `getStatusFilter`
+_TELLING_LETTERS = 4  # "created" and "creation" start with the same ones
 _LINES_TRIED = 4
 _LINES_AROUND = 12
 _MAX_LINE_CHARS = 500
@@ -31,10 +32,12 @@ def is_refactored(fragment: str, claim: str, change: CodeChange) -> bool:
     pattern = FragmentPattern(fragment, claim, before=old_text[line_start : place.start])
     renamed = {name for name in pattern.other_names if not change.words[name]}
     needed = pattern.fixed_words | (pattern.other_names - renamed)
+    needed = {word for word in needed if not word[0].isdigit()}  # a number may be respelled
 
     for number in _likeliest_lines(fragment, change):
         around = change.lines[max(number - _LINES_AROUND, 0) : number + _LINES_AROUND]
-        if not all(word in "\n".join(around) for word in needed):
+        text_around = "\n".join(around).lower()
+        if not all(word.lower() in text_around for word in needed):
             continue
         code = _code(around)
         new_names = {name: _new_names_in_file(name, code, change) for name in renamed}
@@ -42,9 +45,17 @@ def is_refactored(fragment: str, claim: str, change: CodeChange) -> bool:
         new_names |= _new_local_names(gone, change, old_number, number)
         for found in pattern.matches(code, new_names):
             # Code that stood beside the evidence all along is not the evidence in a new form.
-            if not is_in_code(found, old_text[: place.start] + old_text[place.end :]):
+            twin = best_occurrence(found, old_text[: place.start] + old_text[place.end :])
+            if not (twin and twin.is_whole) and not _bears_on(claim, fragment, found):
                 return True
     return False
+
+
+def _bears_on(claim: str, fragment: str, found: str) -> bool:
+    """Whether the claim speaks of a word that the evidence lost or gained, in becoming `found`."""
+    differing = word_parts(fragment) ^ word_parts(found)
+    starts = {word[:_TELLING_LETTERS] for word in differing if len(word) >= _TELLING_LETTERS}
+    return any(word.startswith(tuple(starts)) for word in words_of_claim(claim))
 
 
 def _likeliest_lines(fragment: str, change: CodeChange) -> list[int]:
@@ -76,7 +87,8 @@ def _new_names_in_file(name: str, code: str, change: CodeChange) -> list[str]:
     """The names in `code` that a function, member or type may have now, whose old `name` is gone.
 
     The new name must be new to the file, and stand in more than one place as the old one did. Then
-    the two must be much alike, or the file must have defined the one and define the other.
+    the file must have defined the one and define the other, or one must only add a word to the
+    other, as `getStatusFilter` does to `getFilter`.
     """
     if change.old_words[name] < 2:
         return []
@@ -85,7 +97,8 @@ def _new_names_in_file(name: str, code: str, change: CodeChange) -> list[str]:
     for word in set(re.findall(r"[^\W\d]\w*", code)):
         if change.words[word] < 2 or change.old_words[word]:
             continue
-        is_alike = len(word_parts(name) & word_parts(word)) >= _MIN_SHARED_PARTS
+        shorter, longer = sorted([word_parts(name), word_parts(word)], key=len)
+        is_alike = len(shorter) > 1 and shorter <= longer and len(longer - shorter) <= 1
         if is_alike or (was_defined and lines_defining(word, change.lines)):
             found.append(word)
     return found

@@ -9,12 +9,15 @@ from collections.abc import Callable, Mapping
 from itertools import groupby
 
 from repo_notes.checkout.repo import Checkout
+from repo_notes.checkout.trees import Tree
 from repo_notes.drift.recording import NoteToRecord, record_citations
+from repo_notes.drift.recording_baselines import BaselineRecorder
+from repo_notes.notes.baselines import CHECKED_AGAINST, stored_baselines
 from repo_notes.notes.cites import Cites, stored_cites
 from repo_notes.notes.document import parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.outline import split_lines
-from repo_notes.notes.parsing import recorded_cites
+from repo_notes.notes.parsing import parse_note, recorded_cites
 from repo_notes.notes.remarks import visible_outline, visible_text
 from repo_notes.saving.edits import Edits
 
@@ -46,6 +49,17 @@ def record_old_citations(
                 cites = {**now[path].cites, **then[path].cites}
                 _write_cites(edits, path, cites, verified=commit or checkout.head)
             advance(len(same_age))
+    _record_evidence(edits, checkout, paths)
+
+
+def _record_evidence(edits: Edits, checkout: Checkout, paths: list[str]) -> None:
+    """Record where the work tree has these notes' evidence. No line counts as checked."""
+    recorder = BaselineRecorder(Tree(checkout))
+    for path in paths:
+        text = edits.read(path) or ""
+        if "<!--" in text:
+            lines = recorder.record(parse_note(path, text), checked=(), confirmed=())
+            edits.write_fields(path, **{CHECKED_AGAINST: stored_baselines(lines.baselines)})
 
 
 def _note_to_record(edits: Edits, path: str) -> NoteToRecord:

@@ -25,6 +25,7 @@ _STORED = (
     r"(?P<keys>[0-9a-f.,]+) (?P<digest>[0-9a-f]{8}|-) (?P<blob>[0-9a-f]{7,64}|-)"
     r" (?P<commit>[0-9a-f]{7,64}|-) (?P<branch>[0-9a-f]{8}|-) (?P<path>.+)"
 )
+_COSMETIC = r"[\s`]|\*\*|[.,;:!?](?!\S)"
 _LINK_TARGET = r"\]\([^()]*\)|\[\[[^][]*\]\]"
 
 
@@ -55,11 +56,13 @@ def checksum(data: bytes) -> str:
 def line_key(visible: str) -> str:
     """The key of a line, given its text without remarks.
 
-    Its bullet, tick and spacing do not count. Nor do its links' targets, which a move rewrites.
+    Its bullet, tick, spacing, emphasis and punctuation do not count. Nor do its links' targets,
+    which a move rewrites.
     """
     if "]" in visible:
         visible = re.sub(_LINK_TARGET, "]", visible)
-    return checksum(bare_text(visible).encode())
+    words = re.sub(_COSMETIC, "", bare_text(visible))
+    return checksum(words.encode())
 
 
 def evidence_key(fragment: str) -> str:

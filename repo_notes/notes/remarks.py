@@ -13,11 +13,13 @@ EVIDENCE = "evidence"  # a fragment of code that has to change for the line to g
 SEARCH = "search"  # words that someone who needs the line would type
 
 _OPENING = rf"<!--[ \t]*(?P<kind>(?i:{EVIDENCE}|{SEARCH}))[ \t]*:"
-_INSIDE_COMMENT = r"(?:(?!<!--|-->).)*"
-# As in CommonMark, whichever of a code span and a comment starts first holds the other as text.
+_INSIDE_COMMENT = r"(?:(?!<!--|-->).){0,5000}"
+# A code span may hold a whole remark as text, but a backtick inside a remark never ends one.
+_REMARK_START = rf"<!--[ \t]*(?i:{EVIDENCE}|{SEARCH})[ \t]*:"
+_IN_CODE_SPAN = rf"(?:(?!{_REMARK_START}{_INSIDE_COMMENT}(?P=ticks){_INSIDE_COMMENT}-->).)*?"
 _PIECE = (
     r"\\[`<\\]"
-    r"|(?<!`)(?P<ticks>`+)(?!`).*?(?<!`)(?P=ticks)(?!`)"
+    rf"|(?<!`)(?P<ticks>`+)(?!`){_IN_CODE_SPAN}(?<!`)(?P=ticks)(?!`)"
     rf"|{_OPENING}(?P<text>{_INSIDE_COMMENT})(?P<closing>-->)?"
     rf"|<!--{_INSIDE_COMMENT}-->"
     r"|(?P<stray>-->)"

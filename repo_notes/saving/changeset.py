@@ -39,8 +39,8 @@ SHAPES = {
     "lines": Shape(
         None,
         one_of=("confirm", "mend", "delete"),
-        texts=("new", "search"),
-        lists=("confirm", "delete", "evidence"),
+        texts=("new",),
+        lists=("confirm", "delete", "evidence", "search"),
         goes_with=(
             ("mend", "new"),
             ("new", "mend"),

@@ -89,6 +89,10 @@ class Edits:
         """The pending change to a file. Raises `KeyError` unless it was written or moved here."""
         return self._edits[path]
 
+    def confirmed_in(self, path: str) -> frozenset[str]:
+        """The keys of the lines of this note that the edits so far have confirmed."""
+        return self._edits[path].confirmed if path in self._edits else frozenset()
+
     def moved_from(self, path: str) -> str | None:
         """The path that the note had before these edits, if they moved it."""
         edit = self._edits.get(path)

@@ -101,5 +101,5 @@ def _malformed_remarks(edits: Edits, path: str) -> list[Problem]:
         if line not in old_lines:
             start = mask_secrets(line).strip()[:_MAX_QUOTED_CHARS]
             cause = f'{path} has {fault}, on the line that starts "{start}".'
-            problems.append(Problem(path, cause, "Choose a part of the code without that."))
+            problems.append(Problem(path, cause, "Shorten the remark to leave that out."))
     return problems

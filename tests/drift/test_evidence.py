@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from repo_notes.checkout import trees
@@ -84,9 +86,12 @@ def test_evidence_may_move_to_another_file_but_not_to_one_that_had_it_or_a_test(
     helper = f"def on_reuse(self, token):\n    {EVIDENCE}\n"
     project.commit({"src/always.py": helper})
     note_code(project)
-    project.commit({TOKENS: WITHOUT_REVOKING, "src/always.py": helper + "\n", "tests/t.py": helper})
+    calls_helper = CODE.replace(EVIDENCE, "on_reuse(self, token)")
+    project.commit({TOKENS: calls_helper, "src/always.py": helper + "\n", "tests/t.py": helper})
     assert suspect(project) == [EVIDENCE]
-    project.commit({"src/reuse.py": helper})
+    project.commit({TOKENS: WITHOUT_REVOKING, "src/reuse.py": helper})
+    assert suspect(project) == [EVIDENCE]  # nothing calls it
+    project.commit({TOKENS: calls_helper})
     assert (suspect(project), to_recheck(project)) == ([], [REVOKES])
 
 
@@ -113,6 +118,50 @@ def test_a_squash_merge_is_quiet_and_hides_no_later_change(project):
     project.commit({TOKENS: WITHOUT_REVOKING}, "Revert that")
     assert suspect(project) == [EVIDENCE]
     assert "Revert that" in project.run("brief", "review")
+
+
+@pytest.mark.parametrize("was_committed", [True, False])
+def test_evidence_that_its_branch_replaced_before_a_squash_is_suspect(project, was_committed):
+    project.commit({TOKENS: WITHOUT_REVOKING})
+    project.git("checkout", "-qb", "feature")
+    if was_committed:
+        project.commit({TOKENS: CODE})
+    write_files(project.path, {TOKENS: CODE})
+    save_lines(project)
+    project.commit({TOKENS: LOGS_INSTEAD}, "After review")
+    project.git("checkout", "-q", "main")
+    project.git("merge", "--squash", "feature")
+    project.commit({}, "Warn on reuse")
+    project.git("branch", "-D", "feature")
+    assert (suspect(project), to_recheck(project)) == ([EVIDENCE], [REVOKES])
+
+
+def test_a_name_that_its_branch_replaced_before_a_squash_is_broken(project):
+    project.git("checkout", "-qb", "feature")
+    note_code(project, "- `describe` formats a token.")
+    project.commit({TOKENS: CODE.replace("describe", "show")}, "After review")
+    project.git("checkout", "-q", "main")
+    assert state(project)["broken"] == []
+    project.git("merge", "--squash", "feature")
+    project.commit({}, "Show tokens")
+    assert [entry["cite"] for entry in state(project)["broken"]] == ["describe"]
+
+
+def test_uncommitted_evidence_in_another_worktree_is_not_suspect_here(project, tmp_path):
+    project.commit({TOKENS: WITHOUT_REVOKING})
+    project.git("worktree", "add", "-qb", "feature", tmp_path / "tree")
+    write_files(tmp_path / "tree", {TOKENS: CODE})
+    project.save_notes({NOTE: REVOKES + REMARKS}, cwd=tmp_path / "tree")
+    project.commit({TOKENS: WITHOUT_REVOKING + "# Main moves on.\n"})
+    assert marks(project).startswith("[not on this branch")
+
+
+def test_imported_evidence_is_recorded(project, tmp_path):
+    project.commit({TOKENS: CODE})
+    write_files(tmp_path, {"old/auth.md": f"# Auth\n{REVOKES}{REMARKS}\n"})
+    project.run("import", tmp_path / "old")
+    project.commit({TOKENS: LOGS_INSTEAD})
+    assert "[suspect: " in project.run("load", "auth")
 
 
 def test_a_squash_that_is_reverted_is_to_recheck_while_its_branch_still_exists(project):
@@ -263,21 +312,32 @@ def test_evidence_that_there_was_no_time_for_is_unchecked_and_passes_the_check(
 
 
 @pytest.mark.parametrize(
-    ("fragment", "code", "expected"),
+    ("path", "fragment", "code", "expected"),
     [
-        ("f(a, b)", "f(\n  a,\n  b,\n)", True),
-        ("f( a, b, )", "f(a,b)", True),
-        ("mode == 'fast'", 'mode == "fast"', True),
-        ("LIMIT = 5", "LIMIT = 50", False),
-        ("LIMIT = 5", "LIMIT = 5.5", False),
-        ("LIMIT = 5", "MAX_LIMIT = 5", False),
-        ("LIMIT = 5", "x = 1  # LIMIT = 5", False),
-        ("LIMIT = 5", "// LIMIT = 5\nLIMIT = 5", True),
-        ("LIMIT 5", "#define LIMIT 5", True),
+        ("a.py", "f(a, b)", "f(\n  a,\n  b,\n)", True),
+        ("a.py", "f( a, b, )", "f(a,b)", True),
+        ("a.py", "mode == 'fast'", 'mode == "fast"', True),
+        ("a.py", "`LIMIT = 5`", "LIMIT = 5", True),
+        ("a.py", "LIMIT = 5", "LIMIT = 50", False),
+        ("a.py", "LIMIT = 5", "LIMIT = 5.5", False),
+        ("a.py", "LIMIT = 5", "MAX_LIMIT = 5", False),
+        ("a.py", "count <", "count <= 3", False),
+        ("a.py", "LIMIT = 5", "x = 1  # LIMIT = 5", False),
+        ("a.py", "LIMIT = 5", '"""No LIMIT = 5 now."""', False),
+        ("a.py", "limit=5", "g(n // 2, ' # ', limit=5)", True),
+        ("a.py", "rate(region)", "x = (\n  price\n  * rate(region)\n)", True),
+        ("a.js", "limit = 5", "// limit = 5\n#limit = 5;", True),
+        ("a.js", "limit = 5", "/*\nlimit = 5\n*/", False),
+        ("a.js", "limit = 5", "glob('src/*')\nlimit = 5", True),
+        ("a.c", "LIMIT 5", "#define LIMIT 5", True),
+        ("a.css", "top: 0", "#menu { top: 0 }", True),
+        ("a.html", "defer", "<!--\n<script defer>\n-->", False),
+        ("a.ini", "strict = true", ";strict = true", False),
+        ("a.yml", "include: base", "# include: base", False),
     ],
 )
-def test_when_a_file_has_a_fragment(fragment, code, expected):
-    assert is_in_code(fragment, code) is expected
+def test_when_a_file_has_a_fragment(path, fragment, code, expected):
+    assert is_in_code(fragment, code, path) is expected
 
 
 FUNCTION = """\
@@ -308,6 +368,7 @@ def other(job):
          "if (\n        job.ready  # Set early.\n        and job.size > limit\n    ):", True),
         ("push_all(job)", "push_all", "push_all_jobs", True),
         ("limit = 3", "3", "4", False),
+        ("return sorted(job.parts)", "sorted(job.parts)", "escape(sorted(job.parts))", False),
         ("job.size > limit", ">", ">=", False),
         ("job.ready and job.size", "and", "or", False),
         ("if job.ready", "if job", "if not job", False),
@@ -325,16 +386,48 @@ def other(job):
 )  # fmt: skip
 def test_which_changes_are_only_refactors(fragment, old, new, expected):
     changed = FUNCTION.replace(old, new)
-    assert not is_in_code(fragment, changed)
+    assert not is_in_code(fragment, changed, "a.py")
     assert is_refactored(fragment, "It does that.", CodeChange(FUNCTION, changed)) is expected
 
 
-def test_what_a_claim_says_decides_whether_a_change_is_only_a_refactor():
-    longer = FUNCTION.replace('"put"', '"put", "post"')
-    assert not is_refactored(
-        '["get", "put"]', "It sends only get and put.", CodeChange(FUNCTION, longer)
-    )
-    renamed = FUNCTION.replace("limit", "most")
-    assert not is_refactored(
-        "job.size > limit", "It goes by `limit`.", CodeChange(FUNCTION, renamed)
-    )
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("mask & 0XFF", "mask & 0xFF"),
+        ("rate = .50", "rate = 0.5"),
+        ("step = 1E-5", "step = 1e-5"),
+        ("if (retries > 3):", "if retries > 3:"),
+        ("codec = u'utf8'", 'codec = "utf8"'),
+        ("'retries': 3", "retries: 3"),
+        ("ok = a && b || c", "ok = (a && b) || c;"),
+        ("color: #FFF", "color: #fff"),
+        ("type Mode = 'a' | 'b'", "type Mode =\n  | 'a'\n  | 'b';"),
+        ("map(x => x.id)", "map((x) => x.id)"),
+    ],
+)
+def test_what_formatters_respell_is_only_a_refactor(old, new):
+    assert is_refactored(old, "It does that.", CodeChange(f"{old}\n", f"{new}\n"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "fragment", "new"),
+    [
+        ("It sends only get and put.", '["get", "put"]', '["get", "put", "head"]'),
+        ("It does not retry on 500.", "RETRY = [502, 503]", "RETRY = [500, 502, 503]"),
+        ("It waits with the default timeout.", "web.get(url)", "web.get(url, timeout=WAIT)"),
+        ("It goes by `limit`.", "size > limit", "size > most"),
+        ("It sorts by creation.", "key=created", "key=updated"),
+        ("It uses a pool.", "ThreadPoolExecutor(", "ProcessPoolExecutor("),
+        ("It locks.", "db.acquire_read_lock(", "db.acquire_write_lock("),
+        ("It splits.", 'text.split(";")', 'text.split(" ")'),
+        ("It decides.", "ok = a && b || c", "ok = a && (b || c)"),
+    ],
+)
+def test_a_change_that_bears_on_the_claim_is_no_refactor(claim, fragment, new):
+    def function_with(code):
+        """Each word stands twice in it, as a name does that is renamed throughout."""
+        words = " ".join(re.findall(r"\w+", code))
+        return f"def run():\n    {code}\n    {words}\n"
+
+    old_text, text = function_with(fragment), function_with(new)
+    assert not is_refactored(fragment, claim, CodeChange(old_text, text))

@@ -58,7 +58,8 @@ def test_each_line_goes_by_the_code_that_it_was_written_against(project):
     edit(project, old="formats a token.", new="formats a token. <!-- search: print show -->")
     assert to_recheck(project) == [DESCRIBES, REVOKES]
     edit(project, old="formats", new="prints")
-    assert to_recheck(project) == [REVOKES]
+    edit(project, old="on reuse.", new="on **reuse**")
+    assert to_recheck(project) == [REVOKES.replace("reuse.", "**reuse**")]
 
 
 def test_a_name_that_two_files_define_ties_each_line_to_its_own_file(project):
@@ -178,6 +179,31 @@ def test_a_wrapped_claim_is_listed_and_changed_whole_and_its_neighbours_stay(pro
 )
 def test_a_faulty_line_entry_is_refused(project, entry, cause):
     review(project, entry, status=1, cause=cause)
+
+
+def test_a_mend_and_a_deletion_keep_the_structure_around_them(project):
+    row = "| `describe` | formats |"
+    table = ["| Name | Does |", "|---|---|", row]
+    note_code(project, "## `revoke`", DESCRIBES, "  - Nested.", "", "> `Tokens` hold.", "", *table)
+    project.commit({TOKENS: COMMENTED})
+    ids = review_ids(project)
+    review(project, {"mend": ids[row], "new": "No row"}, status=1, cause="is a table row")
+    review(project, {"mend": ids[row], "new": ""}, status=1, cause="new is empty")
+    twice = [{"confirm": ids[DESCRIBES]}, {"delete": ids[DESCRIBES]}]
+    review(project, *twice, status=1, cause="also confirmed")
+    mends = [
+        {"mend": ids["## `revoke`"], "new": "A"},
+        {"mend": ids["> `Tokens` hold."], "new": "B"},
+    ]
+    review(project, *mends, {"delete": ids[DESCRIBES]})
+    assert body_of(project.note(NOTE)).split("\n")[1:-1] == [
+        "## A",
+        "- Nested.",
+        "",
+        "> B",
+        "",
+        *table,
+    ]
 
 
 def test_a_line_that_was_reworded_since_the_brief_is_not_deleted(project):

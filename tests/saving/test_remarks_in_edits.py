@@ -70,11 +70,13 @@ def test_remarks_follow_their_line_through_an_edit_that_does_not_show_them(
     assert lines(project) == expected
 
 
-def test_a_line_that_one_change_set_moves_to_another_note_takes_its_remarks(project):
+def test_a_line_that_one_change_set_moves_to_another_note_takes_its_remarks_and_mark(project):
     note_code(project, REVOKES + REMARKS, OTHER)
-    added = {"path": "summary.md", "append": REVOKES}
+    project.commit({TOKENS: LOGS_INSTEAD})
+    added = {"path": "new.md", "write": f"# New\n{REVOKES}"}
     project.save({"notes": [added, {"path": NOTE, "old": f"{REVOKES}\n", "new": ""}]})
-    assert lines(project, "summary.md") == [REVOKES + REMARKS]
+    assert lines(project, "new.md") == [REVOKES + REMARKS]
+    assert "[suspect: " in project.run("load", "new.md")
 
 
 def test_a_note_keeps_its_evidence_through_a_move_the_archive_and_back(project):
@@ -114,6 +116,11 @@ def test_a_remark_that_would_not_stay_hidden_or_holds_a_secret_is_refused(projec
     output = project.save_notes({NOTE: f"- A claim. {remark}"}, status=1, cause=cause)
     assert "Zk3v9QpL7xWm" not in output
     assert not (project.notes / NOTE).exists()
+
+
+def test_a_stray_backtick_does_not_expose_a_remark_that_holds_one(project):
+    note_code(project, "- Quote with ` marks. <!-- search: the ` sign -->")
+    assert "- Quote with ` marks.\n" in project.run("load", NOTE) + "\n"
 
 
 def test_an_arrow_in_the_text_or_another_comment_is_no_fault(project):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from repo_notes.drift.findings import without_marks
@@ -25,7 +26,8 @@ from repo_notes.notes.remarks import (
 )
 from repo_notes.saving.edits import Edits
 
-_ITEM_START = rf"(?P<indent>[ \t]*)(?:{MARKER}[ \t]+(?:\[[ xX]\] )?)?"
+# What a line has before its words: quote marks, a heading's marks, or a bullet and a task box.
+_LINE_START = rf"(?P<indent>[ \t]*)(?:> ?)*(?:#{{1,6}} |{MARKER}[ \t]+(?:\[[ xX]\] )?)?"
 _MAX_ID_SHOWN = 20
 
 
@@ -57,7 +59,10 @@ def apply_lines(edits: Edits, entry: dict[str, Any]) -> list[str]:
     for wanted in ids:
         # From the bottom up, so that one edit does not shift the lines of the next.
         for claim in reversed(_find(edits, wanted)):
-            _replace(edits, claim, [] if "delete" in entry else _new_lines(claim, entry))
+            if "delete" in entry:
+                _delete(edits, claim)
+            else:
+                _replace(edits, claim, _new_lines(claim, entry))
     return []
 
 
@@ -113,7 +118,7 @@ def _new_lines(claim: _Claim, entry: dict[str, Any]) -> list[str]:
     lines = list(claim.visible)
     if "mend" in entry:
         lines = _in_place_of(claim.visible[0], trimmed(split_lines(without_marks(entry["new"]))))
-    if not lines or claim.is_code:
+    if claim.is_code:
         return lines
     visible, typed_remarks = split_remarks(lines[-1])
     remarks = updated_remarks(claim.remarks, typed_remarks + given)
@@ -126,21 +131,43 @@ def _given_remarks(entry: dict[str, Any]) -> list[Remark]:
     if EVIDENCE in entry:
         remarks += [Remark(EVIDENCE, one_line(text)) for text in entry[EVIDENCE] or [""]]
     if SEARCH in entry:
-        remarks.append(Remark(SEARCH, one_line(entry[SEARCH])))
+        remarks.append(Remark(SEARCH, one_line(" ".join(entry[SEARCH]))))
     return remarks
 
 
 def _in_place_of(old_line: str, lines: list[str]) -> list[str]:
-    """`lines` with the indent of `old_line`, and with its bullet too if they bring none."""
+    """`lines` with the indent of `old_line`, and with its bullet or the like if they bring none."""
     if not lines:
-        return []
-    old_start = re.match(_ITEM_START, old_line)
-    assert old_start  # every part of the pattern may be empty
-    if re.match(rf"\s*{MARKER}\s", lines[0]):
-        own_indent = lines[0].removesuffix(lines[0].lstrip())
-        return [old_start["indent"] + line.removeprefix(own_indent) for line in lines]
-    hanging = " " * len(old_start[0])
+        raise NotesError("new is empty.", "Fill it in, or use delete.")
+    if old_line.lstrip().startswith("|") and not lines[0].lstrip().startswith("|"):
+        raise NotesError("that line is a table row, and new is not.", "Give the whole row.")
+    old_start, start = re.match(_LINE_START, old_line), re.match(_LINE_START, lines[0])
+    assert old_start and start  # every part of the pattern may be empty
+    if start[0].strip():
+        return [old_start["indent"] + line.removeprefix(start["indent"]) for line in lines]
+    hanging = re.sub(r"[^>\t]", " ", old_start[0])
     return [old_start[0] + lines[0].lstrip(), *(hanging + line for line in lines[1:])]
+
+
+def _delete(edits: Edits, claim: _Claim) -> None:
+    """Take the claim out in `edits`. Any items nested in it move up to its level."""
+    if line_key(claim.visible[0]) in edits.confirmed_in(claim.path):
+        raise NotesError("that line is also confirmed or mended.", "Name it once.")
+    document = edits.document(claim.path)
+    lines = split_lines(document.body)
+    below = lines[claim.numbers.stop :]
+    indent = _indent(claim.typed[0])
+    nested = list(takewhile(lambda line: len(_indent(line)) > len(indent), below))
+    if claim.is_code:
+        nested = []
+    lifted = [indent + line.removeprefix(_indent(nested[0])) for line in nested]
+    body = spliced(lines, claim.numbers.start, claim.numbers.stop + len(nested), lifted)
+    edits.revise(claim.path, document._replace(body=body))
+    edits.mark(claim.path, is_reviewed=True)
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def _replace(edits: Edits, claim: _Claim, lines: list[str]) -> None:
@@ -149,5 +176,5 @@ def _replace(edits: Edits, claim: _Claim, lines: list[str]) -> None:
     body = spliced(split_lines(document.body), claim.numbers.start, claim.numbers.stop, lines)
     edits.revise(claim.path, document._replace(body=body))
     keys = {line_key(visible_text(line)) for line in lines}
-    confirmed = edits.edit_of(claim.path).confirmed | keys
+    confirmed = edits.confirmed_in(claim.path) | keys
     edits.mark(claim.path, confirmed=confirmed, is_reviewed=True)
