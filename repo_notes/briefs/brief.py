@@ -22,9 +22,10 @@ _PLAYBOOKS = Path(__file__).parent / "playbooks"
 _MAX_BYTES = 27_500  # the host carries 30,000 in a skill
 _MAX_REQUEST_BYTES = 8000
 _RESERVED_BYTES = 500  # for the draft's path and the labels
+_SHARED_PARTS = ("claims", "remarks")  # a playbook takes one in with `{claims}`
 _HOW_TO_APPLY = (
-    "With the plugin, writing the draft saves it and brings a report. If none comes, run\n"
-    "`repo-notes save --changes <draft>`. If it is refused, nothing was saved: edit the draft.\n"
+    "With the plugin, writing the draft saves it and brings a report. If none comes, run "
+    "`repo-notes save --changes <draft>`. If refused, nothing was saved: edit the draft.\n"
 )
 
 
@@ -85,7 +86,9 @@ def _assemble(briefing: Briefing, words: str, facts: list[Fact], repo: Repo | No
     `briefing` names the job and records what the model is shown. It is stored beside the draft,
     with the notes that are quoted whole added. `repo` is None if the repo has no notes folder yet.
     """
-    playbook = _playbook(briefing.job).replace("{remarks}", _playbook("remarks"))
+    playbook = _playbook(briefing.job)
+    for part in _SHARED_PARTS:
+        playbook = playbook.replace(f"{{{part}}}", _playbook(part))
     request = _request(words)
     bytes_used = len(f"{playbook}{_HOW_TO_APPLY}{request}".encode()) + _RESERVED_BYTES
     facts_text, quoted = fit_facts(facts, _MAX_BYTES - bytes_used)

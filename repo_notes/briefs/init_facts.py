@@ -12,7 +12,7 @@ from repo_notes.notes.names import slug
 from repo_notes.search.note_set import NoteSet
 from repo_notes.store.config import read_config, with_tilde
 
-_MAX_MANIFESTS = 25
+_MAX_MANIFESTS = 10
 
 
 def init_facts(checkout: Checkout, note_set: NoteSet | None) -> list[Fact]:
@@ -24,18 +24,23 @@ def init_facts(checkout: Checkout, note_set: NoteSet | None) -> list[Fact]:
     sources = [with_tilde(source) for source in known_sources(checkout)]
     packages = workspace_packages(survey.tree, survey.files)
 
+    # The layout shows the manifests at the top, and a package implies its own.
+    shown = {"", *packages}
+    others = [path for path in manifests(survey.files) if path.rpartition("/")[0] not in shown]
+
     facts = [Fact("Notes root", [_root_line(note_set)])]
     if note_set:
         facts += note_facts.quoted_summaries(note_set)
         facts.append(note_facts.headings(note_set))
     facts += [
         Fact("Notes kept with other tools; offer to run `repo-notes import`", sources),
-        Fact("Layout", survey.layout()),
-        Fact("Manifests", manifests(survey.files)[:_MAX_MANIFESTS]),
+        Fact("Layout, with file counts", survey.layout()),
+        Fact("Other manifests", others[:_MAX_MANIFESTS]),
         Fact("Workspace packages", _proposed_summaries(packages)),
         Fact("Build and test commands", build_commands(survey.tree, survey.files)),
-        Fact("Existing docs", survey.docs()),
-        Fact("Top-level names in the files that change most", survey.top_level_names()),
+        Fact("Agent instructions", survey.agent_instructions()),
+        Fact("Docs", survey.docs()),
+        Fact("Files that change most, with their main names", survey.top_level_names()),
         Fact("Files that change together", survey.changing_together()),
         Fact("Comments that explain why", survey.why_comments()),
     ]

@@ -24,13 +24,18 @@ _CI_FILE = re.compile(r"\.github/workflows/|\.gitlab-ci|tox\.ini")
 # The first line of the command after `run:`, `script:` or `commands =`.
 _CI_STEP = re.compile(r"^[ \t-]*(?:run|script|commands) ?[:=][ \t]*[|>]?-?\s*(\S.{0,120})", re.M)
 _BUILD_WORD = re.compile(r"test|lint|build|check|tox|nox|mypy|clippy|fmt|vet|make|coverage")
+# Steps that only prepare a CI machine, or ship what it built.
+_CHORE = re.compile(
+    r"^(#|\w+=\$\(|(cd|echo|mkdir|sudo|if|for|rm|cp|mv|curl) [^&]*$)"
+    r"|^[^&]*\b(install|upload|publish|deploy)\b(?![.-])[^&]*$"
+)
 
 _MAX_PACKAGES = 60
 _MAX_SCRIPTS = 15
-_MAX_SCRIPT_CHARS = 100
+_MAX_SCRIPT_CHARS = 80
 _MAX_TARGETS = 25
 _MAX_CI_FILES = 20
-_MAX_CI_STEPS = 12
+_MAX_CI_STEPS = 8
 
 
 def manifests(files: list[str]) -> list[str]:
@@ -41,6 +46,11 @@ def manifests(files: list[str]) -> list[str]:
     return top_first(
         path for path in files if _MANIFEST.search(path) and not NOT_MAIN_CODE.search(path)
     )
+
+
+def is_build_file(path: str) -> bool:
+    """Whether the file at `path` may define commands: a manifest, a Makefile or a CI file."""
+    return bool(manifests([path]) or path in _TOOL_OF_FILE or _CI_FILE.match(path))
 
 
 def workspace_packages(tree: Tree, files: list[str]) -> list[str]:
@@ -81,10 +91,10 @@ def _npm_scripts(tree: Tree) -> list[str]:
     try:
         scripts = json.loads(_text(tree, "package.json"))["scripts"]
         for name, command in scripts.items():
-            lines.append(f"package.json: {name}: {command[:_MAX_SCRIPT_CHARS]}")
+            lines.append(f" {name}: {command[:_MAX_SCRIPT_CHARS]}")
     except (ValueError, KeyError, AttributeError, TypeError, RecursionError):
         return []  # the file is missing, is not JSON, or has another shape
-    return lines[:_MAX_SCRIPTS]
+    return _titled("package.json scripts:", lines[:_MAX_SCRIPTS])
 
 
 def _make_targets(tree: Tree) -> list[str]:
@@ -98,15 +108,18 @@ def _make_targets(tree: Tree) -> list[str]:
 
 
 def _ci_steps(tree: Tree, files: list[str]) -> list[str]:
-    """A line "path: command" for each build, test or lint command in the CI files among `files`."""
+    """The build, test and lint commands in the CI files among `files`, those that test first."""
     ci_files = [path for path in files if _CI_FILE.match(path)]
-    file_of_step = {}
+    steps = []
     for path in ci_files[:_MAX_CI_FILES]:
-        for step in _CI_STEP.findall(_text(tree, path)):
-            if _BUILD_WORD.search(step):
-                file_of_step[step] = path
-    lines = [f"{path}: {step}" for step, path in file_of_step.items()]
-    return lines[:_MAX_CI_STEPS]
+        steps += _CI_STEP.findall(_text(tree, path))
+    steps = [step for step in steps if _BUILD_WORD.search(step) and not _CHORE.search(step)]
+    ranked = sorted(dict.fromkeys(steps), key=lambda step: "test" not in step)
+    return _titled("CI runs:", [f" {step}" for step in ranked[:_MAX_CI_STEPS]])
+
+
+def _titled(title: str, lines: list[str]) -> list[str]:
+    return [title, *lines] if lines else []
 
 
 def _text(tree: Tree, path: str) -> str:

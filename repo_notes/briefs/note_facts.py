@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import groupby
 from pathlib import Path
 
 from repo_notes.briefs.facts import Fact
+from repo_notes.briefs.path_lists import tree_lines
 from repo_notes.briefs.recheck_facts import recheck_fact
 from repo_notes.checkout.trees import Tree
 from repo_notes.drift.findings import marks_by_line
@@ -13,7 +15,7 @@ from repo_notes.drift.line_states import CodeCheck
 from repo_notes.loading.workstreams import Workstream, list_workstreams
 from repo_notes.notes import domain
 from repo_notes.notes.kinds import is_kind, kind_of
-from repo_notes.notes.names import stem
+from repo_notes.notes.names import slug, stem
 from repo_notes.review import (
     BROKEN_LINES,
     LINES_TO_RECHECK,
@@ -81,33 +83,48 @@ def quoted_lines(
     """A section of a brief, under `title`, that quotes single lines of notes as "path: text".
 
     Each of `lines` is a note's path and a line number in its body, from 0. It gets the marks that
-    `check` found for it.
+    `check` found for it. Several in a row from one note stand below its path.
     """
     quoted = []
-    for path, number in lines:
-        marks = marks_by_line(check.drift(path).findings).get(number, "")
-        quoted.append(f"{path}: {note_set.note(path).outline.lines[number]}{marks}")
+    for path, run in groupby(lines, key=lambda line: line[0]):
+        marks = marks_by_line(check.drift(path).findings)
+        body = note_set.note(path).outline.lines
+        texts = [body[number] + marks.get(number, "") for _path, number in run]
+        quoted += [f"{path}: {texts[0]}"] if len(texts) == 1 else [f"{path}:", *texts]
     return Fact(title, quoted)
 
 
-def headings(note_set: NoteSet) -> Fact:
+def headings(note_set: NoteSet, only: Container[str] | None = None) -> Fact:
     """A section of a brief that lists the repo's notes, except session logs, with their headings.
 
-    For a note with a cap, it also says how many more lines fit.
+    For a note with a cap, it also says how many more lines fit. If `only` is given, the notes at
+    other paths are just named.
     """
     paths = [path for path in note_set.own.paths if not is_kind(path, "session")]
-    lines = []
+    text_after = {}
     for path in paths[:_MAX_NOTES]:
-        outline = note_set.note(path).outline
-        line = f"- {path}"
-        if cap := kind_of(path).max_lines:
-            room = max(cap - len(outline.lines), 0)
-            line += f" (room for {room} more lines)"
-        titles = " | ".join(heading.title for heading in outline.headings()[:_MAX_HEADINGS])
-        if titles:
-            line += f": {titles}"
-        lines.append(line)
-    return Fact("Notes and their headings", lines)
+        is_wanted = only is None or path in only
+        text_after[path] = _room_and_headings(note_set, path) if is_wanted else ""
+    title = (
+        "Notes and their headings" if only is None else "Notes, and the headings of related ones"
+    )
+    return Fact(title, tree_lines(text_after))
+
+
+def _room_and_headings(note_set: NoteSet, path: str) -> str:
+    """Text to follow a note's name, such as " (room for 9 more lines): Commands | Traps"."""
+    outline = note_set.note(path).outline
+    text = ""
+    if cap := kind_of(path).max_lines:
+        text += f" (room for {max(cap - len(outline.lines), 0)} more lines)"
+    titles = []
+    for heading in outline.headings()[:_MAX_HEADINGS]:
+        repeats_the_name = heading.level == 1 and slug(heading.title) == stem(path)
+        if not repeats_the_name:
+            titles.append(heading.title)
+    if titles:
+        text += f": {' | '.join(titles)}"
+    return text
 
 
 def active_workstreams(active: list[Workstream]) -> Fact:

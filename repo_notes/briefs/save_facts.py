@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from repo_notes.briefs import note_facts
 from repo_notes.briefs.facts import Fact
+from repo_notes.briefs.manifests import is_build_file
+from repo_notes.briefs.merged_workstream import merged_workstream
+from repo_notes.briefs.path_lists import braced
+from repo_notes.briefs.survey import NOT_MAIN_CODE
+from repo_notes.briefs.touched_facts import citations_by_line, touched_fact
 from repo_notes.checkout.work import Work, recent_work
 from repo_notes.drift.findings import BROKEN, SUSPECT
 from repo_notes.drift.line_states import CodeCheck
@@ -14,12 +19,16 @@ from repo_notes.notes.claims import claim_id
 from repo_notes.notes.kinds import WORKSTREAMS
 from repo_notes.notes.names import fold
 from repo_notes.notes.note import Note
-from repo_notes.notes.wording import first_few
+from repo_notes.notes.sessions import is_closed, left_to_do
+from repo_notes.notes.wording import plural
 from repo_notes.search.note_set import NoteSet
 from repo_notes.store.last_save import last_saved
 from repo_notes.store.locate import Repo
 
-_MAX_LISTED = 60  # lines in a list of files
+_MAX_FOLDERS = 15  # in a list of files
+_MAX_FILES_OF_FOLDER = 6
+_MAX_SUMMARY_BYTES = 800  # of a longer one, only the lines that bear on the work are quoted
+_RECENT_LOGS = 30
 _MAX_WORKSTREAM_NOTES = 8
 
 
@@ -41,31 +50,32 @@ def save_facts(
     """The facts of a "save" brief: the recent work on the code, and the notes that it may affect.
 
     `active` is all the unarchived workstreams. The brief quotes the notes of `named`, the one that
-    the user asked for, or with None those of the current branch's workstream. `session` names
-    the agent's session, or is "" in a shell.
+    the user asked for, or with None those of the workstream that the work belongs to. `session`
+    names the agent's session, or is "" in a shell.
     """
     checkout = repo.checkout
-    workstream = named or workstream_on_branch(active, checkout.feature_branch)
     saved = last_saved(repo.root, repo.name)
     work = recent_work(checkout, saved)
+    workstream = named or workstream_on_branch(active, checkout.feature_branch)
+    if workstream is None and checkout.feature_branch is None:
+        workstream = merged_workstream(checkout, note_set, active, work, saved)
     citing = _notes_with_citations(note_set)
     check = CodeCheck(checkout, citing)
     marked = _marked_lines(check, citing, work, marks_seen(checkout.top, session, saved))
     touched = [line for line in touched_lines(work, citing) if line not in marked]
+    related = {path for path, _number in [*marked, *touched]} | {*note_set.of_kind("summary")}
     return [
         _where(repo, workstream),
         Fact("Commits", work.commits),
-        Fact("Files in those commits", _first_files(work.files)),
-        Fact("Uncommitted files", _first_files(work.uncommitted)),
+        Fact("Files in those commits", _file_list(work.files)),
+        Fact("Uncommitted files", _file_list(work.uncommitted)),
         note_facts.quoted_lines("Marked note lines", note_set, check, marked),
-        note_facts.quoted_lines(
-            "Note lines that cite what this work changed", note_set, check, touched
-        ),
-        Fact("Cited files that other work has changed", _changed_by_others(check, citing, work)),
+        touched_fact(note_set, check, work, touched),
         note_facts.active_workstreams(active),
-        *note_facts.quoted_summaries(note_set),
+        *_summary_facts(note_set, check, work),
         *_quoted_workstream(note_set, workstream),
-        note_facts.headings(note_set),
+        note_facts.quoted_lines("Open log", note_set, check, _open_log(note_set, workstream)),
+        note_facts.headings(note_set, only=related),
         note_facts.open_hypotheses(note_set),
     ]
 
@@ -106,26 +116,56 @@ def _where(repo: Repo, workstream: Workstream | None) -> Fact:
     return Fact("Where", lines)
 
 
-def _first_files(files: list[str]) -> list[str]:
-    """The first `_MAX_LISTED` of `files`, and a line such as "and 12 more" if there are others."""
-    lines = files[:_MAX_LISTED]
-    if len(files) > _MAX_LISTED:
-        lines.append(f"and {len(files) - _MAX_LISTED:,} more")
+def _file_list(files: list[str]) -> list[str]:
+    """A line for each of the first folders of `files`, with tests and docs last."""
+    code_first = sorted(files, key=lambda path: bool(NOT_MAIN_CODE.search(path)))
+    lines = braced(code_first, _MAX_FILES_OF_FOLDER)
+    if len(lines) > _MAX_FOLDERS:
+        lines[_MAX_FOLDERS:] = [f"and {plural(len(lines) - _MAX_FOLDERS, 'more folder')}"]
     return lines
 
 
-def _changed_by_others(check: CodeCheck, notes: list[Note], work: Work) -> list[str]:
-    """A line "- note: files" for each note that cites files that changed since they were checked.
+def _summary_facts(note_set: NoteSet, check: CodeCheck, work: Work) -> list[Fact]:
+    """Sections of a brief that quote a short summary whole, or else the commands in a long one.
 
-    It leaves out the files changed by `work`, the commits and edits that this save is about.
+    No citation ties a command to the code, so they are quoted whenever `work` changed a build file.
     """
-    in_this_work = {*work.files, *work.uncommitted}
+    facts = []
+    for whole in note_facts.quoted_summaries(note_set):
+        note = note_set.note(whole.quoted_note)
+        if len(note.outline.text().encode(errors="replace")) <= _MAX_SUMMARY_BYTES:
+            facts.append(whole)
+        elif any(map(is_build_file, [*work.files, *work.uncommitted])):
+            lines = [(note.path, number) for number in _command_lines(note)]
+            facts.append(note_facts.quoted_lines("Commands", note_set, check, lines))
+    return facts
+
+
+def _command_lines(note: Note) -> list[int]:
+    """The numbers of the lines that hold code, in backticks or a block, but cite nothing."""
+    citing = citations_by_line(note)
+    numbers = []
+    for block in note.outline.blocks:
+        for number in range(block.start, block.end):
+            is_code = block.kind == "code" or "`" in note.outline.lines[number]
+            if is_code and number not in citing:
+                numbers.append(number)
+    return numbers
+
+
+def _open_log(note_set: NoteSet, workstream: Workstream | None) -> list[tuple[str, int]]:
+    """The lines left to do in the latest log from a workstream's branches, unless it is closed."""
+    if workstream is None:
+        return []
+    logs = [note_set.note(path) for path in sorted(note_set.of_kind("session"))[-_RECENT_LOGS:]]
+    logs = [log for log in logs if set(log.branches).intersection(workstream.branches)]
+    latest = max(logs, key=lambda log: (log.fields.get("logged", ""), log.path), default=None)
+    if latest is None or is_closed(latest):
+        return []
     lines = []
-    for note in notes:
-        others = [file for file in check.drift(note.path).changed_files if file not in in_this_work]
-        if others:
-            lines.append(f"- {note.path}: {first_few(others)}")
-    return lines[:_MAX_LISTED]
+    for block in left_to_do(latest):
+        lines += [(latest.path, number) for number in range(block.start, block.end)]
+    return lines
 
 
 def _quoted_workstream(note_set: NoteSet, workstream: Workstream | None) -> list[Fact]:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import combinations, zip_longest
-from textwrap import shorten
 
+from repo_notes.briefs.path_lists import braced, braced_by_name, shortest_ending, tree_lines
+from repo_notes.briefs.source_text import is_warning, main_names, reason_of, why_comments
 from repo_notes.checkout.repo import Checkout
 from repo_notes.checkout.trees import Tree
 from repo_notes.git import GitTimeout, split_z
-from repo_notes.notes.wording import plural
 
 _SOURCE_FILE = re.compile(
     r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|scala|rb|php|cs|swift|c|cc|cpp|h|hpp|exs?|lua|sh|vue|svelte"
@@ -21,48 +22,43 @@ _SOURCE_FILE = re.compile(
 _VENDORED_OR_GENERATED = re.compile(
     r"(^|/)(vendor|third[_-]party|node_modules|dist|generated)/|\.min\.|_pb2"
 )
-# Tests, examples, benchmarks, docs and templates.
+# Tests and their helpers, examples, benchmarks, docs and templates.
 NOT_MAIN_CODE = re.compile(
-    r"(^|/)(tests?|testing|__tests__|spec|fixtures?|testdata|examples?|bench\w*|docs?|templates?)/"
-    r"|[._-](test|spec)\.|(^|/)test_"
+    r"(^|/)(tests?|testing|__tests__|spec|fixtures?|testdata|examples?|bench\w*|docs?|templates?"
+    r"|e2e|(__)?mocks(__)?|test[_-]?(util|helper)s?)/"
+    r"|[._-](test|spec)\.|(^|/)(test_|conftest\.|test-?([uU]til|[hH]elper))"
 )
 # Changelogs, lock files and version files, which change along with everything else.
 _BOOKKEEPING = re.compile(r"change(log|s)|history|news|release|[.-]lock|\.sum$|version", re.I)
 _BOT = re.compile(r"\bbot\b|dependabot|renovate|github-actions|pre-commit-ci", re.I)
 _DOC_FILE = re.compile(r"\.(md|rst|adoc)$|(^|/)README", re.I)
-# An unindented definition: modifiers, a keyword, Go's `(receiver)`, and the name.
-_DEFINITION = re.compile(
-    r"^(?:(?:export|default|pub(?:\(\w+\))?|public|async|abstract|final|sealed|data) ){0,4}"
-    r"(?:def|class|function|func|fn|struct|enum|trait|interface|type|const|module|defmodule|object)"
-    r" (?:\([^)]{0,80}\) )?([A-Za-z]\w*)",
-    re.M,
+_AGENT_FILE = re.compile(
+    r"(^|/)((AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md|\.cursorrules)$"
+    r"|^\.(claude|cursor)/rules/"
 )
-# A run of lines that are only comments.
-_COMMENT = re.compile(r"^(?:[ \t]*(?:#|//+!?|/?\*+|--) .*\n)+", re.M)
-_GIVES_A_REASON = re.compile(
-    r"\b(because|otherwise|workaround|hack|must( not)?|so that|to avoid|to prevent|on purpose"
-    r"|intentionally|deliberately|in sync|careful)\b",
-    re.I,
-)
-_LICENCE = re.compile("licen[cs]e|copyright", re.I)
+_DEVELOPER_DOC = re.compile(r"readme|contribut|architect|design|internals|hacking|\bdev", re.I)
+# Files that every repo has, and that say nothing about its code.
+_BOILERPLATE = re.compile(r"^\.|licen[cs]e|conduct|^security\.md|[.-]lock|\.sum$", re.I)
 
 # How much is read.
 _MAX_COMMITS = 600
 _MAX_FILES_IN_COMMIT = 15  # a larger commit had more than one purpose
 _MAX_BYTES_OF_FILE = 200_000
-_FILES_READ_FOR_NAMES = 30
+_FILES_READ_FOR_NAMES = 24
 _FILES_READ_FOR_COMMENTS = 150
 _PAIRS_CONSIDERED = 300
 
 # How much is shown.
-_MAX_FOLDERS = 35
+_MAX_FOLDERS = 28
 _MAX_FOLDER_DEPTH = 3
-_MAX_TOP_FILES = 40
-_MAX_DOCS = 25
-_MAX_NAMES_OF_FILE = 14
-_MAX_PAIRS = 12
-_MAX_COMMENTS = 30
-_MAX_COMMENT_CHARS = 240
+_MAX_TOP_FILES = 25
+_MAX_AGENT_FILES = 25
+_MAX_DOCS = 15
+_MAX_NAMES_OF_FOLDER = 8
+_MAX_NAMES_OF_FILE = 4
+_MAX_GROUPS = 6
+_MAX_FILES_OF_GROUP = 5
+_MAX_COMMENTS = 12
 
 # To rank as high, a folder needs this many times the files of a folder one level up.
 _DEPTH_PENALTY = 3
@@ -86,9 +82,10 @@ class Survey:
         self.files = sorted(path for path in listed if not _VENDORED_OR_GENERATED.search(path))
 
     def layout(self) -> list[str]:
-        """A line for each of the checkout's largest folders, such as "src/ (12 files)".
+        """Lines such as "src/ 12: auth/ 5, db/ 4" that count the files in the largest folders.
 
-        A deeper folder needs more files to be listed. A last line names the files at the top.
+        A deeper folder needs more files to be listed. A last line names the files at the top,
+        except for docs and those that every repo has.
         """
         file_counts = Counter(self._folders_of_each_file())
 
@@ -96,38 +93,92 @@ class Survey:
             weight = file_counts[folder] / _DEPTH_PENALTY ** folder.count("/")
             return -weight, folder
 
-        largest = sorted(file_counts, key=rank)[:_MAX_FOLDERS]
-        lines = [f"{folder}/ ({plural(file_counts[folder], 'file')})" for folder in sorted(largest)]
-        top_files = [path for path in self.files if "/" not in path]
-        lines.append(" ".join(top_files[:_MAX_TOP_FILES]))
+        inside: dict[str, list[str]] = {}
+        for folder in sorted(sorted(file_counts, key=rank)[:_MAX_FOLDERS]):
+            parent, _, name = folder.rpartition("/")
+            if parent:
+                inside.setdefault(parent, []).append(f"{name}/ {file_counts[folder]}")
+            else:
+                inside[folder] = []
+        lines = []
+        for folder, below in inside.items():
+            lines.append(f"{folder}/ {file_counts[folder]}: {', '.join(below)}".removesuffix(": "))
+
+        at_top = [path for path in self.files if "/" not in path and not _DOC_FILE.search(path)]
+        if telling := [path for path in at_top if not _BOILERPLATE.search(path)]:
+            lines.append(" ".join(telling[:_MAX_TOP_FILES]))
         return lines
 
     def _folders_of_each_file(self) -> Iterator[str]:
-        """Yield the folders above each file, to a fixed depth: `a` and `a/b` for `a/b/c.py`."""
+        """Yield the folders above each file, to a fixed depth: `a` and `a/b` for `a/b/c.py`.
+
+        Hidden folders are left out, and so are those inside tests, examples and docs.
+        """
         for path in self.files:
-            parts = path.split("/")
-            deepest = min(len(parts) - 1, _MAX_FOLDER_DEPTH)
-            for depth in range(1, deepest + 1):
-                yield "/".join(parts[:depth])
+            folder = ""
+            for part in path.split("/")[:-1][:_MAX_FOLDER_DEPTH]:
+                if part.startswith(".") or NOT_MAIN_CODE.search(folder):
+                    break
+                yield folder + part
+                folder += f"{part}/"
+
+    def agent_instructions(self) -> list[str]:
+        """The files that instruct coding agents, such as `AGENTS.md`, at any depth.
+
+        Where one is a link to another, only the first is listed.
+        """
+        paths = top_first(path for path in self.files if _AGENT_FILE.search(path))
+        by_target: dict[str, str] = {}
+        for path in paths:
+            by_target.setdefault(os.path.realpath(self.tree.checkout.top / path), path)
+        return braced_by_name(list(by_target.values())[:_MAX_AGENT_FILES])
 
     def docs(self) -> list[str]:
-        """The paths of the READMEs and other documents, those nearest the checkout's top first."""
-        documents = top_first(
-            path for path in self.files if _DOC_FILE.search(path) and not _BOOKKEEPING.search(path)
-        )
-        return documents[:_MAX_DOCS]
+        """The documents at the checkout's top, then deeper ones that are meant for developers."""
+        documents = []
+        for path in top_first(path for path in self.files if _DOC_FILE.search(path)):
+            if _BOOKKEEPING.search(path) or _BOILERPLATE.search(path) or _AGENT_FILE.search(path):
+                continue
+            is_aside = NOT_MAIN_CODE.search(path) and not path.startswith("doc")
+            if "/" not in path or (_DEVELOPER_DOC.search(path) and not is_aside):
+                documents.append(path)
+        return braced(documents[:_MAX_DOCS], _MAX_NAMES_OF_FOLDER)
 
     def top_level_names(self) -> list[str]:
-        """A line "path: names" for each of the most changed source files, with what it defines."""
-        lines = []
-        for path in self._sources_by_changes[:_FILES_READ_FOR_NAMES]:
-            names = list(dict.fromkeys(_DEFINITION.findall(self._text(path))))
-            if names:
-                lines.append(f"{path}: {' '.join(names[:_MAX_NAMES_OF_FILE])}")
-        return lines
+        """The most changed source files under their folders, each with its main names."""
+        text_after = {}
+        for path in self._most_changed:
+            names = " ".join(main_names(self._text(path))[:_MAX_NAMES_OF_FILE])
+            text_after[path] = f": {names}" if names else ""
+        return tree_lines(text_after)
 
     def changing_together(self) -> list[str]:
-        """A line "a.py + b.py (5 commits)" for each pair of files that often change together.
+        """A line "a.py, b.py, c.py" for each group of files that often change together.
+
+        Each file is in one group at most, and the groups with the most shared commits come first.
+        """
+        pairs = self._pairs_changing_together()
+        linked = {frozenset(pair) for pair in pairs}
+        paths = list(dict.fromkeys(path for pair in pairs for path in pair))
+        grouped: set[str] = set()
+        groups = []
+        for pair in pairs:
+            if grouped.intersection(pair):
+                continue
+            group = list(pair)
+            for path in paths:
+                fits = all(frozenset((path, member)) in linked for member in group)
+                if fits and path not in grouped:
+                    group.append(path)
+            grouped.update(group)
+            groups.append(group)
+        lines = []
+        for group in groups[:_MAX_GROUPS]:
+            lines.append(", ".join(braced(map(self._short, group), _MAX_FILES_OF_GROUP)))
+        return lines
+
+    def _pairs_changing_together(self) -> list[tuple[str, str]]:
+        """The pairs of files that often change together, those with the most shared commits first.
 
         Tests and docs are left out, since it is no news that they change with the code.
         """
@@ -138,32 +189,37 @@ class Survey:
             commits_of_file.update(code)
             commits_of_pair.update(combinations(code, 2))
 
-        lines = []
+        pairs = []
         for (first, second), shared in commits_of_pair.most_common(_PAIRS_CONSIDERED):
             fewest = min(commits_of_file[first], commits_of_file[second])
             if shared >= _MIN_SHARED_COMMITS and shared >= _MIN_SHARE_OF_COMMITS * fewest:
-                lines.append(f"{first} + {second} ({shared} commits)")
-        return lines[:_MAX_PAIRS]
+                pairs.append((first, second))
+        return pairs
 
     def why_comments(self) -> list[str]:
-        """Code comments that give a reason, with a word such as "because", each as "path: comment".
+        """Code comments that give a reason, each as "path: comment", and a repeated one only once.
 
-        They are taken one from each file before a second from any.
+        Warnings come first. Otherwise they are taken one from each file before a second from any.
         """
-        paths = self._sources_by_changes[:_FILES_READ_FOR_COMMENTS]
-        by_file = [self._why_comments_in(path) for path in paths]
-        lines = []
+        by_file = []
+        for path in self._sources_by_changes[:_FILES_READ_FOR_COMMENTS]:
+            by_file.append([(path, comment) for comment in why_comments(self._text(path))])
+        distinct: dict[str, tuple[str, str]] = {}
         for one_from_each in zip_longest(*by_file):
-            lines += [line for line in one_from_each if line is not None]
-        return lines[:_MAX_COMMENTS]
+            for path, comment in filter(None, one_from_each):
+                distinct.setdefault(reason_of(comment), (path, comment))
+        ranked = sorted(distinct.values(), key=lambda found: not is_warning(found[1]))
+        return [f"{self._short(path)}: {comment}" for path, comment in ranked[:_MAX_COMMENTS]]
 
-    def _why_comments_in(self, path: str) -> list[str]:
-        lines = []
-        for comment in _COMMENT.findall(self._text(path)):
-            text = " ".join(line.strip(" \t#/*-!") for line in comment.splitlines())
-            if _GIVES_A_REASON.search(text) and not _LICENCE.search(text):
-                lines.append(f"{path}: {shorten(text, _MAX_COMMENT_CHARS, placeholder='…')}")
-        return lines
+    def _short(self, path: str) -> str:
+        """`path`, cut to its shortest ending if `top_level_names` has already shown its folder."""
+        if path in self._most_changed:
+            return shortest_ending(path, self.tree.listing)
+        return path
+
+    @property
+    def _most_changed(self) -> list[str]:
+        return self._sources_by_changes[:_FILES_READ_FOR_NAMES]
 
     @cached_property
     def _commits(self) -> list[list[str]]:

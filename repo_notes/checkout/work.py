@@ -51,6 +51,23 @@ def recent_work(checkout: Checkout, since: float) -> Work:
     return Work(commits, files, uncommitted, _hunks_by_file(patch))
 
 
+def start_of_work(since: float) -> float:
+    """The Unix time from which work counts: `since`, that of the last save, or for 0 a week ago."""
+    return since or time.time() - _FIRST_SAVE_SECONDS
+
+
+def unmerged_changes(checkout: Checkout, tip: str, work: Work) -> dict[str, str]:
+    """By file, the hunks of what the commit `tip` changed since its history left HEAD's.
+
+    Empty if the clone lacks that commit, or if `work` changed none of those files.
+    """
+    diff = ("diff", f"HEAD...{tip}")
+    files = split_z(checkout.ask(*diff, "--name-only", "--no-renames", "-z", "--") or "")
+    if work.changes.keys().isdisjoint(files):
+        return {}
+    return _hunks_by_file(_patch(checkout, diff, files))
+
+
 def _branch_commits(checkout: Checkout) -> list[str]:
     """The current branch's commits that are on no main branch, local or remote.
 
@@ -72,7 +89,7 @@ def _own_commits(checkout: Checkout, since: float) -> list[str]:
     Each is a short id and a subject, newest first. When git does not know who the user is,
     everyone's commits count.
     """
-    start = since or time.time() - _FIRST_SAVE_SECONDS
+    start = start_of_work(since)
     limits = ["--no-merges", f"--since=@{int(start)}", "--fixed-strings", "--regexp-ignore-case"]
     for key in ("user.email", "user.name"):
         if author := checkout.ask("config", key):

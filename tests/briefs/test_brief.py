@@ -8,7 +8,7 @@ from repo_notes.saving.changeset import read_change_set
 from tests.support import Project, snapshot, write_files
 
 FOLDER = Path(repo_notes.briefs.__file__).parent / "playbooks"
-PLAYBOOKS = sorted(path for path in FOLDER.glob("*.md") if path.stem != "remarks")
+PLAYBOOKS = sorted(path for path in FOLDER.glob("*.md") if path.stem not in ("remarks", "claims"))
 
 
 @pytest.mark.parametrize("playbook", PLAYBOOKS, ids=lambda path: path.stem)
@@ -47,7 +47,7 @@ def test_the_save_brief_holds_the_work_and_the_lines_that_cite_it(project):
     brief = project.run("brief", "save")
     for fact in (
         "Stop returning it", "new.py", "- `rotate_token` returns the family", "- purpose",
-        "- [ ] Document", "room for 58 more lines", "A | Why", "`old_name` is gone", "It is slow",
+        "- [ ] Document", "room for 58 more lines", "a.md: Why", "`old_name` is gone", "It is slow",
     ):  # fmt: skip
         assert fact in brief
     assert "- unrelated" not in brief
@@ -80,10 +80,10 @@ def test_the_init_brief_scans_the_repo_and_tracks_nothing(tmp_path, home):
     brief = project.run("brief", "init")
     for fact in (
         "no notes root", "path: packages/api.md\n  scope: packages/api", "vitest run", "makeKey",
-        "packages/api/a.ts + packages/web/b.ts", "because the cache keys", "repo-notes import",
+        "\na.ts, b.ts\n", "because the cache keys", "repo-notes import",
     ):  # fmt: skip
         assert fact in brief
-    assert "CHANGELOG.md +" not in brief
+    assert "CHANGELOG.md" not in brief
     assert snapshot(project.path) == before
     assert not project.root.exists()
 
