@@ -107,9 +107,8 @@ def _marked_lines(
 
 
 def _where(repo: Repo, workstream: Workstream | None) -> Fact:
-    """A section of a brief that names the repo, branch and workstream that a save is for."""
+    """A section of a brief that names the branch and workstream that a save is for."""
     lines = [
-        f"Repo: {repo.name}",
         f"Branch: {repo.checkout.branch or 'none'}",
         f"Workstream: {workstream.name if workstream else 'none yet'}",
     ]

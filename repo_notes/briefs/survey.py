@@ -22,10 +22,10 @@ _SOURCE_FILE = re.compile(
 _VENDORED_OR_GENERATED = re.compile(
     r"(^|/)(vendor|third[_-]party|node_modules|dist|generated)/|\.min\.|_pb2"
 )
-# Tests and their helpers, examples, benchmarks, docs and templates.
+# Tests and their helpers, examples, benchmarks, docs, templates and translations.
 NOT_MAIN_CODE = re.compile(
     r"(^|/)(tests?|testing|__tests__|spec|fixtures?|testdata|examples?|bench\w*|docs?|templates?"
-    r"|e2e|(__)?mocks(__)?|test[_-]?(util|helper)s?)/"
+    r"|translations|locales|e2e|(__)?mocks(__)?|test[_-]?(util|helper)s?)/"
     r"|[._-](test|spec)\.|(^|/)(test_|conftest\.|test-?([uU]til|[hH]elper))"
 )
 # Changelogs, lock files and version files, which change along with everything else.
@@ -44,21 +44,24 @@ _BOILERPLATE = re.compile(r"^\.|licen[cs]e|conduct|^security\.md|[.-]lock|\.sum$
 _MAX_COMMITS = 600
 _MAX_FILES_IN_COMMIT = 15  # a larger commit had more than one purpose
 _MAX_BYTES_OF_FILE = 200_000
-_FILES_READ_FOR_NAMES = 24
+_FILES_READ_FOR_NAMES = 18
+_FILES_MEASURED = 3000
 _FILES_READ_FOR_COMMENTS = 150
 _PAIRS_CONSIDERED = 300
 
 # How much is shown.
 _MAX_FOLDERS = 28
 _MAX_FOLDER_DEPTH = 3
+_MIN_FILES_OF_SUBFOLDER = 3
 _MAX_TOP_FILES = 25
 _MAX_AGENT_FILES = 25
 _MAX_DOCS = 15
 _MAX_NAMES_OF_FOLDER = 8
-_MAX_NAMES_OF_FILE = 4
+_MAX_NAMES_OF_FILE = 3
 _MAX_GROUPS = 6
 _MAX_FILES_OF_GROUP = 5
-_MAX_COMMENTS = 12
+_MAX_COMMENTS = 10
+_MAX_PLAIN_COMMENTS = 3  # that give a reason, but no warning
 
 # To rank as high, a folder needs this many times the files of a folder one level up.
 _DEPTH_PENALTY = 3
@@ -96,10 +99,10 @@ class Survey:
         inside: dict[str, list[str]] = {}
         for folder in sorted(sorted(file_counts, key=rank)[:_MAX_FOLDERS]):
             parent, _, name = folder.rpartition("/")
-            if parent:
-                inside.setdefault(parent, []).append(f"{name}/ {file_counts[folder]}")
-            else:
+            if not parent:
                 inside[folder] = []
+            elif file_counts[folder] >= _MIN_FILES_OF_SUBFOLDER:
+                inside.setdefault(parent, []).append(f"{name}/ {file_counts[folder]}")
         lines = []
         for folder, below in inside.items():
             lines.append(f"{folder}/ {file_counts[folder]}: {', '.join(below)}".removesuffix(": "))
@@ -199,7 +202,8 @@ class Survey:
     def why_comments(self) -> list[str]:
         """Code comments that give a reason, each as "path: comment", and a repeated one only once.
 
-        Warnings come first. Otherwise they are taken one from each file before a second from any.
+        Warnings come first, then a few others. They are taken one from each file before a second
+        from any.
         """
         by_file = []
         for path in self._sources_by_changes[:_FILES_READ_FOR_COMMENTS]:
@@ -208,7 +212,9 @@ class Survey:
         for one_from_each in zip_longest(*by_file):
             for path, comment in filter(None, one_from_each):
                 distinct.setdefault(reason_of(comment), (path, comment))
-        ranked = sorted(distinct.values(), key=lambda found: not is_warning(found[1]))
+        warnings = [found for found in distinct.values() if is_warning(found[1])]
+        plain = [found for found in distinct.values() if not is_warning(found[1])]
+        ranked = warnings + plain[:_MAX_PLAIN_COMMENTS]
         return [f"{self._short(path)}: {comment}" for path, comment in ranked[:_MAX_COMMENTS]]
 
     def _short(self, path: str) -> str:
@@ -244,7 +250,7 @@ class Survey:
     def _sources_by_changes(self) -> list[str]:
         """The paths of the source files outside tests, examples and docs, most often changed first.
 
-        Among equals, those nearest the checkout's top come first.
+        Among equals the largest come first, which decides when the history is short.
         """
         changes: Counter[str] = Counter()
         for paths in self._commits:
@@ -254,7 +260,17 @@ class Survey:
             for path in self.files
             if _SOURCE_FILE.search(path) and not NOT_MAIN_CODE.search(path)
         ]
-        return sorted(sources, key=lambda path: (-changes[path], path.count("/")))
+        sources.sort(key=lambda path: (-changes[path], path.count("/")))
+        return sorted(
+            sources[:_FILES_MEASURED], key=lambda path: (-changes[path], -self._size(path))
+        )
+
+    def _size(self, path: str) -> int:
+        """The bytes in the checkout's file at `path`; 0 if it is not on disk."""
+        try:
+            return (self.tree.checkout.top / path).lstat().st_size
+        except OSError:
+            return 0
 
     def _text(self, path: str) -> str:
         """The text of the checkout's file at `path`, cut if very long; empty if not on disk."""

@@ -73,3 +73,9 @@ def test_a_claim_that_cites_an_ending_is_quoted_with_its_mark(project):
     project.save_notes({"architecture/ask.md": f"{claim} <!-- evidence: retries=3 -->"})
     write_files(project.path, {"src/a/__init__.py": "def ask():\n    go(retries=5)\n"})
     assert f"{claim}  [suspect: " in project.run("brief", "save")
+
+
+def test_with_no_history_to_go_by_the_largest_files_are_listed(untracked):
+    files = {f"tool{n}.config.js": "const config = 1\n" for n in range(30)}
+    untracked.commit({**files, "app/deep/engine.js": "class Engine {}\n" + "run()\n" * 99})
+    assert "engine.js: Engine" in untracked.run("brief", "init")
