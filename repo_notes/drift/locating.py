@@ -15,6 +15,7 @@ from repo_notes.drift.places import NoteCitations, recorded_name
 from repo_notes.git import GitError
 from repo_notes.notes.citations import Citation, looks_like_code
 from repo_notes.notes.cites import UNCHECKED, Cites, Place, Presence
+from repo_notes.notes.globs import is_glob
 
 _MAX_HINTS = 20
 
@@ -98,7 +99,7 @@ def _find_paths(paths: PathIndex, citations: NoteCitations) -> Cites:
             continue
         recorded = citations.recorded.get(citation.text)
         if not recorded or not recorded.path:
-            path = _find_new_path(paths, cited)
+            path = _find_new_path(paths, cited, citations.on_line[citation.line])
         elif recorded_name(citation.text, recorded):
             continue
         else:
@@ -108,13 +109,26 @@ def _find_paths(paths: PathIndex, citations: NoteCitations) -> Cites:
     return found
 
 
-def _find_new_path(paths: PathIndex, cited: str) -> str:
-    """The file or folder that a citation with no recorded place means; empty if there is none."""
+def _find_new_path(paths: PathIndex, cited: str, on_line: list[Citation]) -> str:
+    """The file or folder that a citation with no recorded place means; empty if there is none.
+
+    Of several files with that ending, it is the one that defines most of the names cited `on_line`.
+    """
     if "/" in cited or "." in cited:
-        return next(paths.find(cited), "")
+        found = list(islice(paths.find(cited), _MAX_HINTS))
+        if len(found) < 2 or is_glob(cited):
+            return next(iter(found), "")
+        names = [other.target.name for other in on_line if other.target.path != cited]
+        return max(found, key=lambda path: _count_defined(paths.tree, path, names))
     # `Makefile` is a file, but `build` is first of all a word.
     files = (path for path in paths.find(cited) if not path.endswith("/"))
     return "" if cited.islower() else next(files, "")
+
+
+def _count_defined(tree: Tree, path: str, names: list[str]) -> int:
+    """How many of `names` the file at `path` defines."""
+    grades = [grade_in_file(path, tree.text(path), name) for name in names[:_MAX_HINTS] if name]
+    return grades.count(Grade.DEFINED)
 
 
 def _find_path_again(paths: PathIndex, cited: str, old_path: str) -> str:

@@ -70,6 +70,12 @@ def test_a_name_that_two_files_define_ties_each_line_to_its_own_file(project):
     assert to_recheck(project) == lines[1:]
 
 
+def test_a_file_name_that_two_files_have_means_the_one_with_the_lines_name(project):
+    project.commit({"a/store.py": "", "z/y/store.py": "def open_store(): pass\n"})
+    save_lines(project, "- `open_store` in `store.py` is slow.")
+    assert "  store.py: z/y/store.py" in project.note(NOTE)
+
+
 def test_a_line_keeps_its_state_through_a_tick_and_the_move_of_a_note_that_it_links_to(project):
     project.save_notes({"other.md": "# Other"})
     note_code(project, f"- [ ] Fix `{TOKENS}`, see [that](../other.md)")
