@@ -16,7 +16,7 @@ from repo_notes.search.scoring import Hit
 
 HALF_SCORE_USES = 1.2  # each further use of a word adds less (BM25's k1)
 LENGTH_PENALTY = 0.5  # how much a use is discounted in a long claim (BM25's b)
-SYNONYM_WEIGHT = 0.6  # for a word of the query that a claim has only as a synonym
+SYNONYM_WEIGHT = 0.7  # for a word of the query that a claim has only as a synonym
 CONTEXT_USES = 0.2  # a word in the claim's headings, or its note's name or description
 NOTE_WEIGHT = 0.1  # of the query's words that any claim of the same note has
 NAMED_WEIGHT = 0.8  # gained in full if that context holds the whole query, as a short topic's may
@@ -24,9 +24,9 @@ UNKNOWN_WORD_RARITY = 0.85  # what a word that no claim has adds to the size of 
 
 # A claim is a weak match below this share of the best one's score, or below the floor:
 # FLOOR * (the size of the query) ** FLOOR_EXPONENT, since a longer query matches more by chance.
-MIN_SHARE_OF_BEST = 0.43
-FLOOR = 0.42
-FLOOR_EXPONENT = 0.5
+MIN_SHARE_OF_BEST = 0.45
+FLOOR = 0.26
+FLOOR_EXPONENT = 0.7
 MAX_FLOOR_SHARE_OF_BEST = 0.85  # when the notes cover the query, its best claims always count
 LENIENCY_WITHOUT_SEARCH_WORDS = 0.85  # such a claim has fewer words to match
 
