@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from repo_notes.briefs.brief import brief
+from repo_notes.notes.control_characters import without_controls
 
 
 @click.command("brief", context_settings={"ignore_unknown_options": True})
@@ -18,4 +19,4 @@ def command(job: str, words: tuple[str, ...]) -> None:
     \b
     repo-notes brief remember always run the linter first
     """
-    click.echo(brief(Path.cwd(), job, " ".join(words)).text)
+    click.echo(without_controls(brief(Path.cwd(), job, " ".join(words)).text))

@@ -8,6 +8,7 @@ import click
 
 from repo_notes.cli.completion import note_names
 from repo_notes.cli.save_report import save_text
+from repo_notes.notes.control_characters import without_controls
 from repo_notes.notes.paths import only_named
 from repo_notes.notes.secrets.finding import mask_secrets
 from repo_notes.notes.wording import first_few
@@ -34,7 +35,7 @@ def history(path: str) -> None:
     for commit in changes[:_MAX_COMMITS_SHOWN]:
         paths = first_few(commit.paths, _MAX_PATHS_SHOWN)
         line = f"{commit.day}  {commit.id[:7]}  {commit.subject}  {paths}"
-        click.echo(mask_secrets(line.rstrip()))
+        click.echo(mask_secrets(without_controls(line).rstrip()))
     if len(changes) > _MAX_COMMITS_SHOWN:
         click.echo(f"and {len(changes) - _MAX_COMMITS_SHOWN:,} older: run git log in {repo.root}")
 

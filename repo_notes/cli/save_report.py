@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repo_notes.notes.control_characters import without_controls
 from repo_notes.notes.kinds import PERSONAL
 from repo_notes.notes.outline import split_lines
 from repo_notes.notes.secrets.finding import mask_secrets
@@ -28,7 +29,7 @@ def save_lines(result: SaveResult) -> list[str]:
         if len(commit.files) > _MAX_FILES_LISTED:
             lines.append(f"  and {len(commit.files) - _MAX_FILES_LISTED:,} more")
     lines += result.notices
-    return split_lines(mask_secrets("\n".join(lines)))
+    return split_lines(mask_secrets(without_controls("\n".join(lines))))
 
 
 def commit_heading(result: SaveResult, commit: SavedCommit) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from repo_notes.notes.control_characters import without_controls
 from repo_notes.notes.wording import plural
 from repo_notes.search.ranking import unmatched_notice
 from repo_notes.search.results import LINE_WIDTH, Result, SearchResults
@@ -17,7 +18,7 @@ def search_text(found: SearchResults) -> str:
     notices += [f"Skipped: {sentence}" for sentence in found.skipped]
     if notices:
         paragraphs.append("\n".join(notices))
-    return "\n\n".join(paragraphs)
+    return without_controls("\n\n".join(paragraphs))
 
 
 def search_json(found: SearchResults) -> dict[str, object]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from repo_notes.notes.checklist import Task, tasks
+from repo_notes.notes.dates import day_at
 from repo_notes.notes.kinds import WORKSTREAMS, kind_of, workstream_of
 from repo_notes.notes.names import fold, slug
 from repo_notes.search.note_set import NoteSet
@@ -117,7 +118,7 @@ def mark_loaded(folder: Path, name: str) -> None:
 def last_loaded(folder: Path, name: str) -> date | None:
     """The day this machine last loaded the workstream `name` of a notes folder; None if never."""
     with suppress(OSError):
-        return date.fromtimestamp(_loaded_marker(folder, name).stat().st_mtime)
+        return day_at(_loaded_marker(folder, name).stat().st_mtime)
     return None
 
 

@@ -69,3 +69,11 @@ def _real_day(year: int, month: int, day: int) -> date | None:
 
 def days_since(day: date) -> int:
     return (date.today() - day).days
+
+
+def day_at(timestamp: float) -> date:
+    """The local day at a Unix time; the calendar's first or last day for a time outside it."""
+    try:
+        return date.fromtimestamp(timestamp)
+    except (ValueError, OverflowError, OSError):
+        return date.max if timestamp > 0 else date.min

@@ -34,7 +34,15 @@ def next_run(cadence: str | None, last_run: date | None, today: date) -> date | 
 
     `cadence` is `daily`, `weekly`, `monthly` or a weekday such as `monday`; any other gives None.
     An order with no `last_run` is due on the first day from `today` on that its cadence allows.
+    A day past the end of the calendar gives None too.
     """
+    try:
+        return _next_run(cadence, last_run, today)
+    except OverflowError:
+        return None
+
+
+def _next_run(cadence: str | None, last_run: date | None, today: date) -> date | None:
     if cadence in WEEKDAYS:
         earliest = last_run + timedelta(days=1) if last_run else today
         days_to_wait = (WEEKDAYS.index(cadence) - earliest.weekday()) % len(WEEKDAYS)
@@ -58,6 +66,14 @@ def is_active(order: Note) -> bool:
 def last_run(order: Note) -> date | None:
     """The order's `last_run` date; None when it is missing or cannot be read."""
     return read_date(order.fields.get("last_run", ""))
+
+
+def last_run_in_future(order: Note, today: date) -> date | None:
+    """An active order's `last_run` if that cannot have come yet, in any time zone; else None."""
+    last = last_run(order)
+    if last and (last - today).days > 1 and is_active(order):
+        return last
+    return None
 
 
 def due_since(order: Note, today: date) -> date | None:

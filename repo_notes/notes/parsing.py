@@ -7,6 +7,7 @@ from typing import Any
 
 from repo_notes.notes.baselines import CHECKED_AGAINST, LAST_CHECKED, Baselines, parse_baselines
 from repo_notes.notes.cites import Cites, parse_place
+from repo_notes.notes.control_characters import has_controls, without_controls
 from repo_notes.notes.document import Document, parse_document
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.note import Note
@@ -20,18 +21,23 @@ _LIST_KEYS = ("tags", "aliases")  # their fields have an item on each line
 
 
 def parse_note(path: str, text: str) -> Note:
-    """Parse `text`, the whole of the note at `path`. Malformed text never raises an error."""
+    """Parse `text`, the whole of the note at `path`. Malformed text never raises an error.
+
+    Terminal escapes and control characters are left out, so any part of the result can be printed.
+    """
     document = parse_document(text)
     fields = {}
     for key in _TEXT_KEYS:
         value = document.get(key)
+        if isinstance(value, str):
+            value = without_controls(" ".join(value.split()))
         if _is_text(value):
-            fields[key] = " ".join(value.split())
+            fields[key] = value
     for key in _LIST_KEYS:
         if items := _listed_texts(document.get(key)):
             fields[key] = "\n".join(items)
     header_lines = document._replace(body="").text().count("\n")
-    outline, remarks = hide_remarks(parse_outline(document.body))
+    outline, remarks = hide_remarks(parse_outline(without_controls(document.body)))
     return Note(
         path=path,
         fields=fields,
@@ -92,7 +98,9 @@ def _listed_texts(value: Any) -> list[str]:
 def _is_text(value: Any) -> bool:
     """Whether `value` is a string that is not empty and is safe to use.
 
-    YAML escapes can spell a NUL, which cannot be passed to git, and a lone surrogate, which cannot
-    be printed.
+    YAML escapes can spell a NUL, which cannot be passed to git, and other control characters and
+    lone surrogates, which cannot be printed.
     """
-    return isinstance(value, str) and value != "" and not re.search("[\0\ud800-\udfff]", value)
+    if not isinstance(value, str) or value == "":
+        return False
+    return not has_controls(value) and not re.search("[\ud800-\udfff]", value)

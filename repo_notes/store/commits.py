@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.git import as_text, split_z
+from repo_notes.notes.dates import day_at
 from repo_notes.notes.kinds import STALE_DAYS, kind_of
 from repo_notes.notes.note import Note
 from repo_notes.store.root import is_repo, root_git, root_head, uncommitted
@@ -57,7 +58,7 @@ def _parse_commit(record: str) -> Commit:
     """Parse one commit's part of a log that was printed with `_RECORD_FORMAT` and file names."""
     header, body, names = record.split("\0", 2)
     commit_id, timestamp, subject = header.split(" ", 2)
-    day = date.fromtimestamp(int(timestamp))
+    day = day_at(int(timestamp or 0))
     paths = split_z(names.removeprefix("\n"))
     return Commit(commit_id, day, subject, _parse_trailers(body), paths)
 
@@ -141,7 +142,7 @@ def _days_committed(folder: Path, paths: list[str]) -> dict[str, date]:
 def _day_modified(file: Path) -> date:
     """The day on which the file was last modified; today if it is not there."""
     try:
-        return date.fromtimestamp(file.stat().st_mtime)
+        return day_at(file.stat().st_mtime)
     except FileNotFoundError:
         return date.today()
 

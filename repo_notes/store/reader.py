@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from repo_notes.errors import NotesError, Problem
+from repo_notes.notes.control_characters import has_controls, without_controls
 from repo_notes.notes.kinds import ARCHIVE
 from repo_notes.notes.names import is_markdown, is_utf8
 from repo_notes.notes.note import Note
@@ -64,7 +65,11 @@ def _list_one_level(listing: Listing, folder: Path, prefix: str, archived: bool)
                 is_archive = path.lower() == ARCHIVE
                 if is_archive != archived:
                     continue
-            if entry.is_symlink():
+            if not path.isprintable() and has_controls(path):
+                if is_markdown(path) or entry.is_dir():
+                    cause = f"{path!a} has a control character in its name."
+                    listing.skipped.append(Problem(path, cause, "Rename it."))
+            elif entry.is_symlink():
                 listing.skipped.append(_symlink_error(path).problem)
             elif entry.is_dir():
                 yield f"{path}/"
@@ -145,7 +150,10 @@ def read_note(folder: Path, path: str) -> Note | None:
     text = read_text(folder, path)
     if text is None:
         return None
-    return parse_note(path, mask_secrets(text))
+    text = mask_secrets(text)
+    if has_controls(text):
+        text = mask_secrets(without_controls(text))  # an escape may have split a secret in two
+    return parse_note(path, text)
 
 
 def _symlink_error(path: str) -> Unreadable:
