@@ -35,3 +35,18 @@ def left_to_do(log: Note) -> list[Block]:
 def is_closed(log: Note) -> bool:
     """Whether a session log has `status: closed`, or no unfinished next action or open loop."""
     return log.fields.get("status", "").lower() == "closed" or not left_to_do(log)
+
+
+def dropped_lines(log: Note) -> list[int]:
+    """The numbers of the lines of "Next actions" and "Open loops" in a log that was closed early.
+
+    Empty for an open log, and for one that has nothing left to do.
+    """
+    if not is_closed(log) or not left_to_do(log):
+        return []
+    outline = log.outline
+    numbers: list[int] = []
+    for key in ("next", "open"):
+        for heading in outline.find_headings(HEADINGS[key]):
+            numbers += range(heading.start, outline.end_of(heading))
+    return numbers

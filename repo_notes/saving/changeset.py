@@ -20,6 +20,7 @@ class Shape(NamedTuple):
     lists: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     goes_with: tuple[tuple[str, ...], ...] = ()  # a key, then those of which it needs one
+    alone: tuple[str, ...] = ()  # keys that need no `required` key, if the entry has no others
 
     @property
     def keys(self) -> list[str]:
@@ -58,7 +59,12 @@ SHAPES = {
             ("domain", "fact", "hypothesis", "confirm", "contradict"),
         ),
     ),
-    "session": Shape("topic", texts=("summary",), lists=("decisions", "next", "open", "outputs")),
+    "session": Shape(
+        "topic",
+        texts=("summary",),
+        lists=("decisions", "next", "open", "outputs", "close"),
+        alone=("close",),
+    ),
     "memory": Shape(
         None, one_of=("add", "remove"), texts=("under",), goes_with=(("add", "under"),)
     ),
@@ -219,7 +225,9 @@ def _key_faults(shape: Shape, values: dict[str, Any]) -> Iterator[Problem]:
     An entry that asks for nothing is a problem too. An action is a key in `shape.one_of`, such as
     `write` or `append`.
     """
-    if shape.required and shape.required not in values:
+    asked = values.keys() - {"personal"}
+    stands_alone = bool(asked) and asked.issubset(shape.alone)
+    if shape.required and shape.required not in values and not stands_alone:
         yield Problem("", f"{shape.required} is missing.", "Add it.")
     elif shape.one_of and values.keys() <= {shape.required, "personal", "under"}:
         yield Problem("", "nothing to do.", f"Add one of {', '.join(shape.one_of)}.")

@@ -12,6 +12,7 @@ from repo_notes.notes.document import parse_document
 from repo_notes.notes.links import LinkTargets, links_after_moves
 from repo_notes.notes.names import is_markdown, stem
 from repo_notes.notes.paths import archive_path, find_by_name, only_named, restored_path
+from repo_notes.saving.closing_logs import close_logs_of_archived, reopen_logs_of_restored
 from repo_notes.saving.commit import saving
 from repo_notes.saving.edits import Edits
 from repo_notes.saving.outcome import SaveResult
@@ -47,7 +48,7 @@ def restore(repo: Repo, name: str) -> SaveResult:
     """Move a note or workstream from the archive back to where it was, and commit.
 
     `name` is its old or archived path, or the end of one. Raises `NotesError` if none or several
-    match.
+    match. The logs that were closed along with a workstream are opened again.
     """
     with saving(repo) as save:
         edits, name = save.owner_of(name)
@@ -59,12 +60,17 @@ def restore(repo: Repo, name: str) -> SaveResult:
                 path for path in paths if edits.document(path).get("overflow_of") is None
             ]
         target, _ = only_named(whole_notes or archived, name, "restore")
-        move(edits, target, restored_path(target))
+        restored = move(edits, target, restored_path(target))
+        reopen_logs_of_restored(edits, restored)
         return save.commit(f"Restore {restored_path(target)}")
 
 
 def move_to_archive(edits: Edits, *paths: str) -> None:
-    """Move these notes or workstreams to the archive in `edits`, and update the links to them."""
+    """Move these notes or workstreams to the archive in `edits`, and update the links to them.
+
+    The logs of a workstream that has no notes left are closed.
+    """
+    close_logs_of_archived(edits, [note for path in paths for note in _notes_at(edits, path)])
     today = date.today()
     targets = {path: edits.spelling(archive_path(path, today, edits.exists)) for path in paths}
     _move_all(edits, targets)

@@ -1,4 +1,4 @@
-"""The `session` part of a change set: a log of one working session."""
+"""The `session` part of a change set: a log of one working session, and closing older ones."""
 
 from __future__ import annotations
 
@@ -8,13 +8,40 @@ from typing import Any
 from repo_notes.errors import NotesError
 from repo_notes.notes import sessions
 from repo_notes.notes.editing import one_line
+from repo_notes.notes.kinds import is_kind
 from repo_notes.notes.merge.remarked_lines import visible_body
-from repo_notes.notes.names import first_free, slug
+from repo_notes.notes.names import first_free, slug, stem
+from repo_notes.notes.paths import find_by_name
 from repo_notes.notes.remarks import visible_text
+from repo_notes.notes.wording import first_few
+from repo_notes.saving.closing_logs import close_log
 from repo_notes.saving.edits import Edits
 
 
 def apply_session(edits: Edits, entry: dict[str, Any], branch: str | None) -> list[str]:
+    """Close the logs that a `session` entry names, and write its new log, if it has a topic.
+
+    `branch` is the code's feature branch, if any. Returns sentences for the user.
+    """
+    for name in entry.get("close", ()):
+        close_log(edits, _log_named(edits, name.strip()))
+    return _write_log(edits, entry, branch) if "topic" in entry else []
+
+
+def _log_named(edits: Edits, name: str) -> str:
+    """The path of the one log that `name` means: its path, its file's name or its topic."""
+    logs = [path for path in edits.paths() if is_kind(path, "session")]
+    found = list(find_by_name(logs, name))
+    found = found or [path for path in logs if stem(path)[len("YYYY-MM-DD-") :] == slug(name)]
+    if len(found) > 1:
+        raise NotesError(f'"{name}" matches {first_few(found)}.', "Name one by its path.")
+    if not found:
+        fix = f"The latest are: {first_few(reversed(logs))}" if logs else "There is none yet."
+        raise NotesError(f'no log to close is named "{name}".', fix)
+    return found[0]
+
+
+def _write_log(edits: Edits, entry: dict[str, Any], branch: str | None) -> list[str]:
     """Write a `session` entry to `edits` as a new log, `sessions/<date>-<topic>.md`.
 
     `branch` is the code's feature branch, if any, which the log records. If today's log on that
