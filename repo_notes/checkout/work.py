@@ -86,6 +86,14 @@ def _log(checkout: Checkout, *limits: str) -> list[str]:
     return log.split("\n") if log else []
 
 
+def hunks_of(checkout: Checkout, command: tuple[str, ...], files: list[str]) -> dict[str, str]:
+    """The hunks that a git `command` such as `("diff-index", "HEAD")` has for each of these files.
+
+    Of very many files, only the first are compared. Empty if git is slow or fails.
+    """
+    return _hunks_by_file(_patch(checkout, command, files))
+
+
 def _patch(checkout: Checkout, command: tuple[str, ...], files: list[str]) -> str:
     """The diff of these files from a git `command`, such as `("diff-index", "HEAD")`.
 

@@ -52,9 +52,8 @@ def _run(args: list[str]) -> None:
     has_options = any(word.startswith("-") for word in words)
     if command == ["load"] and not has_options:
         from repo_notes.cli.load_arguments import from_shell
-        from repo_notes.loading.load import load
 
-        print(load(Path.cwd(), *from_shell(words)))
+        print(from_shell(words).load_text(Path.cwd()))
     elif command == ["search"] and words and not has_options:
         from repo_notes.cli.search_report import search_text
         from repo_notes.search.results import search

@@ -1,7 +1,4 @@
-"""The parts of a load that do not depend on its topic.
-
-Most come with every load. Those of `where_was_i` come only when no topic is given.
-"""
+"""The parts that every load brings, whatever its topic."""
 
 from __future__ import annotations
 
@@ -9,16 +6,13 @@ from datetime import date
 from pathlib import Path
 
 from repo_notes.checkout.repo import Checkout
-from repo_notes.loading.parts import Part, bullet_list, excerpt, single_lines, whole_note
+from repo_notes.loading.parts import Part, bullet_list, whole_note
 from repo_notes.loading.workstreams import Workstream
-from repo_notes.notes import domain, orders, sessions
-from repo_notes.notes.checklist import tasks
-from repo_notes.notes.kinds import is_kind
+from repo_notes.notes import domain, orders
 from repo_notes.notes.names import stem
 from repo_notes.notes.note import Note
 from repo_notes.search.note_set import NoteSet
 
-_RECENT_LOGS = 30  # older session logs are not looked at
 _MAX_ORDER_DETAIL_CHARS = 200
 
 
@@ -93,61 +87,10 @@ def _order_line(path: str, order: Note, due: date) -> str:
     return line
 
 
-def where_was_i(note_set: NoteSet, workstream: Workstream | None, branch: str | None) -> list[Part]:
-    """Note excerpts on what is left to do, for a load with no topic.
-
-    They show the open tasks and bugs of `workstream`, the current branch's if it has one, and what
-    the last session log left open. `branch` is the current code branch, or None on the main branch.
-    """
-    parts = []
-    branches = set() if branch is None else {branch}
-    if workstream:
-        branches.update(workstream.branches)
-        for path in workstream.paths:
-            if is_kind(path, "checklist", "bugs"):
-                parts.append(_open_tasks(path, note_set.note(path)))
-    if log_path := _last_log(note_set, branches):
-        log = note_set.note(log_path)
-        pieces = [range(block.start, block.end) for block in sessions.left_to_do(log)]
-        parts.append(excerpt(log_path, log, pieces))
-    return parts
-
-
-def _open_tasks(path: str, note: Note) -> Part:
-    """An excerpt of `note`, labelled `path`, with the blocks that hold an unticked task.
-
-    The lines of ticked tasks are left out of them.
-    """
-    all_tasks = tasks(note.outline)
-    open_lines = {task.line for task in all_tasks if not task.done}
-    done_lines = {task.line for task in all_tasks if task.done}
-    numbers = []
-    for block in note.outline.blocks:
-        block_lines = range(block.start, block.end)
-        if open_lines.intersection(block_lines):
-            numbers += [number for number in block_lines if number not in done_lines]
-    return excerpt(path, note, single_lines(numbers))
-
-
-def _last_log(note_set: NoteSet, branches: set[str]) -> str | None:
-    """The path of the latest session log from one of the code `branches`, or else the main branch.
-
-    With no `branches`, it is the latest from any branch. None if no recent log qualifies.
-    """
-    logs = _recent_logs(note_set)
-    if branches:
-        from_branches = [log for log in logs if branches.intersection(note_set.note(log).branches)]
-        from_main = [log for log in logs if not note_set.note(log).branches]
-        logs = from_branches or from_main
-    return logs[-1] if logs else None
-
-
-def _recent_logs(note_set: NoteSet) -> list[str]:
-    """The paths of the last few session logs, oldest first."""
-
-    def day_and_time(path: str) -> tuple[str, str]:
-        day = stem(path)[: len("YYYY-MM-DD")]
-        return day, note_set.note(path).fields.get("logged", "")
-
-    by_name = sorted(note_set.of_kind("session"), key=stem)  # a log's name starts with its date
-    return sorted(by_name[-_RECENT_LOGS:], key=day_and_time)
+def order_faults(note_set: NoteSet) -> list[str]:
+    """A sentence for each active order that cannot fall due, since its last run is yet to come."""
+    faults = []
+    for path in note_set.of_kind("order"):
+        if day := orders.last_run_in_future(note_set.note(path), date.today()):
+            faults.append(f"{path} has a last_run in the future, {day}. Correct that date.")
+    return faults

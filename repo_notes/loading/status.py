@@ -12,7 +12,7 @@ from repo_notes.drift.findings import BROKEN, CitationFinding
 from repo_notes.drift.line_states import NO_DRIFT, CodeCheck, Drift
 from repo_notes.drift.recheck_order import RecheckOrder
 from repo_notes.git import split_z
-from repo_notes.loading.standing import due_orders
+from repo_notes.loading.standing import due_orders, order_faults
 from repo_notes.loading.workstreams import Workstream, last_loaded, list_workstreams
 from repo_notes.notes.dates import days_since
 from repo_notes.notes.kinds import CLASH_MARK, PERSONAL, STALE_DAYS
@@ -75,7 +75,7 @@ class RepoStatus(NamedTuple):
     notes: list[NoteStatus]
     workstreams: list[WorkstreamStatus]
     due: dict[str, str]  # a line for each order that is due, by its path
-    skipped: list[str]  # a sentence for each note that could not be read
+    skipped: list[str]  # a sentence for each note that could not be read or used
     order: RecheckOrder | None  # how the code of each line to recheck has changed
 
     @property
@@ -122,7 +122,7 @@ def notes_status(
         notes=notes,
         workstreams=_workstream_statuses(note_set, checkout),
         due=due_orders(note_set),
-        skipped=note_set.skipped,
+        skipped=note_set.skipped + order_faults(note_set),
         order=order,
     )
 

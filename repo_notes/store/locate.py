@@ -14,6 +14,10 @@ from repo_notes.store.identity import IDENTITY_FILE, Identity, read_identity
 from repo_notes.store.own_files import config_file
 from repo_notes.store.transaction import recover
 
+# A repo whose code is not on this machine gets an empty stand-in for its checkout: a folder of this
+# name in its notes folder, which does not exist.
+NO_CHECKOUT = ".no-checkout"
+
 
 class Repo(NamedTuple):
     """A code repo that has notes: its checkout, its notes folder and this machine's config."""
@@ -30,6 +34,11 @@ class Repo(NamedTuple):
     def name(self) -> str:
         """The name of its notes folder."""
         return self.folder.name
+
+    @property
+    def has_checkout(self) -> bool:
+        """Whether this machine has the code. Only a repo that was asked for by name may lack it."""
+        return self.checkout.top != self.folder / NO_CHECKOUT
 
     @property
     def personal(self) -> Path:

@@ -26,12 +26,12 @@ def noted(project):
         "zebra okapi --budget 0900",
         "zebra okapi --budget +900",
         "--budget 900 -- zebra okapi",
-        "--zebra --budget 900 --okapi",
+        "--budget 900 -- --zebra --okapi",
     ],
 )
 def test_a_budget_stands_anywhere_and_is_no_part_of_the_topic(noted, line):
     loaded = noted.run("load", *line.split())
-    assert loaded.endswith("No note has: zebra, okapi.\n")
+    assert "No note has: zebra, okapi." in loaded.splitlines()
     assert 450 < len(loaded) <= 900
 
 
@@ -47,7 +47,7 @@ def test_a_budget_has_no_upper_limit(noted):
 
 def test_the_last_of_two_budgets_counts(noted):
     loaded = noted.run("load", "--budget", 5000, "zebra", "--budget", 900)
-    assert loaded.endswith("No note has: zebra.\n")
+    assert "No note has: zebra." in loaded.splitlines()
     assert 450 < len(loaded) <= 900
 
 
@@ -105,8 +105,9 @@ def test_two_dashes_are_no_part_of_the_topic(noted):
         ("--budgets 900", "budgets, 900"),
     ],
 )
-def test_an_unknown_option_is_a_word_of_the_topic(noted, line, topic):
-    loaded = noted.run("load", *line.split())
+def test_an_unknown_option_is_wrong_usage_and_after_two_dashes_a_topic(noted, line, topic):
+    noted.run("load", *line.split(), status=2, cause="No such option: -")
+    loaded = noted.run("load", "--", *line.split())
     assert f"No note has: {topic}." in loaded
     assert LONG_SUMMARY in loaded
 
@@ -118,9 +119,12 @@ def test_an_unknown_option_is_a_word_of_the_topic(noted, line, topic):
         ("zebra --budget=5 okapi", "zebra, budget, 5, okapi"),
         ("--budget 5", "budget, 5"),
         ("--budget 5 zebra", "budget, 5, zebra"),
+        ("- zebra okapi", "zebra, okapi"),
+        ("--zebra\nokapi", "zebra, okapi"),
+        ("--diff=zebra okapi", "diff, zebra, okapi"),
     ],
 )
-def test_a_budget_inside_a_quoted_argument_is_text(noted, argument, topic):
+def test_a_dash_or_an_option_inside_a_quoted_argument_is_text(noted, argument, topic):
     loaded = noted.run("load", argument)
     assert f"No note has: {topic}." in loaded
     assert LONG_SUMMARY in loaded
@@ -128,9 +132,19 @@ def test_a_budget_inside_a_quoted_argument_is_text(noted, argument, topic):
 
 def test_a_quoted_budget_stays_text_beside_a_real_one(noted):
     loaded = noted.run("load", "zebra --budget 5", "--budget", 900)
-    assert loaded.endswith("No note has: zebra, budget, 5.\n")
+    assert "No note has: zebra, budget, 5." in loaded.splitlines()
     assert 450 < len(loaded) <= 900
 
 
 def test_help_is_an_option_even_after_words(noted):
     assert noted.run("load", "zebra", "--help").startswith("Usage: repo-notes load")
+
+
+@pytest.mark.parametrize("line", ["--repo", "--repo=", "--repo --diff", "--repo -- app"])
+def test_a_repo_needs_a_name(noted, line):
+    noted.run("load", *line.split(), status=2, cause="--repo takes the name of a tracked repo")
+
+
+def test_a_dash_among_words_or_after_two_dashes_does_not_read_stdin(noted):
+    for line in ("- zebra", "-- -"):
+        assert "okapi" not in noted.run("load", *line.split(), stdin="okapi")

@@ -54,7 +54,7 @@ def test_a_typed_budget_stands_anywhere_and_is_no_part_of_the_topic(host, words)
     host.project.save_notes({"summary.md": LONG_SUMMARY})
     assert host.type(f"load {words}") is None
     answer = host.answer().rstrip()
-    assert answer.endswith("No note has: zebra, okapi.")
+    assert "No note has: zebra, okapi." in answer.splitlines()
     assert 450 < len(answer) <= 900
 
 
@@ -90,7 +90,7 @@ def test_a_typed_budget_counts_even_in_quotes_or_after_two_dashes(host, words, t
     host.project.save_notes({"summary.md": LONG_SUMMARY})
     assert host.type(f"load {words}") is None
     answer = host.answer().rstrip()
-    assert answer.endswith(f"No note has: {topic}.")
+    assert f"No note has: {topic}." in answer.splitlines()
     assert 450 < len(answer) <= 900
 
 

@@ -12,6 +12,7 @@ from repo_notes.hosts.claude_code.events import Event, Reply
 from repo_notes.hosts.session import Session
 from repo_notes.hosts.words import split_command, split_words
 from repo_notes.launcher.packages import Packages
+from repo_notes.notes.control_characters import without_controls
 
 _MAX_ANSWER_BYTES = 29_500  # Claude Code puts a longer output of `!` in a file instead
 _COMMANDS_WITH_A_BRIEF = ("init", "save", "remember", "review")
@@ -19,6 +20,8 @@ _READ_ONLY_COMMANDS = ("load", "search", "status", "history", "brief")
 _PLAIN_LANGUAGE = """\
 That is a request in plain language. Call this skill again with the arguments that fit it:
 - `load [topic]`: how something works, what was decided, what is next or still open
+- `load --diff [range]`: what bears on a change to the code
+- `load --repo <name> [topic]`: what another repo's notes say
 - `search <words>`: which notes mention something
 - `save [workstream]`: keep what this work taught
 - `remember <text>`: a preference, a session log, a handoff, research or a recurring duty
@@ -66,15 +69,30 @@ def _answer(event: Event, session: Session, packages: Packages) -> Answer:
     if words in ("--help", "-h"):
         return _run([command, words])
     if command == "load":
-        from repo_notes.cli.load_arguments import from_typed_text
-        from repo_notes.loading.load import load
-
-        return Answer(load(event.cwd, *from_typed_text(words), session.folder.name))
+        return _load(event, session, words)
     if command == "init" and event.typed:
         return _init(event, session, words)
     if command == "remember" or (command in _COMMANDS_WITH_A_BRIEF and not words.startswith("--")):
         return _brief(event, session, command, words)
     return _other_command(event, command, split_words(words))
+
+
+def _load(event: Event, session: Session, words: str) -> Answer:
+    """The text of a load. `words` is what followed `load`.
+
+    The model is told to use Bash for another repo's notes, and for a topic from stdin.
+    """
+    from repo_notes.cli.load_arguments import from_typed_text
+
+    arguments = from_typed_text(words)
+    if not event.typed and (arguments.repo or arguments.reads_stdin):
+        return _left_to_bash(["load", *arguments.shell_words()])
+    if arguments.reads_stdin:  # a hook's stdin carries the host's event
+        raise NotesError(
+            "- reads the topic from stdin, which only a shell has.",
+            "Type or paste the topic instead: repo-notes load TOPIC",
+        )
+    return Answer(arguments.load_text(event.cwd, session.folder.name))
 
 
 def _init(event: Event, session: Session, words: str) -> Answer:
@@ -109,7 +127,7 @@ def _brief(event: Event, session: Session, job: str, words: str) -> Answer:
     text, draft = brief(event.cwd, job, words, session.folder.name)
     if event.typed:  # otherwise text that the model read somewhere could write a note unseen
         session.grant(draft)
-    return Answer(text)
+    return Answer(without_controls(text))
 
 
 def _other_command(event: Event, command: str, words: list[str]) -> Answer:
@@ -119,8 +137,6 @@ def _other_command(event: Event, command: str, words: list[str]) -> Answer:
     others it is told to use Bash. An unknown command is taken as a request in plain language, and
     the model gets a list of commands to choose from.
     """
-    import shlex
-
     from repo_notes.cli.commands import COMMANDS
 
     if command in ("help", "--help", "-h") and not words:
@@ -131,7 +147,14 @@ def _other_command(event: Event, command: str, words: list[str]) -> Answer:
         words = [os.path.expanduser(word) if word.startswith("~/") else word for word in words]
     if event.typed or (command in _READ_ONLY_COMMANDS and "--all" not in words):
         return _run([command, *words])
-    line = shlex.join(["repo-notes", command, *words])
+    return _left_to_bash([command, *words])
+
+
+def _left_to_bash(args: list[str]) -> Answer:
+    """The answer that has the model run `args` in Bash, where the user's permissions decide."""
+    import shlex
+
+    line = shlex.join(["repo-notes", *args])
     return Answer(f"Nothing has been done yet. If the user asked for this, run it in Bash:\n{line}")
 
 
