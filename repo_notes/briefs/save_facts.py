@@ -12,6 +12,7 @@ from repo_notes.briefs.touched_facts import citations_by_line, touched_fact
 from repo_notes.checkout.work import Work, recent_work
 from repo_notes.drift.findings import BROKEN, SUSPECT
 from repo_notes.drift.line_states import CodeCheck
+from repo_notes.drift.places import notes_that_can_drift
 from repo_notes.drift.touched_lines import touched_lines
 from repo_notes.loading.marks_seen import marks_seen
 from repo_notes.loading.workstreams import Workstream, workstream_on_branch
@@ -59,7 +60,7 @@ def save_facts(
     workstream = named or workstream_on_branch(active, checkout.feature_branch)
     if workstream is None and checkout.feature_branch is None:
         workstream = merged_workstream(checkout, note_set, active, work, saved)
-    citing = _notes_with_citations(note_set)
+    citing = notes_that_can_drift(map(note_set.note, note_set.own.paths))
     check = CodeCheck(checkout, citing)
     marked = _marked_lines(check, citing, work, marks_seen(checkout.top, session, saved))
     touched = [line for line in touched_lines(work, citing) if line not in marked]
@@ -78,11 +79,6 @@ def save_facts(
         note_facts.headings(note_set, only=related),
         note_facts.open_hypotheses(note_set),
     ]
-
-
-def _notes_with_citations(note_set: NoteSet) -> list[Note]:
-    paths = dict.fromkeys(path for path, _cite, _place in note_set.own.citations())
-    return [note_set.note(path) for path in paths]
 
 
 def _marked_lines(

@@ -8,6 +8,7 @@ from repo_notes.briefs.facts import Fact
 from repo_notes.briefs.note_facts import quoted_lines
 from repo_notes.checkout.work import Work
 from repo_notes.drift.code_names import has_word, split_name
+from repo_notes.drift.fragments import best_occurrence
 from repo_notes.drift.line_states import CodeCheck
 from repo_notes.drift.places import recorded_name
 from repo_notes.notes.citations import read_citations
@@ -17,7 +18,7 @@ from repo_notes.notes.wording import plural
 from repo_notes.search.note_set import NoteSet
 
 # How near a line is to the work.
-_DIRECT = "direct"  # it cites a name in the diff, or a changed file and no name in it
+_DIRECT = "direct"  # its evidence or a name is in the diff, or it cites a changed file and no name
 _SAME_FILE = "same file"  # it cites only other names in a changed file
 _LOOSE = "loose"  # it cites something that the work uses, or a folder around it
 _MAX_LINES = {_SAME_FILE: 10, _LOOSE: 3}
@@ -41,6 +42,8 @@ def touched_fact(
     kept = []
     for path, number in touched:
         nearness = _nearness(citations[path].get(number, {}).items(), diffs)
+        if any(_is_in_a_diff(one, work) for one in note_set.note(path).evidence(number)):
+            nearness = _DIRECT
         if room[nearness]:
             room[nearness] -= 1
             kept.append((path, number))
@@ -49,6 +52,10 @@ def touched_fact(
     if left_out := len(touched) - len(kept):
         lines.append(f"[{plural(left_out, 'more line')} on nearby code: `repo-notes load <file>`]")
     return Fact(_TITLE, lines)
+
+
+def _is_in_a_diff(fragment: str, work: Work) -> bool:
+    return any(best_occurrence(fragment, diff) for diff in work.changes.values())
 
 
 def citations_by_line(note: Note) -> dict[int, dict[str, Place]]:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
+from repo_notes.notes.control_characters import without_controls
 from repo_notes.notes.list_items import bare_text
 
 CHECKED_AGAINST = "checked_against"
@@ -61,7 +62,7 @@ def line_key(visible: str) -> str:
     """
     if "]" in visible:
         visible = re.sub(_LINK_TARGET, "]", visible)
-    words = re.sub(_COSMETIC, "", bare_text(visible))
+    words = re.sub(_COSMETIC, "", bare_text(without_controls(visible)))
     return checksum(words.encode())
 
 

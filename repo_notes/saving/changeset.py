@@ -97,7 +97,9 @@ def read_change_file(path: Path) -> ChangeSet:
         with path.open("rb") as file:
             return read_change_set(file.read(MAX_CHANGE_SET_BYTES + 1))
     except FileNotFoundError:
-        raise NotesError(f"There is no {path}.", "Write the change set there first.") from None
+        raise NotesError(
+            f"There is no {path.absolute()}.", "Write the change set there first."
+        ) from None
 
 
 def read_change_set(data: bytes) -> ChangeSet:

@@ -24,7 +24,8 @@ UNKNOWN_WORD_RARITY = 0.85  # what a word that no claim has adds to the size of 
 
 # A claim is a weak match below this share of the best one's score, or below the floor:
 # FLOOR * (the size of the query) ** FLOOR_EXPONENT, since a longer query matches more by chance.
-MIN_SHARE_OF_BEST = 0.45
+MIN_SHARE_OF_BEST = 0.38
+SHARE_PER_CLAIM_TAKEN = 0.007  # the share rises, since many claims give many chance matches
 FLOOR = 0.26
 FLOOR_EXPONENT = 0.7
 MAX_FLOOR_SHARE_OF_BEST = 0.85  # when the notes cover the query, its best claims always count
@@ -39,7 +40,7 @@ class ClaimHit(NamedTuple):
     score: float
 
 
-class _Claim(NamedTuple):
+class _Candidate(NamedTuple):
     """A claim to score. `uses` counts the words in it that the query has, or has as synonyms."""
 
     hit: Hit
@@ -65,17 +66,22 @@ def strong_claims(query: Query, sections: Iterable[Hit], is_covered: bool) -> li
     floor = FLOOR * scorer.query_size**FLOOR_EXPONENT
     if is_covered:
         floor = min(floor, MAX_FLOOR_SHARE_OF_BEST * best)
-    needed = max(MIN_SHARE_OF_BEST * best, floor)
 
-    strong = []
-    for claim, score in zip(claims, scores):
-        leniency = 1 if claim.has_search_words else LENIENCY_WITHOUT_SEARCH_WORDS
-        if score > 0 and score >= needed * leniency:
-            strong.append(ClaimHit(claim.hit, claim.numbers, score))
+    def strength(position: int) -> float:
+        leniency = 1 if claims[position].has_search_words else LENIENCY_WITHOUT_SEARCH_WORDS
+        return scores[position] / leniency
+
+    strong: list[ClaimHit] = []
+    for position in sorted(range(len(claims)), key=strength, reverse=True):
+        share = min(MIN_SHARE_OF_BEST + SHARE_PER_CLAIM_TAKEN * len(strong), 1)
+        if not scores[position] or strength(position) < max(share * best, floor):
+            break
+        claim = claims[position]
+        strong.append(ClaimHit(claim.hit, claim.numbers, scores[position]))
     return sorted(strong, key=lambda found: -found.score)
 
 
-def _read_claims(query: Query, sections: Iterable[Hit]) -> list[_Claim]:
+def _read_claims(query: Query, sections: Iterable[Hit]) -> list[_Candidate]:
     wanted = set(query.weights).union(*query.synonyms.values())
     claims = []
     for hit in sections:
@@ -86,7 +92,7 @@ def _read_claims(query: Query, sections: Iterable[Hit]) -> list[_Claim]:
             words = " ".join(hit.terms.lines[start:end]).split()
             uses = Counter(filter(wanted.__contains__, words))
             claims.append(
-                _Claim(hit, range(start, end), len(words), uses, context, has_search_words)
+                _Candidate(hit, range(start, end), len(words), uses, context, has_search_words)
             )
     return claims
 
@@ -94,7 +100,7 @@ def _read_claims(query: Query, sections: Iterable[Hit]) -> list[_Claim]:
 class _Scorer:
     """Scores each of `claims`, weighing a word by how few of them have it."""
 
-    def __init__(self, query: Query, claims: list[_Claim]) -> None:
+    def __init__(self, query: Query, claims: list[_Candidate]) -> None:
         self._query = query
         self._mean_size = max(sum(claim.size for claim in claims) / len(claims), 1)
         holders = Counter(word for claim in claims for word in claim.uses)
@@ -110,7 +116,7 @@ class _Scorer:
             words.update(claim.context, claim.uses.keys() & query.weights)
         self._note_scores = {note: self._value_of(words) for note, words in words_of_note.items()}
 
-    def score(self, claim: _Claim) -> float:
+    def score(self, claim: _Candidate) -> float:
         """How well `claim` matches the query; 0 if neither it nor its context has a word of it."""
         if not claim.uses and not claim.context:
             return 0
@@ -122,7 +128,7 @@ class _Scorer:
         in_context = self._value_of(claim.context)
         return score + NAMED_WEIGHT * in_context * (in_context / self.query_size) ** 2
 
-    def _by_synonym(self, word: str, claim: _Claim, length: float) -> float:
+    def _by_synonym(self, word: str, claim: _Candidate, length: float) -> float:
         """What the best synonym of a query `word` in `claim` earns; never more than it would."""
         best = 0.0
         for synonym in claim.uses.keys() & self._query.synonyms.get(word, ()):
@@ -134,7 +140,7 @@ class _Scorer:
         return math.fsum(self._values[word] for word in words)
 
 
-def _note_of(claim: _Claim) -> tuple[object, str]:
+def _note_of(claim: _Candidate) -> tuple[object, str]:
     return claim.hit.source, claim.hit.terms.path
 
 

@@ -212,6 +212,13 @@ def test_a_mend_and_a_deletion_keep_the_structure_around_them(project):
     ]
 
 
+def test_a_line_with_a_terminal_escape_can_be_confirmed(project):
+    note_code(project, DESCRIBES.replace("formats", "\x1b[31mformats"))
+    project.commit({TOKENS: COMMENTED})
+    review(project, {"confirm": review_ids(project)[DESCRIBES]})
+    assert to_recheck(project) == []
+
+
 def test_a_line_that_was_reworded_since_the_brief_is_not_deleted(project):
     note_code(project, DESCRIBES)
     project.commit({TOKENS: COMMENTED})

@@ -2,6 +2,10 @@
 
 import pytest
 
+from repo_notes.search.note_set import open_notes
+from repo_notes.search.ranking import rank
+from repo_notes.store.locate import find_repo
+
 NOTHING = "Nothing in the notes matched"
 SUBJECTS = ["invoices", "avatars", "holidays", "printers", "badges", "parking", "lunches", "desks"]
 FILLER = "".join(f"- The {subject} are handled by another team.\n" for subject in SUBJECTS)
@@ -72,14 +76,24 @@ def test_the_best_line_of_a_covered_topic_comes_however_common_its_word(project)
     assert len(bullets(project, "team")) == 2 * len(SUBJECTS)
 
 
+def weaker_and_weaker(remark=""):
+    """Lines that match `stripe` less and less, as they grow longer."""
+    return "".join(f"- Stripe is {'so ' * length}old.{remark}\n" for length in range(0, 120, 3))
+
+
 def test_a_line_with_no_search_words_needs_less_of_a_match(project):
-    best = "- Stripe repeats refund webhooks."
-    weaker = [
-        "- Stripe is one of many firms that we pay.",
-        "- Stripe is one firm. <!-- search: a b c d e -->",
-    ]
-    project.edit_notes({"a.md": "\n".join([FILLER, best, *weaker])})
-    assert bullets(project, "stripe webhooks") == [best, weaker[0]]
+    project.edit_notes({"a.md": weaker_and_weaker(" <!-- search: pay -->"), "b.md": FILLER * 9})
+    with_words = len(bullets(project, "stripe"))
+    project.edit_notes({"a.md": weaker_and_weaker(" pay")})
+    assert with_words < len(bullets(project, "stripe")) < 40
+
+
+def test_each_claim_that_is_taken_raises_the_bar_for_the_next(project):
+    weaker = "- Stripe is the oldest of the many firms that we have paid over the years."
+    project.edit_notes({"a.md": f"- Stripe pays.\n{weaker}\n", "b.md": FILLER * 9})
+    assert weaker in bullets(project, "stripe")
+    project.edit_notes({"c.md": "- Stripe pays.\n" * 70})
+    assert weaker not in bullets(project, "stripe")
 
 
 @pytest.mark.parametrize(
@@ -102,9 +116,12 @@ def test_which_claim_comes_first(project, winner, rival):
 
 def test_a_word_in_its_heading_tells_two_claims_apart(project):
     lines = "## Email\n- Retries end at noon.\n## Stripe\n- Retries end at night.\n"
-    project.edit_notes({"a.md": lines + f"## Office\n{FILLER}"})
-    topic = "when do Stripe retries on weekends in Norway end"
-    assert bullets(project, topic, "--budget", 400) == ["- Retries end at night."]
+    project.edit_notes({"a.md": f"{lines}## Office\n{FILLER}"})
+    with open_notes(find_repo(project.path)) as notes:
+        ranking = rank([notes.own], "when do Stripe retries on weekends in Norway end")
+        night, noon = ranking.claims[:2]
+    assert (night.numbers, noon.numbers) == (range(3, 4), range(1, 2))
+    assert night.score > 1.1 * noon.score
 
 
 def test_a_table_row_comes_with_its_header_and_an_item_with_all_that_belongs_to_it(project):
