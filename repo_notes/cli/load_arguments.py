@@ -80,11 +80,14 @@ def from_typed_text(text: str) -> LoadArguments:
     """Parse the text that follows `/repo-notes load` in an agent. It never raises.
 
     Each known option with a valid value is taken out, and all the rest is the topic, with its
-    spacing as typed.
+    spacing as typed. `--diff` and `--repo` count only before the topic or at its end, since a
+    ticket may speak of another tool's.
     """
     for option in _OPTIONS:
         text = text.replace(f"{option} =", f"{option}=").replace(f"{option}= ", f"{option}=")
     words_with_spacing = re.findall(r"\S+\s*", text)
+    if text.split()[:1] == [_END_OF_OPTIONS]:
+        return LoadArguments("".join(words_with_spacing[1:]).strip())
     others, options = _take_options(words_with_spacing, in_shell=False)
     topic = "".join(others).strip()
     if _unquoted(topic) == _STDIN:
@@ -99,11 +102,17 @@ def _take_options(words: Sequence[str], in_shell: bool) -> tuple[list[str], dict
     among the words.
     """
     plain = list(words) if in_shell else [_unquoted(word.rstrip()) for word in words]
-    others = []
+    others: list[str] = []
     options = {}
     position = 0
     while position < len(words):
         name, text, length = _option_at(plain, position, in_shell)
+        if (
+            others
+            and not in_shell
+            and not _may_follow_topic(name, text, plain[position + length :])
+        ):
+            name = ""
         try:
             if name:
                 options[name.removeprefix("--")] = _value_of(name, text)
@@ -115,6 +124,17 @@ def _take_options(words: Sequence[str], in_shell: bool) -> tuple[list[str], dict
         others.append(words[position])
         position += 1
     return others, options
+
+
+def _may_follow_topic(name: str, text: str, rest: list[str]) -> bool:
+    """Whether a typed option with the value `text` is meant for `load`, though a topic has begun.
+
+    `rest` are the words after it.
+    """
+    is_at_end = not rest or rest[0].partition("=")[0] in _OPTIONS
+    if name == DIFF_OPTION:
+        return is_at_end and (not text or _is_shaped_like_revision(text))
+    return is_at_end or name == BUDGET_OPTION
 
 
 def _option_at(words: list[str], position: int, in_shell: bool) -> tuple[str, str, int]:
@@ -145,7 +165,11 @@ def _starts_with_range(words: list[str], in_shell: bool) -> bool:
         return False
     if in_shell or len(words) == 1 or words[1].startswith("-"):
         return True
-    return first in MAIN_BRANCHES or bool(re.search(_SHAPED_LIKE_REVISION, first))
+    return _is_shaped_like_revision(first)
+
+
+def _is_shaped_like_revision(word: str) -> bool:
+    return word in MAIN_BRANCHES or bool(re.search(_SHAPED_LIKE_REVISION, word))
 
 
 def _value_of(option: str, text: str) -> int | str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _LINE_REACH = 300  # characters of its line that are read before a place
 _BLOCK_REACH = 20_000  # characters before a place in which a block comment may have started
-_ANY_COMMENT_LINE = re.compile(r"\s*(?:#(?:[\s#]|$)|/\*|\*(?:/|\s*$|\s+[@A-Z])|--\s|//)")
+_ANY_COMMENT_LINE = re.compile(r"\s*(?:#(?:[\s#]|$)|[<=>]{7}|/\*|\*(?:/|\s*$|\s+[@A-Z])|--\s|//)")
 
 
 class _Syntax(NamedTuple):
@@ -35,7 +35,7 @@ _BY_EXTENSIONS = {
 
 
 def is_comment(line: str) -> bool:
-    """Whether a line looks like a comment and nothing else, in whatever language."""
+    """Whether a line is only a comment, in whatever language, or one of git's conflict marks."""
     return bool(_ANY_COMMENT_LINE.match(line))
 
 

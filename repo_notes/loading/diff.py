@@ -8,7 +8,8 @@ from repo_notes.checkout.ranges import changed_files, find_range
 from repo_notes.checkout.work import Work, hunks_of
 from repo_notes.drift.touched_lines import touched_lines
 from repo_notes.errors import NotesError
-from repo_notes.loading.parts import Part, excerpt, fit_parts, size_of_lines
+from repo_notes.loading.parts import Part, excerpt, fit_parts, single_lines, size_of_lines
+from repo_notes.loading.surroundings import with_surroundings
 from repo_notes.notes.claims import claims_of
 from repo_notes.notes.kinds import kind_of
 from repo_notes.notes.wording import plural
@@ -42,22 +43,26 @@ class DiffLines:
         load has anyway.
         """
         parts: list[Part] = []
+        taken: set[tuple[str, int]] = set()
         cut_notes = set()
         for path, lines in self._claims:
-            if all((path, number) in shown for number in lines):
+            if all((path, number) in shown or (path, number) in taken for number in lines):
                 continue
-            part = excerpt(path, self._note_set.note(path), [lines])
+            note = self._note_set.note(path)
+            numbers = with_surroundings(note.outline, lines)
+            part = excerpt(path, note, single_lines(numbers))
             goes_on = parts and parts[-1].label == path and parts[-1].pieces[-1][0] < lines[0]
-            size = _GAP_CHARS + (size_of_lines(part.lines, lines) if goes_on else part.size())
+            size = _GAP_CHARS + (size_of_lines(part.lines, numbers) if goes_on else part.size())
             if size > room:
                 cut_notes.add(path)
                 if not parts and (start := fit_parts([part], room)):
                     return start  # the start of the closest claim is better than a distant one
                 continue
             if goes_on:
-                parts[-1].pieces.append(lines)
+                parts[-1].pieces.extend(part.pieces)
             else:
                 parts.append(part)
+            taken.update((path, number) for number in numbers)
             room -= size
         return _with_cuts_marked(parts, cut_notes)
 

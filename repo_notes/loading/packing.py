@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 
 from repo_notes.loading.parts import Part, single_lines, size_of_label, size_of_lines
+from repo_notes.loading.surroundings import with_surroundings
 from repo_notes.notes.outline import Block
 from repo_notes.search.claim_scores import ClaimHit
 from repo_notes.search.note_set import PERSONAL_PREFIX, NoteSet
@@ -88,7 +89,10 @@ def pack(
     passages = []
     for claim, value in _valued_claims(ranking, most=room // MIN_CLAIM_CHARS):
         part = part_of(claim.hit)
-        passages.append(Passage(part, claim.hit, _with_frame(claim, part.lines), value))
+        numbers = with_surroundings(claim.hit.note().outline, claim.numbers)
+        passages.append(Passage(part, claim.hit, numbers, value))
+        if size_of_lines(part.lines, numbers) > width:  # so that a small budget gets a part of it
+            passages += _prose_passages(part, claim.hit, ranking.shares, width)
     max_sections = max(room // ROOM_PER_SECTION, MIN_SECTIONS)
     best_sections = ranking.hits[:max_sections] if ranking.shows_prose else []
     for hit in _worth_showing(best_sections, ranking.shares):
@@ -97,8 +101,8 @@ def pack(
     passages.sort(key=lambda passage: -passage.value)
 
     taken = _take_what_fits(passages, room, shown)
-    for label, numbers in taken.items():
-        parts[label].pieces.extend(single_lines(sorted(numbers)))
+    for label, numbers_taken in taken.items():
+        parts[label].pieces.extend(single_lines(sorted(numbers_taken)))
     return [parts[label] for label in taken if parts[label].pieces]
 
 
@@ -116,15 +120,6 @@ def _valued_claims(ranking: Ranking, most: int) -> Iterator[tuple[ClaimHit, floa
         return
     for claim in ranking.claims[:most]:
         yield claim, (best_list + PASSAGE_MATCH_BONUS) * claim.score / ranking.claims[0].score
-
-
-def _with_frame(claim: ClaimHit, lines: Sequence[str]) -> list[int]:
-    """The numbers of a claim's lines and, if it is a table row, of the table's header."""
-    outline = claim.hit.note().outline
-    section = claim.hit.section
-    block = outline.blocks_in(section.start, claim.numbers.start + 1)[-1]
-    frame = _frame_of(block, lines) if block.kind == "text" else set()
-    return sorted(frame.union(claim.numbers))
 
 
 def _prose_passages(part: Part, hit: Hit, shares: dict[str, float], width: int) -> list[Passage]:

@@ -10,25 +10,29 @@ from repo_notes.notes.citations import read_target
 
 _MAX_WORDS = 1000  # a longer topic is prose
 _MAX_WORDS_IN_PATH = 6
+_MAX_PLAIN_WORDS = 5
+_PATHS_PER_PLAIN_WORD = 3  # the word itself included
 _AROUND_A_PATH = "\"'`,"
 
 
 def split_paths(text: str, folders: Sequence[Path]) -> list[str]:
-    """The paths that `text` lists; empty unless it has several, and nothing else.
+    """The paths that `text` lists; empty unless it has several, and little else.
 
     A path is shaped like one, or exists in one of `folders`. One that exists may hold spaces.
+    Among many paths, a word that is neither may be a deleted file, such as `Dockerfile`.
     """
     words = text.split()
     if len(words) > _MAX_WORDS:
         return []
     paths = []
-    while words:
+    plain_words = 0
+    while words and plain_words <= _MAX_PLAIN_WORDS:
         length = _words_in_first_path(words, folders)
-        if not length:
-            return []
-        paths.append(_joined(words[:length]))
-        words = words[length:]
-    return list(dict.fromkeys(paths)) if len(paths) > 1 else []
+        plain_words += not length
+        paths.append(_joined(words[: length or 1]))
+        words = words[length or 1 :]
+    is_list = not words and len(paths) > 1 and len(paths) >= plain_words * _PATHS_PER_PLAIN_WORD
+    return list(dict.fromkeys(paths)) if is_list else []
 
 
 def is_shaped_like_path(word: str) -> bool:
@@ -51,4 +55,4 @@ def _words_in_first_path(words: list[str], folders: Sequence[Path]) -> int:
 
 
 def _joined(words: list[str]) -> str:
-    return " ".join(words).strip(_AROUND_A_PATH)
+    return " ".join(words).strip(_AROUND_A_PATH).removeprefix("@")  # an agent completes `@a.py`

@@ -61,3 +61,12 @@ def test_the_model_may_load_a_diff(host, words):
 
 def test_a_typed_range_that_git_does_not_know_is_an_error(host):
     assert "is not a git range or revision" in host.type("load --diff nowhere")
+
+
+@pytest.mark.parametrize(
+    "words", ["why does black --diff fail", "why does gh --repo flag fail", "-- --diff fail"]
+)
+def test_a_typed_ticket_that_speaks_of_an_option_is_a_topic(host, words):
+    host.project.save_notes({"tools.md": "- Black and gh fail on a diff with the repo flag."})
+    assert host.type(f"load {words}") is None
+    assert "- Black and gh fail" in host.answer()

@@ -5,6 +5,7 @@ import pytest
 from repo_notes.search.note_set import open_notes
 from repo_notes.search.ranking import rank
 from repo_notes.store.locate import find_repo
+from tests.support import write_files
 
 NOTHING = "Nothing in the notes matched"
 SUBJECTS = ["invoices", "avatars", "holidays", "printers", "badges", "parking", "lunches", "desks"]
@@ -133,7 +134,7 @@ def test_a_table_row_comes_with_its_header_and_an_item_with_all_that_belongs_to_
     }
     project.edit_notes(notes)
     shown = project.run("load", "rollback")
-    assert "| What | Where |\n…\n| rollback | ops |" in shown
+    assert "| What | Where |\n|---|---|\n…\n| rollback | ops |" in shown
     assert item in shown
     assert "elsewhere" not in shown
 
@@ -146,6 +147,42 @@ def test_numbered_steps_come_whole_and_paragraphs_with_remarks_one_by_one(projec
     assert steps in shown
     assert "A rollback is slow." in shown
     assert "Lunch" not in shown
+
+
+WARNED = "Never run these in production:\n\n- `make seed` adds rows.\n- `tokens.py` resets all.\n"
+
+
+@pytest.mark.parametrize("topic", ["resets", "--diff"])
+@pytest.mark.parametrize(
+    ("text", "needed"),
+    [
+        (WARNED, "Never run these in production:"),
+        ("**Deprecated**\n- `tokens.py` resets all.\n", "**Deprecated**"),
+        ("- Rejected designs\n  - `tokens.py` resets all.\n", "- Rejected designs"),
+        ("- `tokens.py` resets all.\n  - Except for admins.\n", "  - Except for admins."),
+        ("File | Safe\n--- | ---\na | b\n`tokens.py` resets | no\n", "File | Safe\n--- | ---"),
+        ("If `tokens.py` resets:\n\n- Log in again.\n", "- Log in again."),
+        ("- Why `tokens.py` resets?\n- To be safe.\n", "- To be safe."),
+    ],
+)
+def test_a_line_brings_what_it_needs_to_be_understood(project, topic, text, needed):
+    project.save_notes({"a.md": f"# A\n{text}\nThe rest.\n\n{FILLER * 3}"})
+    write_files(project.path, {"src/auth/tokens.py": ""})
+    shown = project.run("load", topic)
+    assert needed in shown
+    assert "another team" not in shown
+
+
+def test_numbered_steps_with_remarks_stay_together(project):
+    steps = ["1. Stop the workers.", "2. Run alembic.", "3. Tell support."]
+    project.edit_notes({"a.md": "".join(f"{step} <!-- search: deploy -->\n" for step in steps)})
+    assert "\n".join(steps) in project.run("load", "alembic")
+
+
+def test_a_claim_that_is_longer_than_the_budget_comes_in_part(project):
+    nested = "".join(f"  - Shard {number} is copied first.\n" for number in range(25))
+    project.edit_notes({"a.md": f"- A rollback takes a while.\n{nested}"})
+    assert "- A rollback takes a while." in project.run("load", "rollback", "--budget", 700)
 
 
 def test_long_prose_that_only_mentions_the_topic_does_not_fill_the_budget(project):

@@ -199,3 +199,11 @@ def test_a_secret_that_an_escape_splits_is_still_masked(project):
     project.edit_notes({"zoo.md": f"- The okapi has {start}\x1b[0m{end}\n"})
     loaded = project.run("load", "zoo")
     assert "The okapi has" in loaded and end not in loaded
+
+
+@pytest.mark.parametrize("paths", ["README.md src/auth/tokens.py Dockerfile", "@README.md @src/"])
+def test_a_list_of_paths_may_hold_a_deleted_name_or_an_agents_at_signs(project, paths):
+    project.save_notes({"a.md": "`rotate_token` is alpha.", "b.md": "`README.md` is beta."})
+    shown = project.run("load", *paths.split())
+    assert "alpha" in shown
+    assert "beta" in shown
