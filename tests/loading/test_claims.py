@@ -62,6 +62,12 @@ def test_a_load_stops_where_the_matches_turn_weak(project):
     assert len(bullets(project, "webhook")) == len(SUBJECTS) + 1
 
 
+def test_one_rare_word_of_the_topic_is_too_little_beside_a_line_that_has_it_all(project):
+    wanted = "- Stripe repeats Norwegian refund webhooks."
+    project.edit_notes({"a.md": f"{wanted}\n", "b.md": f"- Norwegian.\n{FILLER * 30}"})
+    assert bullets(project, "Stripe repeats Norwegian refund webhooks") == [wanted]
+
+
 def test_a_long_ticket_that_shares_a_word_here_and_there_brings_little(project):
     project.edit_notes({"office.md": FILLER})
     ticket = (
@@ -91,7 +97,7 @@ def test_a_line_with_no_search_words_needs_less_of_a_match(project):
 
 def test_each_claim_that_is_taken_raises_the_bar_for_the_next(project):
     weaker = "- Stripe is the oldest of the many firms that we have paid over the years."
-    project.edit_notes({"a.md": f"- Stripe pays.\n{weaker}\n", "b.md": FILLER * 9})
+    project.edit_notes({"a.md": f"- Stripe pays.\n{weaker}\n", "b.md": FILLER * 200})
     assert weaker in bullets(project, "stripe")
     project.edit_notes({"c.md": "- Stripe pays.\n" * 70})
     assert weaker not in bullets(project, "stripe")
