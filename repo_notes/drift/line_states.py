@@ -29,6 +29,7 @@ from repo_notes.notes.baselines import FileVersion
 from repo_notes.notes.note import Note
 
 _SHARE_FOR_EVIDENCE = 0.55  # of the time limit, so that some is always left for citations
+_SHARE_FOR_ALL = 0.9  # the rest is for ordering the lines to recheck
 
 
 class Drift(NamedTuple):
@@ -83,7 +84,7 @@ class CodeCheck:
         if shown is not None:
             self._notes = [_cut_down(note, shown[note.path]) for note in self._notes]
         of_evidence = self._evidence_findings()
-        tree.set_patience(1)
+        tree.set_patience(_SHARE_FOR_ALL)
         of_citations = check_citations(tree, self._notes)
         self._findings: dict[str, list[Finding]] = {}
         for note in self._notes:

@@ -51,16 +51,19 @@ class _Candidate(NamedTuple):
     has_search_words: bool
 
 
-def strong_claims(query: Query, sections: Iterable[Hit], is_covered: bool) -> list[ClaimHit]:
+def strong_claims(
+    query: Query, sections: Iterable[Hit], is_covered: bool, other_claims: int = 0
+) -> list[ClaimHit]:
     """The claims in these sections that match `query` well enough to show, best first.
 
     `sections` are all those of the likeliest notes, matching or not. `is_covered` says that the
-    notes are known to be about the query.
+    notes are known to be about the query. `other_claims` counts those in other notes that are known
+    to have no word of it.
     """
     claims = _read_claims(query, sections)
     if not claims:
         return []
-    scorer = _Scorer(query, claims)
+    scorer = _Scorer(query, claims, len(claims) + other_claims)
     scores = [scorer.score(claim) for claim in claims]
     best = max(scores)
     floor = FLOOR * scorer.query_size**FLOOR_EXPONENT
@@ -98,13 +101,13 @@ def _read_claims(query: Query, sections: Iterable[Hit]) -> list[_Candidate]:
 
 
 class _Scorer:
-    """Scores each of `claims`, weighing a word by how few of them have it."""
+    """Scores each of `claims`, weighing a word by how few have it, of `total` claims in all."""
 
-    def __init__(self, query: Query, claims: list[_Candidate]) -> None:
+    def __init__(self, query: Query, claims: list[_Candidate], total: int) -> None:
         self._query = query
         self._mean_size = max(sum(claim.size for claim in claims) / len(claims), 1)
         holders = Counter(word for claim in claims for word in claim.uses)
-        self._rarity = {word: _rarity(count, len(claims)) for word, count in holders.items()}
+        self._rarity = {word: _rarity(count, total) for word, count in holders.items()}
         self._values = {}  # of each word of the query
         for word, weight in query.weights.items():
             self._values[word] = weight * self._rarity.get(word, UNKNOWN_WORD_RARITY)

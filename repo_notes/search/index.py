@@ -94,6 +94,10 @@ class Index:
         notes, sections, terms = self._rows(sql)[0]
         return notes, int(sections), int(terms)
 
+    def claim_count(self) -> int:
+        """How many single claims the notes hold, apart from their prose."""
+        return int(self._rows("SELECT total(claims) FROM files")[0][0])
+
     def note_counts(self, terms: Iterable[str]) -> dict[str, int]:
         """How many notes hold each of these stemmed words. One that no note holds is left out."""
         counts = {}

@@ -53,16 +53,23 @@ def rank(indexes: Sequence[Index], text: str, min_notes: int = 0) -> Ranking:
     weighted = _weigh(query, note_counts, indexes)
 
     sections: list[Hit] = []
+    other_claims = 0
     for index, counts in counts_by_index.items():
         heaviest_first = sorted(counts, key=lambda term: weighted.shares[term], reverse=True)
         terms = heaviest_first[:MAX_CANDIDATE_TERMS]
-        for path in _candidates(index, terms, query, max(min_notes, CANDIDATE_NOTES)):
-            sections += score_sections(index, index.terms(path), weighted)
+        limit = max(min_notes, CANDIDATE_NOTES)
+        paths = _candidates(index, terms, query, limit)
+        scored = [
+            hit for path in paths for hit in score_sections(index, index.terms(path), weighted)
+        ]
+        if len(paths) < limit:  # so the other notes have no word of the query
+            other_claims += index.claim_count() - sum(len(hit.section.claims) for hit in scored)
+        sections += scored
     hits = _best_first(sections)
 
     total_notes = sum(len(index.paths) for index in indexes)
     covered = is_covered(query, note_counts, total_notes, hits[:COVERAGE_SECTIONS])
-    claims = strong_claims(query, sections, covered)
+    claims = strong_claims(query, sections, covered, other_claims)
     unmatched = unmatched_words(query, note_counts)
     return Ranking(hits, unmatched, covered or bool(claims), weighted.shares, claims, covered)
 

@@ -18,14 +18,14 @@ from repo_notes.search.terms import Stemmer
 
 # A note has the same id in every table.
 #   files       its path, its file's fingerprint (`stamp`), its scope and description, and how
-#               many sections and terms it has
+#               many sections, terms and claims it has
 #   notes       the parsed note, and the terms of its sections' headings, as JSON
 #   cites       a row for each citation that it has recorded
 #   texts       the terms of its names, description (`about`) and body, for full-text search
 #   vocabulary  how many notes hold each term, which SQLite derives from `texts`
 SCHEMA = """
 CREATE TABLE files(id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, scope TEXT,
-                   description TEXT, sections INTEGER, size INTEGER);
+                   description TEXT, sections INTEGER, size INTEGER, claims INTEGER);
 CREATE TABLE notes(id INTEGER PRIMARY KEY, note TEXT, sections TEXT);
 CREATE TABLE cites(id INTEGER, cite TEXT, place TEXT, PRIMARY KEY(id, cite)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE texts USING fts5(name, about, body, tokenize="ascii tokenchars '.+#'");
@@ -68,9 +68,10 @@ def add_note(db: sqlite3.Connection, note: Note, fingerprint: str, stemmer: Stem
     name = "\n".join([terms.path_terms, *terms.names])
     body = "\n".join(terms.lines)
     size = len(body.split())
+    counts = [len(terms.sections), size, sum(len(section.claims) for section in terms.sections)]
     note_id = db.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        [note.path, fingerprint, note.scope, note.description, len(terms.sections), size],
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        [note.path, fingerprint, note.scope, note.description, *counts],
     ).lastrowid
     db.execute(
         "INSERT INTO notes VALUES (?, ?, ?)", [note_id, _note_json(note), _json(terms.sections)]

@@ -89,15 +89,15 @@ def weaker_and_weaker(remark=""):
 
 
 def test_a_line_with_no_search_words_needs_less_of_a_match(project):
-    project.edit_notes({"a.md": weaker_and_weaker(" <!-- search: pay -->"), "b.md": FILLER * 9})
+    project.edit_notes({"a.md": FILLER * 9 + weaker_and_weaker(" <!-- search: pay -->")})
     with_words = len(bullets(project, "stripe"))
-    project.edit_notes({"a.md": weaker_and_weaker(" pay")})
+    project.edit_notes({"a.md": FILLER * 9 + weaker_and_weaker(" pay")})
     assert with_words < len(bullets(project, "stripe")) < 40
 
 
 def test_each_claim_that_is_taken_raises_the_bar_for_the_next(project):
     weaker = "- Stripe is the oldest of the many firms that we have paid over the years."
-    project.edit_notes({"a.md": f"- Stripe pays.\n{weaker}\n", "b.md": FILLER * 200})
+    project.edit_notes({"a.md": f"- Stripe pays.\n{weaker}\n{FILLER * 200}"})
     assert weaker in bullets(project, "stripe")
     project.edit_notes({"c.md": "- Stripe pays.\n" * 70})
     assert weaker not in bullets(project, "stripe")
