@@ -1,7 +1,7 @@
 """A fragment of evidence as a pattern that still matches after the edits of a refactor.
 
 Only a few kinds of edit pass: those of a formatter, a renamed name, an added argument or list item,
-and a type on a name or around a returned value. A changed literal, operator or call never does.
+an added type, and a wrapped return value. A changed literal, operator or call never does.
 """
 
 from __future__ import annotations
@@ -103,8 +103,8 @@ class FragmentPattern:
             yield start + 2
         if added == ":" and token == "=":
             yield from _ends_of_type(code, start + 1)
-        if before == "return" and added[0].isupper() and code[start + 1 : start + 2] == ["("]:
-            yield start + 2  # a type around the value, as in `Ok(`
+        if before == "return" and is_name(added) and code[start + 1 : start + 2] == ["("]:
+            yield start + 2  # a wrapper around the value, as in `Ok(`
         if self._may_gain_items:
             yield from self._after_added_items(index, code, start)
 

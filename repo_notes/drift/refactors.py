@@ -46,16 +46,26 @@ def is_refactored(fragment: str, claim: str, change: CodeChange) -> bool:
         for found in pattern.matches(code, new_names):
             # Code that stood beside the evidence all along is not the evidence in a new form.
             twin = best_occurrence(found, old_text[: place.start] + old_text[place.end :])
-            if not (twin and twin.is_whole) and not _bears_on(claim, fragment, found):
+            if (twin and twin.is_whole) or _bears_on(claim, fragment, found):
+                continue
+            if not fragment.endswith(";") or _ends_statement(found, code):
                 return True
     return False
 
 
 def _bears_on(claim: str, fragment: str, found: str) -> bool:
-    """Whether the claim speaks of a word that the evidence lost or gained, in becoming `found`."""
-    differing = word_parts(fragment) ^ word_parts(found)
-    starts = {word[:_TELLING_LETTERS] for word in differing if len(word) >= _TELLING_LETTERS}
-    return any(word.startswith(tuple(starts)) for word in words_of_claim(claim))
+    """Whether the claim speaks of a plain word that is in only one of `fragment` and `found`."""
+    differing = set(re.findall(r"\w+", fragment)) ^ set(re.findall(r"\w+", found))
+    words = [word.lower() for word in differing if len(word_parts(word)) == 1]
+    starts = [word[:_TELLING_LETTERS] for word in words if len(word) >= _TELLING_LETTERS]
+    claim_words = " ".join(words_of_claim(claim))
+    return any(start in claim_words for start in starts)
+
+
+def _ends_statement(found: str, code: str) -> bool:
+    """Whether nothing but a semicolon follows the tokens `found` on their line of `code`."""
+    place = best_occurrence(found, code)
+    return place is None or code[place.end :].partition("\n")[0].strip() in ("", ";")
 
 
 def _likeliest_lines(fragment: str, change: CodeChange) -> list[int]:
@@ -78,8 +88,8 @@ def _new_local_names(
         return {}
     old_words = _words_of_definition(change.old_lines, old_number)
     words = _words_of_definition(change.lines, number)
-    gained = [word for word, count in words.items() if count > 1 and word not in old_words]
-    gained = [word for word in gained if is_name(word)]
+    repeated = [word for word, count in words.items() if count > 1 and is_name(word)]
+    gained = [word for word in repeated if word not in old_words]
     return {name: gained for name in names if old_words[name] > 1 and name not in words}
 
 
