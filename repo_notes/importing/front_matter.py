@@ -68,7 +68,13 @@ def without_conflicting_keys(source: Document, joined_note: Document | None) -> 
         if key and _conflicts(key, source, joined_note):
             entry = "".join(f"# {line}" for line in entry.splitlines(keepends=True))
         entries.append(entry)
-    return source._replace(entries=tuple(entries))
+
+    result = source._replace(entries=tuple(entries))
+    lost_every_key = result != source and not any(entry_key(entry) for entry in entries)
+    if lost_every_key:
+        # With no key between them, the `---` lines would be read as rules around headings.
+        return result.with_fields({"imported": "true"})
+    return result
 
 
 def _conflicts(key: str, source: Document, joined_note: Document | None) -> bool:

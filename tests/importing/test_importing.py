@@ -108,6 +108,16 @@ def test_awkward_files_lose_no_line(project, tmp_path):
     assert "Nothing new" in project.run("import", tmp_path / "vault")
 
 
+def test_front_matter_of_only_reserved_keys_stays_front_matter(project, tmp_path):
+    source = "---\nverified: by Ops\ncites:\n  - Knuth\n---\n# Sorting\nText.\n"
+    write_files(tmp_path / "vault", {"sorting.md": source})
+    project.run("import", tmp_path / "vault")
+
+    _, front_matter, body = project.note("imported/vault/sorting.md").split("---\n", 2)
+    assert "# verified: by Ops\n# cites:\n#   - Knuth\n" in front_matter
+    assert body == "# Sorting\nText.\n"
+
+
 def test_links_still_lead_to_their_notes(project):
     untouched = "[a](<sub/my topic.md>) [b](sub/my%20topic.md#x) [[My Topic]] [[Named]] [[nowhere]]"
     index = f"{untouched}\n[c](domain_stripe.md) [d](a_b.md) [e](a-b.md)\n[[domain_stripe|pay]]\n"
