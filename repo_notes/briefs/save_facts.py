@@ -89,7 +89,7 @@ def _marked_lines(
     First come the suspect ones that it has `loaded`, going by their ids, or whose files its `work`
     changed. Then come all the broken ones.
     """
-    in_this_work = {*work.files, *work.uncommitted}
+    in_this_work = work.all_files
     suspect = []
     broken = []
     for note in notes:
@@ -130,7 +130,7 @@ def _summary_facts(note_set: NoteSet, check: CodeCheck, work: Work) -> list[Fact
         note = note_set.note(whole.quoted_note)
         if len(note.outline.text().encode(errors="replace")) <= _MAX_SUMMARY_BYTES:
             facts.append(whole)
-        elif any(map(is_build_file, [*work.files, *work.uncommitted])):
+        elif any(map(is_build_file, work.all_files)):
             lines = [(note.path, number) for number in _command_lines(note)]
             facts.append(note_facts.quoted_lines("Commands", note_set, check, lines))
     return facts

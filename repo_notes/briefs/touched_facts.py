@@ -36,8 +36,7 @@ def touched_fact(
     """
     notes = dict.fromkeys(path for path, _number in touched)
     citations = {path: citations_by_line(note_set.note(path)) for path in notes}
-    changed = {*work.files, *work.uncommitted}
-    diffs = {path: work.changes.get(path, "").encode() for path in changed}
+    diffs = {path: work.changes.get(path, "").encode() for path in work.all_files}
     room = {_DIRECT: len(touched), **_MAX_LINES}
     kept = []
     for path, number in touched:

@@ -29,6 +29,11 @@ class Work(NamedTuple):
     uncommitted: list[str]
     changes: dict[str, str]  # by file, the changed lines and the definitions that they are in
 
+    @property
+    def all_files(self) -> set[str]:
+        """Every file that the work changed, committed or not."""
+        return {*self.files, *self.uncommitted}
+
 
 def recent_work(checkout: Checkout, since: float) -> Work:
     """The commits and the uncommitted changes that a save should describe; empty outside git.

@@ -55,9 +55,10 @@ def check_citations(tree: Tree, notes: Iterable[Note]) -> dict[str, list[Citatio
         misses += _misses(by_path[path], citations, found[path])
 
     history = CodeHistory(tree, {miss.loss for miss in misses if miss.loss})
+    other_branches = OtherBranches(tree)
     findings: dict[str, list[CitationFinding]] = {}
     for miss in misses:
-        finding = _in_light_of_history(miss, history, paths)
+        finding = _in_light_of_history(miss, history, other_branches, paths)
         if finding := finding and _without_excused(by_path[miss.note], finding):
             findings.setdefault(miss.note, []).append(finding)
     return findings
@@ -158,10 +159,10 @@ def _without_excused(note: Note, finding: CitationFinding) -> CitationFinding | 
     return finding._replace(lines=lines) if lines else None
 
 
-def _was_dropped(loss: Loss, tree: Tree) -> bool:
+def _was_dropped(loss: Loss, other_branches: OtherBranches) -> bool:
     """Whether a path or name that this branch never had was replaced on its way here."""
     try:
-        return OtherBranches(tree).have_dropped(loss)
+        return other_branches.have_dropped(loss)
     except GitError:
         return False
 
@@ -175,7 +176,7 @@ def _likely_commit(note: Note, line: int, path: str) -> str | None:
 
 
 def _in_light_of_history(
-    miss: _Miss, history: CodeHistory, paths: PathIndex
+    miss: _Miss, history: CodeHistory, other_branches: OtherBranches, paths: PathIndex
 ) -> CitationFinding | None:
     """The finding in `miss`, with its state and its new path corrected by git's history.
 
@@ -188,7 +189,7 @@ def _in_light_of_history(
     if loss not in history.was_on_branch:
         is_shallow = paths.tree.checkout.is_shallow
         return finding._replace(state=UNSURE, moved_to=None, lacks_history=is_shallow)
-    if not history.was_on_branch[loss] and not _was_dropped(loss, paths.tree):
+    if not history.was_on_branch[loss] and not _was_dropped(loss, other_branches):
         return finding._replace(state=ELSEWHERE, moved_to=None)
 
     new_path = history.new_paths.get(loss.path)

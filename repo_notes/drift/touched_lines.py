@@ -74,7 +74,7 @@ class _Changes:
     """The files, folders and words that recent work changed, indexed for thousands of lookups."""
 
     def __init__(self, work: Work) -> None:
-        self._files = {*work.files, *work.uncommitted}
+        self._files = work.all_files
         # A top folder such as `src/` holds nearly every change, and so says nothing.
         deep_files = [path for path in self._files if path.count("/") > 1]
         self._folders = {path.rpartition("/")[0] + "/" for path in deep_files}

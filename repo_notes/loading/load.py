@@ -14,7 +14,7 @@ from repo_notes.drift.findings import SUSPECT
 from repo_notes.drift.line_states import NO_DRIFT, CodeCheck, Drift
 from repo_notes.loading.marks_seen import note_marks_seen
 from repo_notes.loading.part_text import part_text
-from repo_notes.loading.parts import Part, fit_parts, merge_parts, whole_note
+from repo_notes.loading.parts import Part, fit_parts, merge_parts, total_size, whole_note
 from repo_notes.loading.standing import ScopedNotes, order_faults, standing_parts
 from repo_notes.loading.topic import Topic, lines_shown
 from repo_notes.loading.where_was_i import where_was_i, with_background
@@ -187,11 +187,11 @@ class _Load:
         standing = fit_parts(uncut, room - kept_for_asked)
         chosen: list[Part] = []
         for position, asked in enumerate(self._asked):
-            share = (room - _total_size(standing + chosen)) // (len(self._asked) - position)
+            share = (room - total_size(standing + chosen)) // (len(self._asked) - position)
             chosen += asked.parts(share, lines_shown(standing + chosen))
         was_cut = len(standing) < len(uncut) or any(part.is_cut for part in standing)
         if was_cut:
-            standing = fit_parts(uncut, room - _total_size(chosen))
+            standing = fit_parts(uncut, room - total_size(chosen))
 
         # A diff's excerpts of one note stay apart, so that its closest lines come first.
         labels = {part.label for part in standing}
@@ -272,7 +272,3 @@ class _Load:
         if not description:
             return f"- {path}"
         return f"- {path}: {description[:_MAX_DESCRIPTION_CHARS]}"
-
-
-def _total_size(parts: list[Part]) -> int:
-    return sum(part.size() for part in parts)

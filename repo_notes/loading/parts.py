@@ -45,6 +45,11 @@ def size_of_lines(lines: Sequence[str], numbers: Sequence[int]) -> int:
     return sum([len(lines[number]) for number in numbers]) + newlines
 
 
+def total_size(parts: Iterable[Part]) -> int:
+    """How many characters these excerpts and lists take in a load, in all."""
+    return sum(part.size() for part in parts)
+
+
 def single_lines(numbers: Iterable[int]) -> list[range]:
     """A one-line range for each line number, so that an excerpt can be cut after any of them."""
     return [range(number, number + 1) for number in numbers]
@@ -95,7 +100,7 @@ def fit_parts(parts: Sequence[Part], room: int) -> list[Part]:
     Small ones stay whole, and large ones share the rest equally. Those with no lines to show are
     dropped, and so are the last ones if there are too many for each to get a useful share.
     """
-    if sum(part.size() for part in parts) > room:
+    if total_size(parts) > room:
         max_parts = max(room // _MIN_CHARS_PER_PART, 1)
         parts = share_fairly(parts[:max_parts], room, Part.size, _cut)
     return [part for part in parts if part.pieces]

@@ -8,7 +8,15 @@ from pathlib import Path
 
 from repo_notes.drift.relevance import citing_notes, lines_citing
 from repo_notes.loading.packing import label_of, pack
-from repo_notes.loading.parts import Part, excerpt, fit_parts, merge_parts, single_lines, whole_note
+from repo_notes.loading.parts import (
+    Part,
+    excerpt,
+    fit_parts,
+    merge_parts,
+    single_lines,
+    total_size,
+    whole_note,
+)
 from repo_notes.loading.path_lists import exists_in, is_shaped_like_path, split_paths
 from repo_notes.notes import sessions
 from repo_notes.notes.kinds import ARCHIVE, is_kind
@@ -52,7 +60,7 @@ class Topic:
         parts = fit_parts(self._found_parts(), room)
         for ranking in self._rankings:
             if ranking.covered:
-                left = room - sum(part.size() for part in parts)
+                left = room - total_size(parts)
                 unwanted = {*shown, *lines_shown(parts), *self._dropped_lines(ranking)}
                 parts = merge_parts(parts + pack(self._note_set, ranking, left, unwanted))
         return parts

@@ -5,7 +5,15 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from repo_notes.loading.parts import Part, excerpt, fit_parts, merge_parts, single_lines, whole_note
+from repo_notes.loading.parts import (
+    Part,
+    excerpt,
+    fit_parts,
+    merge_parts,
+    single_lines,
+    total_size,
+    whole_note,
+)
 from repo_notes.loading.workstreams import Workstream
 from repo_notes.notes import sessions
 from repo_notes.notes.checklist import tasks
@@ -67,7 +75,7 @@ def with_background(parts: list[Part], background: list[Part], room: int) -> lis
     for extra in background:
         if any(part.label == extra.label and part.is_cut for part in parts):
             continue  # what matters more in that note did not fit
-        fitted = fit_parts([extra], room - sum(part.size() for part in parts))
+        fitted = fit_parts([extra], room - total_size(parts))
         if fitted:
             parts = merge_parts(parts + fitted)
         else:

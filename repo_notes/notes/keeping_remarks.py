@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from repo_notes.notes.editing import replace_once
-from repo_notes.notes.merge.line_matching import line_origins, remarks_of
-from repo_notes.notes.merge.remarked_lines import BodyLine, read_lines
+from repo_notes.notes.merge.line_matching import line_origins
+from repo_notes.notes.merge.remarked_lines import BodyLine, read_lines, remarks_of
 from repo_notes.notes.outline import join_lines, split_lines
 from repo_notes.notes.remarks import Remark, split_remarks, updated_remarks
 

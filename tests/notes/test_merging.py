@@ -8,18 +8,11 @@ from repo_notes.notes.document import parse_document
 from repo_notes.notes.kinds import CLASH_MARK
 from repo_notes.notes.markdown import parse_outline
 from repo_notes.notes.merge.whole_note import merge_note
+from tests.notes.both_ways import merged
 
 DAY = date(2026, 3, 1)
 DOMAIN = "domains/stripe.md"
 HEAD = "| Name | Port |\n|---|---|\n"
-
-
-def merged(base, ours, theirs, path="architecture/auth.md", clashed=False):
-    result = merge_note(path, base, ours, theirs)
-    assert result == merge_note(path, base, theirs, ours)
-    assert result.clashed == clashed == (CLASH_MARK in result.text), result.text
-    return result.text
-
 
 CLEAN = {
     "two appends": ("- a\n", "- a\n- b\n", "- a\n- c\n", "- a\n- c\n- b\n"),

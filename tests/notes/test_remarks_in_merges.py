@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from repo_notes.notes.kinds import CLASH_MARK
 from repo_notes.notes.merge.remarked_lines import visible_body
 from repo_notes.notes.merge.whole_note import merge_note
+from tests.notes.both_ways import merged
 
 E = " <!-- evidence: a | `b` -->"
 F = " <!-- evidence: other() -->"
@@ -15,14 +15,6 @@ HOUR = "- Tokens last one hour."
 DAY = "- Tokens last one day."
 KEYS = "- Keys rotate weekly."
 HEAD = "| Name | Port |\n|---|---|\n"
-
-
-def merged(base, ours, theirs, path="architecture/auth.md", clashed=False):
-    result = merge_note(path, base, ours, theirs)
-    assert result == merge_note(path, base, theirs, ours)
-    assert result.clashed == clashed == (CLASH_MARK in result.text), result.text
-    return result.text
-
 
 CLEAN = {
     "reworded": (HOUR, DAY, HOUR + E, DAY + E),

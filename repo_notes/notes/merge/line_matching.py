@@ -10,7 +10,6 @@ from itertools import product
 from repo_notes.notes.list_items import MARKER
 from repo_notes.notes.merge.alignment import MIN_SIMILARITY, is_similar, similarity, words_in
 from repo_notes.notes.merge.remarked_lines import BodyLine
-from repo_notes.notes.remarks import Remark
 
 _MAX_COMPARISONS = 50_000
 _MAX_SHORT_RUN = 3  # among more lines than this, a shared word says too little
@@ -44,11 +43,6 @@ def line_origins(
     for position, old_positions in matching.origins.items():
         origins[position] = [old[old_position] for old_position in sorted(old_positions)]
     return origins
-
-
-def remarks_of(lines: list[BodyLine]) -> list[Remark]:
-    """The remarks of all these lines, in order."""
-    return [remark for line in lines for remark in line.remarks]
 
 
 class _Matching:

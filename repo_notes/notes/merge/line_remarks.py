@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from repo_notes.notes.merge.line_matching import line_origins, remarks_of
-from repo_notes.notes.merge.remarked_lines import BodyLine, read_lines
+from repo_notes.notes.merge.line_matching import line_origins
+from repo_notes.notes.merge.remarked_lines import BodyLine, read_lines, remarks_of
 from repo_notes.notes.merge.three_way import both_changed, changed_one
 from repo_notes.notes.outline import join_lines
 from repo_notes.notes.remarks import EVIDENCE, Remark

@@ -67,6 +67,11 @@ def read_lines(body: str) -> list[BodyLine]:
     return lines
 
 
+def remarks_of(lines: list[BodyLine]) -> list[Remark]:
+    """The remarks of all these lines, in order."""
+    return [remark for line in lines for remark in line.remarks]
+
+
 def _last_with_content(lines: list[BodyLine]) -> int | None:
     """The position of the last line that has text or remarks; None if all are blank."""
     for position in reversed(range(len(lines))):
@@ -77,9 +82,8 @@ def _last_with_content(lines: list[BodyLine]) -> int | None:
 
 def _joined(lines: list[BodyLine], into: BodyLine) -> BodyLine:
     """The line `into`, which is one of `lines`, with the remarks and typed text of them all."""
-    remarks = [remark for line in lines for remark in line.remarks]
     typed = "\n".join(line.typed for line in lines)
-    return into._replace(remarks=remarks, typed=typed)
+    return into._replace(remarks=remarks_of(lines), typed=typed)
 
 
 def _every_line(body: str) -> list[BodyLine]:
